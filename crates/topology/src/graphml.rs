@@ -1,0 +1,68 @@
+//! Networks from GraphML.
+
+use std::collections::HashSet;
+
+use roxmltree::{Document, Node, ParsingOptions};
+
+use crate::network::{distinct, in_node_order, owned};
+use crate::{Error, Graph, Network};
+
+impl Network {
+    /// Reads a GraphML document. Nodes are named by their ids, and placed by their attributes `x` and `y`, or
+    /// `Longitude` and `Latitude`, if every node has them.
+    pub fn from_graphml(text: &str) -> Result<Self, Error> {
+        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+        let document = Document::parse_with_options(text.trim_start(), options)
+            .map_err(|error| Error(format!("this is not well-formed XML: {error}")))?;
+        let elements = |name: &'static str| document.descendants().filter(move |node| node.tag_name().name() == name);
+        if let Some(extra) = elements("graph").nth(1).or_else(|| elements("hyperedge").next()) {
+            return Err(at(extra, "only one plain graph can be read, without nested graphs or hyperedges"));
+        }
+
+        let ids: Vec<&str> = elements("node").map(|node| attribute(node, "id")).collect::<Result<_, _>>()?;
+        let labels = in_node_order(distinct(ids.iter().copied())?);
+        let end = |edge: Node, name: &str| {
+            let id = attribute(edge, name)?;
+            labels.get_index_of(id).ok_or_else(|| at(edge, &format!("no <node> has the id {id}")))
+        };
+        let edges: Vec<(usize, usize)> =
+            elements("edge").map(|edge| Ok((end(edge, "source")?, end(edge, "target")?))).collect::<Result<_, _>>()?;
+
+        let by_default = elements("graph").any(|graph| graph.attribute("edgedefault") == Some("directed"));
+        let present: HashSet<_> = edges.iter().collect();
+        for (edge, &(source, target)) in elements("edge").zip(&edges) {
+            let directed = edge.attribute("directed").map_or(by_default, |value| value == "true");
+            if directed && !present.contains(&(target, source)) {
+                let advice = "links carry data both ways, so add its reverse or set edgedefault=\"undirected\"";
+                return Err(at(edge, &format!("this edge is one-way; {advice}")));
+            }
+        }
+
+        let key = |name: &str| {
+            let named = |key: &Node| key.attribute("attr.name").is_some_and(|found| found.eq_ignore_ascii_case(name));
+            elements("key").filter(|key| key.attribute("for") != Some("edge")).find(named)?.attribute("id")
+        };
+        let positions = [["x", "y"], ["longitude", "latitude"]].into_iter().find_map(|[x, y]| {
+            let (x, y) = (key(x)?, key(y)?);
+            let mut positions = vec![[0.0; 2]; ids.len()];
+            for (node, id) in elements("node").zip(&ids) {
+                positions[labels.get_index_of(id)?] = [number(node, x)?, number(node, y)?];
+            }
+            Some(positions)
+        });
+        Ok(Self { graph: Graph::from_edges(labels.len(), edges)?, labels: owned(&labels), positions })
+    }
+}
+
+fn at(node: Node, message: &str) -> Error {
+    Error(format!("line {}: {message}", node.document().text_pos_at(node.range().start).row))
+}
+
+fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Result<&'a str, Error> {
+    node.attribute(name).ok_or_else(|| at(node, &format!("<{}> has no `{name}`", node.tag_name().name())))
+}
+
+fn number(node: Node, key: &str) -> Option<f64> {
+    let data = node.children().find(|child| child.attribute("key") == Some(key))?;
+    data.text()?.trim().parse().ok().filter(|value: &f64| value.is_finite())
+}

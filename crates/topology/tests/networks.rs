@@ -1,0 +1,128 @@
+//! Generators, readers and weights against counts and values worked out on paper.
+
+use difflab_topology::{Graph, MAX_NODES, Network, Reach, Weights, generate};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+fn pairs(text: &str) -> Network {
+    let pairs: Vec<_> = text.split(' ').filter_map(|p| p.split_once('-')).map(|(a, b)| [a.into(), b.into()]).collect();
+    Network::from_pairs(&pairs).unwrap()
+}
+
+fn names(count: usize) -> Vec<String> {
+    (1..=count).map(|node| node.to_string()).collect()
+}
+
+fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
+    libm::hypot(a[0] - b[0], a[1] - b[1])
+}
+
+#[test]
+fn standard_networks_have_their_link_counts() {
+    for (network, links) in [
+        (generate::complete(6), 15),
+        (generate::ring(6), 6),
+        (generate::ring(2), 1),
+        (generate::ring(1), 0),
+        (generate::line(6), 5),
+        (generate::star(6), 5),
+        (generate::grid(3, 4), 17),
+    ] {
+        let graph = network.unwrap().graph;
+        assert_eq!((graph.links(), graph.components().len()), (links, 1));
+    }
+}
+
+#[test]
+fn sizes_past_the_limits_are_refused() {
+    assert!(generate::ring(0).is_err() && generate::grid(3, 0).is_err() && generate::star(0).is_err());
+    assert!(generate::ring(MAX_NODES + 1).is_err() && generate::grid(usize::MAX, 2).is_err());
+    assert!(generate::complete(50_000).unwrap_err().0.contains("links"));
+}
+
+#[test]
+fn random_networks_are_connected_or_refused_with_a_value_that_works() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(1);
+    assert_eq!(generate::geometric(20, 0.6, rng).unwrap().graph.components().len(), 1);
+    let message = generate::geometric(200, 0.01, rng).unwrap_err().0;
+    assert!(generate::geometric(200, message.rsplit(' ').next().unwrap().parse().unwrap(), rng).is_ok());
+    assert!(generate::erdos_renyi(20, 0.0, rng).is_err());
+    assert_eq!(generate::erdos_renyi(20, 1.0, rng).unwrap().graph.links(), 190);
+    // Binomial: mean 7980, deviation 85.
+    assert!(generate::erdos_renyi(400, 0.1, rng).unwrap().graph.links().abs_diff(7980) < 350);
+}
+
+#[test]
+fn proximity_matches_a_search_over_all_pairs() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(2);
+    let points: Vec<[f64; 2]> = (0..80).map(|_| [rng.random(), 2.0 * rng.random::<f64>()]).collect();
+    let all = || (0..80).flat_map(|a| (0..80).map(move |b| (a, b)));
+    let gap = |a: usize, b: usize| distance(points[a], points[b]);
+    let found = |reach| Network::from_positions(&names(80), &points, reach).unwrap().graph;
+    assert_eq!(found(Reach::Radius(0.3)), Graph::from_edges(80, all().filter(|&(a, b)| gap(a, b) < 0.3)).unwrap());
+    let among_three = |&(a, b): &(usize, usize)| (0..80).filter(|&c| gap(a, c) < gap(a, b)).count() <= 3;
+    assert_eq!(found(Reach::Nearest(3)), Graph::from_edges(80, all().filter(among_three)).unwrap());
+}
+
+#[test]
+fn labels_sort_by_value_only_when_all_are_integers() {
+    assert_eq!(pairs("10-2 2-1 1-2 7-7").labels, ["1", "2", "7", "10"]);
+    assert_eq!(pairs("10-2 2-1 1-2 7-7").graph.links(), 2);
+    assert_eq!(pairs("10-b b-1").labels, ["10", "b", "1"]);
+}
+
+#[test]
+fn weights_match_values_worked_out_on_a_line() {
+    let graph = generate::line(3).unwrap().graph;
+    let noise = [1.0, 2.0, 4.0];
+    for (weights, expected) in [
+        (Weights::none(&graph), [1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0]),
+        (Weights::uniform(&graph), [0.5, 0.5, 1.0 / 3.0, 1.0 / 3.0, 1.0 / 3.0, 0.5, 0.5]),
+        (Weights::metropolis(&graph), [2.0, 1.0, 1.0, 1.0, 1.0, 1.0, 2.0].map(|third| third / 3.0)),
+        (Weights::relative_degree(&graph), [0.4, 0.6, 2.0 / 7.0, 3.0 / 7.0, 2.0 / 7.0, 0.6, 0.4]),
+        (Weights::hastings(&graph, &noise), [10.0, 2.0, 4.0, 5.0, 3.0, 6.0, 6.0].map(|twelfth| twelfth / 12.0)),
+        (Weights::relative_variance(&graph, &noise), [14.0, 7.0, 12.0, 6.0, 3.0, 14.0, 7.0].map(|part| part / 21.0)),
+    ] {
+        assert!(weights.values().iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-15), "{weights:?}");
+    }
+}
+
+#[test]
+fn a_supplied_matrix_is_checked() {
+    let line = generate::line(3).unwrap();
+    let uniform = Weights::uniform(&line.graph);
+    let entries: Vec<_> = (0..3).flat_map(|k| uniform.column(k).map(move |(i, c)| (i, k, c))).collect();
+    assert_eq!(Weights::from_entries(&line, &entries).unwrap(), uniform);
+
+    let printed: Vec<_> = entries.iter().map(|&(i, k, c)| (i, k, (c * 1e4).round() / 1e4)).collect();
+    let total: f64 = Weights::from_entries(&line, &printed).unwrap().column(1).map(|(_, c)| c).sum();
+    assert!((total - 1.0).abs() < 1e-15);
+
+    let transposed: Vec<_> = entries.iter().map(|&(i, k, c)| (k, i, c)).collect();
+    assert!(Weights::from_entries(&line, &transposed).unwrap_err().0.contains("transpose"));
+    assert!(Weights::from_entries(&line, &[(0, 2, 1.0)]).unwrap_err().0.contains("not linked"));
+    assert!(Network::from_adjacency(&names(2), &[(0, 1)]).unwrap_err().0.contains("one-way"));
+}
+
+#[test]
+fn graphml_merges_parallel_edges_and_refuses_one_way_ones() {
+    let text = r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+        <key id="a" for="node" attr.name="Longitude"/><key id="b" for="node" attr.name="Latitude"/>
+        <graph edgedefault="undirected">
+        <node id="2"><data key="a">5</data><data key="b">6</data></node>
+        <node id="1"><data key="a">3</data><data key="b">4</data></node>
+        <edge source="1" target="2"/><edge source="1" target="2"/></graph></graphml>"#;
+    let network = Network::from_graphml(text).unwrap();
+    assert_eq!((network.graph.links(), network.positions), (1, Some(vec![[3.0, 4.0], [5.0, 6.0]])));
+    assert_eq!(Network::from_graphml(&text.replace(r#"<data key="b">4</data>"#, "")).unwrap().positions, None);
+    assert!(Network::from_graphml(&text.replace("undirected", "directed")).unwrap_err().0.starts_with("line 6"));
+}
+
+#[test]
+fn a_layout_unfolds_a_grid_and_separates_parts() {
+    let grid = generate::grid(6, 6).unwrap().graph;
+    let graph = Graph::from_edges(39, grid.edges().chain([(36, 37)])).unwrap();
+    let points = Network::numbered(graph.clone(), None).layout();
+    assert!(graph.edges().all(|(a, b)| distance(points[a], points[b]) < 1.6));
+    assert!((0..39).all(|a| (0..a).all(|b| distance(points[a], points[b]) > 0.7)));
+}
