@@ -1,0 +1,122 @@
+//! What a figure shows. Where things go on the page follows from this alone.
+
+/// One or more panels with a shared legend.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Figure {
+    /// Stored as metadata and not drawn, since a journal sets the caption.
+    pub title: String,
+    /// The printed width. The height follows from the content.
+    pub width: Width,
+    /// In reading order. Several are tagged (a), (b) and so on.
+    pub panels: Vec<Panel>,
+}
+
+/// The widths of an IEEE journal page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Width {
+    /// 3.5 in, with panels stacked.
+    Column,
+    /// 7.16 in, with two or three panels a row.
+    Page,
+}
+
+/// One picture within a figure.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Panel {
+    /// Curves or points against two axes.
+    Chart(Chart),
+    /// Nodes and links.
+    Network(NetworkMap),
+    /// A value per node.
+    Stems(Stems),
+}
+
+/// Curves or points against two axes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Chart {
+    /// The horizontal axis.
+    pub x: Axis,
+    /// The vertical axis.
+    pub y: Axis,
+    /// Drawn in this order, except that models go over measurements.
+    pub series: Vec<Series>,
+}
+
+/// One axis of a [`Chart`].
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Axis {
+    /// The quantity and its unit, as plain text.
+    pub label: String,
+    /// The values at the two ends. A range that is missing, empty or not on the scale is taken from the data.
+    pub range: Option<[f64; 2]>,
+    /// How values are spaced.
+    pub scale: Scale,
+    /// If not empty, value `i` is category `i`, and `range` and `scale` do not apply.
+    pub categories: Vec<String>,
+}
+
+/// How an [`Axis`] spaces its values.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Scale {
+    /// Equal differences take equal lengths.
+    #[default]
+    Linear,
+    /// Equal ratios take equal lengths. Values at or below zero are gaps.
+    Log,
+}
+
+/// One curve, or one set of points.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Series {
+    /// Picks the colour and the marker, the same in every panel.
+    pub group: usize,
+    /// The group's text in the legend. A group without any has no entry.
+    pub label: String,
+    /// `None` for a measurement, drawn solid. A model is dashed, in a dark shade where it lies over a measurement.
+    pub model: Option<Model>,
+    /// Positions along the horizontal axis, which for a curve never decrease.
+    pub x: Vec<f64>,
+    /// A value for each `x`. NaN and −∞ are gaps, and +∞ is above the frame.
+    pub y: Vec<f64>,
+    /// Low and high ends of an interval for each `x`: a shaded band, or error bars with `points`.
+    /// A low end of NaN reaches down to the frame. A high end of NaN means no interval there.
+    pub band: Option<[Vec<f64>; 2]>,
+    /// The values are few, as in a sweep, so each measured one gets a marker.
+    pub points: bool,
+    /// The curve blows up. It is left out of the automatic vertical range, and leaves the frame at the top with an
+    /// arrowhead: straight up from its last value, if it ends before it gets there.
+    pub diverges: bool,
+}
+
+/// The theory behind a [`Series`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    /// Picks one of four dash patterns.
+    pub style: usize,
+    /// The pattern's text in the legend.
+    pub label: String,
+}
+
+/// A network, drawn to the same scale in both directions.
+#[derive(Debug, Clone, PartialEq)]
+pub struct NetworkMap {
+    /// Where each node is, with y upwards. Numbered circles that would overlap are moved slightly apart.
+    pub positions: Vec<[f64; 2]>,
+    /// A name for each node, shown if there is room.
+    pub labels: Vec<String>,
+    /// Links, as pairs of indices into `positions`.
+    pub edges: Vec<(usize, usize)>,
+}
+
+/// A value per node, each on a stem from zero.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Stems {
+    /// The text under the horizontal axis.
+    pub x_label: String,
+    /// The text beside the vertical axis.
+    pub y_label: String,
+    /// A name for each node. Nodes without one are numbered from 1.
+    pub labels: Vec<String>,
+    /// The height of each stem.
+    pub values: Vec<f64>,
+}
