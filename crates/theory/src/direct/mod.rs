@@ -1,0 +1,105 @@
+//! The steady state and the stability limit, solved for on V × V matrices.
+//!
+//! With A = diag(a) C, the covariance of one mode before an update settles at
+//!
+//! ```text
+//! B = Aᵀ B A + Cᵀ diag(z) C + d q 1 1ᵀ
+//! ```
+//!
+//! and z depends on B only through its diagonal (see `adaptation`). So [`response`] finds how that diagonal answers to
+//! z, and [`feedback`] closes the loop on V unknowns.
+
+mod feedback;
+mod frozen;
+mod perron;
+mod response;
+mod stability;
+
+use faer::linalg::solvers::Solve;
+use faer::{Accum, Col, Mat, Par};
+
+use crate::modes::Mode;
+use crate::progress::{Cancelled, Progress};
+use crate::{Limit, Setting};
+pub use feedback::Steady;
+
+/// The most that modes × V³ may be for a steady state: V = 2000 with white input.
+const MAX_STEADY_WORK: f64 = 8e9;
+/// The same for what takes several solves: V = 1000.
+const MAX_SEARCH_WORK: f64 = 1e9;
+
+/// Why a solve gave no number.
+#[derive(Debug)]
+pub enum Failure {
+    Unstable,
+    Unknown,
+    Cancelled,
+}
+
+impl From<Cancelled> for Failure {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+pub fn limit(steady: Result<Steady, Failure>) -> Result<Limit, Cancelled> {
+    match steady {
+        Ok(steady) => Ok(Limit::Stable(steady.nmsd)),
+        Err(Failure::Unstable) => Ok(Limit::Unstable),
+        Err(Failure::Unknown) => Ok(Limit::Unknown),
+        Err(Failure::Cancelled) => Err(Cancelled),
+    }
+}
+
+/// The direct solves for one setting.
+pub struct Solver<'a> {
+    setting: &'a Setting,
+    modes: Vec<Mode>,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(setting: &'a Setting) -> Self {
+        Self { setting, modes: Mode::all(setting) }
+    }
+
+    /// Whether the network is small enough for a search that solves at each of its steps.
+    pub fn can_search(&self) -> bool {
+        self.work() <= MAX_SEARCH_WORK
+    }
+
+    fn work(&self) -> f64 {
+        let nodes = self.setting.nodes() as f64;
+        self.modes.len() as f64 * nodes * nodes * nodes
+    }
+}
+
+/// `output = left right`.
+fn multiply(
+    output: &mut Mat<f64>,
+    left: &Mat<f64>,
+    right: &Mat<f64>,
+    progress: &mut Progress,
+) -> Result<(), Cancelled> {
+    faer::linalg::matmul::matmul(&mut *output, Accum::Replace, left, right, 1.0, Par::Seq);
+    progress.work(output.nrows().saturating_mul(output.ncols() * right.nrows()))
+}
+
+/// Solves (I − `matrix`) x = `right` in place.
+fn solve_shifted(matrix: impl Fn(usize, usize) -> f64, right: &mut Mat<f64>) {
+    let size = right.nrows();
+    Mat::from_fn(size, size, |i, j| f64::from(i == j) - matrix(i, j)).partial_piv_lu().solve_in_place(right);
+}
+
+/// Scales a matrix, and zeroes the entries whose products would be subnormal and slow.
+fn scale_and_flush(matrix: &mut Mat<f64>, factor: f64) {
+    for j in 0..matrix.ncols() {
+        for entry in matrix.col_as_slice_mut(j) {
+            let scaled = *entry * factor;
+            *entry = if scaled.abs() < 1e-100 { 0.0 } else { scaled };
+        }
+    }
+}
+
+fn column(values: impl IntoIterator<Item = f64>) -> Col<f64> {
+    values.into_iter().collect()
+}
