@@ -1,0 +1,136 @@
+//! The page: plotters' SVG backend, addressed in points, with a way to keep within a byte budget.
+
+use plotters::coord::Shift;
+use plotters::element::{Drawable, PointCollection};
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use crate::geometry::Point;
+use crate::text;
+
+/// plotters has integer coordinates, so it draws at this magnification and the `viewBox` undoes it.
+const UNITS_PER_POINT: f64 = 20.0;
+/// plotters divides font sizes by this.
+const FONT_FACTOR: f64 = 1.24;
+/// Attributes that plotters repeats on every element, and the root supplies. Without its `dy`, text sits on `y`.
+const INHERITED: [&str; 4] = [r#" opacity="1""#, r#" fill="none""#, r#" font-family="sans-serif""#, r#" dy="0.76em""#];
+
+fn units(points: f64) -> i32 {
+    (points * UNITS_PER_POINT + 0.5) as i32
+}
+
+fn coordinate([x, y]: Point) -> (i32, i32) {
+    (units(x), units(y))
+}
+
+fn coordinates(points: &[Point]) -> Vec<(i32, i32)> {
+    points.iter().copied().map(coordinate).collect()
+}
+
+/// Grows downwards as it is drawn on, so that its height need not be known before the end.
+#[derive(Default)]
+pub struct Canvas {
+    body: String,
+}
+
+impl Canvas {
+    pub fn bytes(&self) -> usize {
+        self.body.len()
+    }
+
+    /// Lays another canvas over this one.
+    pub fn append(&mut self, other: Self) {
+        self.body += &other.body;
+    }
+
+    /// Calls `draw` with a coarseness of 1, 2, 4 and so on, and keeps the first result that fits in `budget` bytes.
+    pub fn within(&mut self, budget: usize, mut draw: impl FnMut(&mut Self, f64)) {
+        let start = self.bytes();
+        for doublings in 0..12 {
+            draw(self, f64::from(1 << doublings));
+            if self.bytes() - start <= budget {
+                return;
+            }
+            self.body.truncate(start);
+        }
+    }
+
+    /// Dashes the lines that `draw` draws. plotters' own dashes would take an element each.
+    pub fn dashed(&mut self, pattern: &[f64], draw: impl FnOnce(&mut Self)) {
+        let lengths: Vec<String> = pattern.iter().map(|&length| units(length).to_string()).collect();
+        self.body += &format!("<g stroke-dasharray=\"{}\" stroke-linecap=\"butt\">\n", lengths.join(" "));
+        draw(self);
+        self.body += "</g>\n";
+    }
+
+    pub fn line(&mut self, points: &[Point], colour: RGBColor, width: f64) {
+        self.draw(&PathElement::new(coordinates(points), colour.stroke_width(units(width) as u32)));
+    }
+
+    pub fn outline(&mut self, corners: &[Point], colour: RGBColor, width: f64) {
+        self.line(&[corners, &corners[..1]].concat(), colour, width);
+    }
+
+    pub fn polygon(&mut self, corners: &[Point], colour: impl Color) {
+        self.draw(&Polygon::new(coordinates(corners), colour.filled()));
+    }
+
+    pub fn disc(&mut self, centre: Point, radius: f64, colour: RGBColor) {
+        self.draw(&Circle::new(coordinate(centre), units(radius), colour.filled()));
+    }
+
+    pub fn ring(&mut self, centre: Point, radius: f64, colour: RGBColor, width: f64) {
+        self.draw(&Circle::new(coordinate(centre), units(radius), colour.stroke_width(units(width) as u32)));
+    }
+
+    /// One clean line of text, with its digits centred on the height of `at`.
+    pub fn text(&mut self, line: &str, [x, y]: Point, size: f64, anchor: HPos) {
+        self.write(line, [x, y + 0.36 * size], size, anchor, FontTransform::None);
+    }
+
+    /// As [`Self::text`], turned to read upwards.
+    pub fn upright_text(&mut self, line: &str, [x, y]: Point, anchor: HPos) {
+        self.write(line, [x + 0.36 * text::SIZE, y], text::SIZE, anchor, FontTransform::Rotate270);
+    }
+
+    fn write(&mut self, line: &str, baseline: Point, size: f64, anchor: HPos, turn: FontTransform) {
+        let font = ("sans-serif", f64::from(units(size)) * FONT_FACTOR).into_font().transform(turn);
+        let style = TextStyle::from(font).pos(Pos::new(anchor, VPos::Top));
+        self.draw(&Text::new(line.to_owned(), coordinate(baseline), style));
+    }
+
+    /// Has plotters draw a document of one element, and keeps the element.
+    fn draw<E>(&mut self, element: &E)
+    where
+        for<'a> &'a E: PointCollection<'a, (i32, i32)>,
+        for<'a> E: Drawable<SVGBackend<'a>>,
+    {
+        let mut document = String::with_capacity(512);
+        let area: DrawingArea<_, Shift> = SVGBackend::with_string(&mut document, (1 << 20, 1 << 20)).into();
+        area.draw(element).expect("writing to a string cannot fail");
+        drop(area);
+        let mut rest = document.split_once('\n').map_or("", |(_, rest)| rest.trim_end_matches("</svg>\n"));
+        // plotters escapes quotes in text, so whatever ends in one is an attribute.
+        while let Some((name, after)) = rest.split_once('"') {
+            let (attribute, after) = rest.split_at(name.len() + after.find('"').map_or(1, |at| at + 2));
+            let bare = INHERITED.iter().find_map(|inherited| attribute.strip_suffix(inherited));
+            self.body += bare.unwrap_or(attribute);
+            rest = after;
+        }
+        self.body.extend(rest.split('\n'));
+        self.body.push('\n');
+    }
+
+    pub fn finish(self, title: &str, width: f64, height: f64) -> String {
+        let title = text::clean(title).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let (right, bottom) = coordinate([width, height]);
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}pt\" height=\"{height}pt\" \
+             viewBox=\"0 0 {right} {bottom}\" font-family=\"{}\" fill=\"none\" stroke-linejoin=\"round\" \
+             stroke-linecap=\"round\">\n<title>{title}</title>\n\
+             <rect width=\"{right}\" height=\"{bottom}\" fill=\"#FFFFFF\"/>\n{}</svg>\n",
+            text::FAMILIES,
+            self.body
+        )
+    }
+}
