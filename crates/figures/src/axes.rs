@@ -6,7 +6,7 @@ use crate::canvas::Canvas;
 use crate::geometry::{GAP, Point, Rect, is_gap};
 use crate::ruler::Ruler;
 use crate::style::{GRID, INK, THIN};
-use crate::text::{self, LEADING, SIZE};
+use crate::text::{self, LEADING, SIZE, SMALL};
 use crate::ticks::Tick;
 
 /// Between the frame and tick labels, and between those and the axis label.
@@ -62,19 +62,25 @@ impl Axes<'_> {
             canvas.line(&[[frame.left, y], [frame.left + length(tick), y]], INK, THIN);
         }
         for (row, line) in self.y_label(cell).iter().enumerate() {
-            canvas.upright_text(line, [cell.left + (row as f64 + 0.5) * LEADING, frame.centre()[1]], HPos::Center);
+            canvas.upright_text(
+                line,
+                [cell.left + (row as f64 + 0.5) * LEADING, frame.centre()[1]],
+                SIZE,
+                HPos::Center,
+            );
         }
 
         let top = frame.bottom + SPACE;
         let mut bottom = top;
+        let pitch = x_ticks
+            .get(1)
+            .map_or(frame.width(), |next| self.across(frame, next.value - x_ticks[0].value) - self.across(frame, 0.0));
         for tick in &x_ticks {
             let x = self.across(frame, tick.value);
             canvas.line(&[[x, frame.bottom], [x, frame.bottom - length(tick)]], INK, THIN);
             let Some(label) = &tick.label else { continue };
             let end = if upright {
-                let label = text::shorten(label, 90.0);
-                canvas.upright_text(&label, [x, top], HPos::Right);
-                top + text::width(&label)
+                upright_name(canvas, label, [x, top], pitch)
             } else {
                 let lines = text::wrap(label, self.slot(frame.width()).unwrap_or(cell.width()), MAX_LINES);
                 centred(canvas, &lines, [x, top], cell)
@@ -95,7 +101,7 @@ impl Axes<'_> {
             (self.x.ticks(length, |label| text::width(label) + 4.0), false)
         } else {
             let level = self.slot(length).is_some_and(|slot| slot > SIZE && names.iter().all(|name| wraps(slot, name)));
-            (self.x.ticks(length, |_| SIZE), !level)
+            (self.x.ticks(length, |_| 0.9 * SMALL), !level)
         }
     }
 
@@ -117,6 +123,17 @@ impl Axes<'_> {
     fn y_label(&self, cell: &Rect) -> Vec<String> {
         text::wrap(self.y.label, cell.height() + SIZE, MAX_LINES)
     }
+}
+
+/// Writes a name upright from `top` down, in as many lines as `pitch` has room for, and returns where it ends.
+fn upright_name(canvas: &mut Canvas, name: &str, [x, top]: Point, pitch: f64) -> f64 {
+    let size = if pitch < SIZE { SMALL } else { SIZE };
+    let lines = text::wrap(name, 95.0 * SIZE / size, ((pitch / LEADING) as usize).clamp(1, MAX_LINES));
+    for (row, line) in lines.iter().enumerate() {
+        let offset = row as f64 - (lines.len() - 1) as f64 / 2.0;
+        canvas.upright_text(line, [x + offset * LEADING, top], size, HPos::Right);
+    }
+    top + text::widest(&lines) * size / SIZE
 }
 
 /// Writes lines from `top` down, as near to centred on `x` as the cell allows, and returns where they end.

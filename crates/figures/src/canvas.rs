@@ -13,7 +13,14 @@ const UNITS_PER_POINT: f64 = 20.0;
 /// plotters divides font sizes by this.
 const FONT_FACTOR: f64 = 1.24;
 /// Attributes that plotters repeats on every element, and the root supplies. Without its `dy`, text sits on `y`.
-const INHERITED: [&str; 4] = [r#" opacity="1""#, r#" fill="none""#, r#" font-family="sans-serif""#, r#" dy="0.76em""#];
+const INHERITED: [&str; 6] = [
+    r#" opacity="1""#,
+    r#" fill="none""#,
+    r#" stroke="none""#,
+    r#" stroke-width="1""#,
+    r#" font-family="sans-serif""#,
+    r#" dy="0.76em""#,
+];
 
 fn units(points: f64) -> i32 {
     (points * UNITS_PER_POINT + 0.5) as i32
@@ -36,11 +43,6 @@ pub struct Canvas {
 impl Canvas {
     pub fn bytes(&self) -> usize {
         self.body.len()
-    }
-
-    /// Lays another canvas over this one.
-    pub fn append(&mut self, other: Self) {
-        self.body += &other.body;
     }
 
     /// Calls `draw` with a coarseness of 1, 2, 4 and so on, and keeps the first result that fits in `budget` bytes.
@@ -89,8 +91,8 @@ impl Canvas {
     }
 
     /// As [`Self::text`], turned to read upwards.
-    pub fn upright_text(&mut self, line: &str, [x, y]: Point, anchor: HPos) {
-        self.write(line, [x + 0.36 * text::SIZE, y], text::SIZE, anchor, FontTransform::Rotate270);
+    pub fn upright_text(&mut self, line: &str, [x, y]: Point, size: f64, anchor: HPos) {
+        self.write(line, [x + 0.36 * size, y], size, anchor, FontTransform::Rotate270);
     }
 
     fn write(&mut self, line: &str, baseline: Point, size: f64, anchor: HPos, turn: FontTransform) {

@@ -81,7 +81,7 @@ pub struct Series {
     /// Low and high ends of an interval for each `x`: a shaded band, or error bars with `points`.
     /// A low end of NaN reaches down to the frame. A high end of NaN means no interval there.
     pub band: Option<[Vec<f64>; 2]>,
-    /// The values are few, as in a sweep, so each measured one gets a marker.
+    /// The values are few, as in a sweep, so each measured one gets a marker. One above the frame gets an arrowhead.
     pub points: bool,
     /// The curve blows up. It is left out of the automatic vertical range, and leaves the frame at the top with an
     /// arrowhead: straight up from its last value, if it ends before it gets there.

@@ -27,7 +27,8 @@ pub fn pieces(line: &[Point]) -> impl Iterator<Item = &[Point]> {
 /// The least and the greatest of the finite values.
 pub fn extent(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
     let empty = [f64::INFINITY, f64::NEG_INFINITY];
-    let [low, high] = values.filter(|v| v.is_finite()).fold(empty, |[low, high], v| [low.min(v), high.max(v)]);
+    let widen = |[low, high]: [f64; 2], v: f64| [if v < low { v } else { low }, if v > high { v } else { high }];
+    let [low, high] = values.filter(|v| v.is_finite()).fold(empty, widen);
     (low <= high).then_some([low, high])
 }
 
@@ -75,6 +76,9 @@ impl Rect {
 
     /// The part of a line that is inside, with gaps where it is not.
     pub fn clip_line(&self, line: &[Point]) -> Vec<Point> {
+        if line.iter().all(|point| is_gap(point) || self.contains(*point)) {
+            return line.to_vec();
+        }
         self.sides().iter().fold(line.to_vec(), |line, side| side.clip(&line))
     }
 

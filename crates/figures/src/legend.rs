@@ -35,14 +35,8 @@ struct Entry {
 /// Draws the legend between `left` and `right` from `top` down, and returns where it ends.
 pub fn draw(canvas: &mut Canvas, panels: &[Panel], [left, right]: [f64; 2], mut top: f64) -> f64 {
     let room = right - left;
-    let mut blocks = entries(panels, room).to_vec();
-    let all = blocks.concat();
-    if columns(&all, room).len() == all.len() {
-        blocks = vec![all];
-    }
-    for block in blocks.iter().filter(|block| !block.is_empty()) {
-        let widths = columns(block, room);
-        for row in block.chunks(widths.len()) {
+    for (block, widths) in arrange(entries(panels, room), room) {
+        for row in block.chunks(widths.len().max(1)) {
             let mut x = left + (room - total(&widths)) / 2.0;
             for (entry, width) in row.iter().zip(&widths) {
                 entry.draw(canvas, [x, top + LEADING / 2.0]);
@@ -52,6 +46,25 @@ pub fn draw(canvas: &mut Canvas, panels: &[Panel], [left, right]: [f64; 2], mut 
         }
     }
     top
+}
+
+/// Tables of entries, each with its column widths: one row, the groups beside the models, or the groups above them.
+fn arrange([groups, models]: [Vec<Entry>; 2], room: f64) -> Vec<(Vec<Entry>, Vec<f64>)> {
+    let table = |entries: Vec<Entry>| {
+        let widths = columns(&entries, room);
+        (entries, widths)
+    };
+    let rows = |(entries, widths): &(Vec<Entry>, Vec<f64>)| entries.len().div_ceil(widths.len().max(1));
+    let single = table([groups.clone(), models.clone()].concat());
+    if rows(&single) <= 1 {
+        return vec![single];
+    }
+    let blank = Entry { key: Key::None, lines: Vec::new(), width: 0.0 };
+    let pair = |row| [&groups, &models].map(|block| block.get(row).unwrap_or(&blank).clone());
+    let widths = [&groups, &models].map(|block| block.iter().map(|entry| entry.width).fold(0.0, f64::max));
+    let beside = ((0..groups.len().max(models.len())).flat_map(pair).collect(), widths.to_vec());
+    let above = vec![table(groups), table(models)];
+    if total(&widths) <= room && rows(&beside) <= above.iter().map(rows).sum() { vec![beside] } else { above }
 }
 
 fn entries(panels: &[Panel], room: f64) -> [Vec<Entry>; 2] {

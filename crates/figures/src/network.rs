@@ -1,7 +1,5 @@
 //! A map of nodes and links.
 
-use std::collections::HashSet;
-
 use plotters::style::text_anchor::HPos;
 use plotters::style::{Color, RGBColor, WHITE};
 
@@ -13,9 +11,12 @@ use crate::{placement, style, text};
 const LINK: RGBColor = RGBColor(0x9A, 0xA3, 0xAB);
 const NODE_FILL: RGBColor = RGBColor(0xDD, 0xEC, 0xF7);
 const NUMBER_SIZE: f64 = 7.0;
-const NAME_SIZE: f64 = 6.0;
-/// No more labels than this can fit on a panel.
+/// Beyond this, labels cannot fit in circles.
 const MAX_LABELS: usize = 100;
+/// Beyond this, labels beside nodes bury the map.
+const MAX_NAMES: usize = 50;
+/// The most that a dot takes.
+const BYTES_PER_DOT: usize = 56;
 /// The most that a link takes, with its share of the element around it.
 const BYTES_PER_LINK: usize = 32;
 
@@ -32,29 +33,23 @@ pub fn draw(canvas: &mut Canvas, map: &NetworkMap, cell: &Rect, budget: usize) -
     let (nodes, area) = fit(&map.positions, cell, margin);
 
     if let Some(nodes) = numbered.then(|| placement::separate(&nodes, circle, &area)).flatten() {
-        links(canvas, map, &nodes, &area, budget / 2);
+        let link_stride = links(canvas, map, &nodes, budget / 2);
         for (index, &node) in nodes.iter().enumerate().filter(|(_, node)| !is_gap(node)) {
             canvas.disc(node, circle, NODE_FILL);
             canvas.ring(node, circle, style::colour(0), 0.7);
             canvas.text(names.get(index).map_or("", String::as_str), node, NUMBER_SIZE, HPos::Center);
         }
-        return area.bottom;
+        return note(canvas, &area, 1, link_stride);
     }
 
     let radius = (0.16 * (area.width() * area.height() / count.max(1) as f64).sqrt()).clamp(0.45, 2.0);
-    let mut dots = Canvas::default();
-    dots.within(budget * 3 / 5, |canvas, coarseness| {
-        // Dots that share a square of the grid would print as one anyway.
-        let mut taken = HashSet::new();
-        for &node in nodes.iter().filter(|node| !is_gap(node)) {
-            if taken.insert(node.map(|at| (at / (0.4 * coarseness)) as i64)) {
-                canvas.disc(node, radius.max(0.2 * coarseness), style::colour(0));
-            }
-        }
-    });
-    let bottom = links(canvas, map, &nodes, &area, budget - dots.bytes());
-    let sizes: Vec<[f64; 2]> =
-        names.iter().map(|name| [text::width(name) * NAME_SIZE / text::SIZE, NAME_SIZE + 0.6]).collect();
+    let node_stride = (count * BYTES_PER_DOT).div_ceil((budget * 2 / 3).max(1)).max(1);
+    let link_stride = links(canvas, map, &nodes, budget.saturating_sub(count / node_stride * BYTES_PER_DOT));
+    let sizes: Vec<[f64; 2]> = names
+        .iter()
+        .filter(|_| count <= MAX_NAMES)
+        .map(|name| [text::width(name) * text::SMALL / text::SIZE, text::SMALL + 0.6])
+        .collect();
     let boxes = placement::beside(&nodes, &sizes, radius, &area).unwrap_or_default();
     for (_, place) in &boxes {
         canvas.polygon(&place.corners(), WHITE.mix(0.75));
@@ -64,10 +59,12 @@ pub fn draw(canvas: &mut Canvas, map: &NetworkMap, cell: &Rect, budget: usize) -
         if distance(node, foot) > radius + 2.0 {
             canvas.line(&[node, foot], style::INK, 0.3);
         }
-        canvas.text(&names[*index], place.centre(), NAME_SIZE, HPos::Center);
+        canvas.text(&names[*index], place.centre(), text::SMALL, HPos::Center);
     }
-    canvas.append(dots);
-    bottom
+    for &node in nodes.iter().step_by(node_stride).filter(|node| !is_gap(node)) {
+        canvas.disc(node, radius, style::colour(0));
+    }
+    note(canvas, &area, node_stride, link_stride)
 }
 
 /// Positions on the page, at one scale for both directions, and the part of `cell` that they need.
@@ -88,15 +85,15 @@ fn fit(positions: &[Point], cell: &Rect, margin: [f64; 2]) -> (Vec<Point>, Rect)
     (positions.iter().map(place).collect(), area)
 }
 
-/// Draws the links, or an even sample of them with a note under `area` that says so. Returns the bottom.
-fn links(canvas: &mut Canvas, map: &NetworkMap, nodes: &[Point], area: &Rect, budget: usize) -> f64 {
+/// Draws one link in every so many, all if the budget allows, and returns that number.
+fn links(canvas: &mut Canvas, map: &NetworkMap, nodes: &[Point], budget: usize) -> usize {
     let node = |index: usize| nodes.get(index).copied().filter(|node| !is_gap(node));
     let mut stride = 1;
     canvas.within(budget, |canvas, coarseness| {
         stride = (map.edges.len() * BYTES_PER_LINK / budget.max(1)).max(1) * coarseness as usize;
         let mut edges: Vec<(usize, usize)> = map.edges.iter().copied().step_by(stride).collect();
         edges.sort_unstable();
-        let width = (9.0 / (edges.len() as f64).sqrt()).clamp(0.15, 0.6);
+        let width = (5.0 / (edges.len() as f64).sqrt()).clamp(0.15, 0.6);
         // One line for each node, out and back along its links, is a third the size of one for each link.
         for star in edges.chunk_by(|a, b| a.0 == b.0) {
             let spokes = star.iter().filter_map(|&(from, to)| Some([node(from)?, node(to)?]));
@@ -106,10 +103,17 @@ fn links(canvas: &mut Canvas, map: &NetworkMap, nodes: &[Point], area: &Rect, bu
             }
         }
     });
-    if stride == 1 {
+    stride
+}
+
+/// Says under the map if it shows only a sample, and returns the bottom.
+fn note(canvas: &mut Canvas, area: &Rect, node_stride: usize, link_stride: usize) -> f64 {
+    let sampled = [("node", node_stride), ("link", link_stride)].into_iter().filter(|&(_, stride)| stride > 1);
+    let parts: Vec<String> = sampled.map(|(kind, stride)| format!("1 {kind} in {stride}")).collect();
+    if parts.is_empty() {
         return area.bottom;
     }
-    let note = format!("1 link in {stride} is drawn");
-    canvas.text(&note, [area.centre()[0], area.bottom + NAME_SIZE / 2.0], NAME_SIZE, HPos::Center);
+    let at = [area.centre()[0], area.bottom + text::SMALL / 2.0];
+    canvas.text(&format!("Showing {}", parts.join(", ")), at, text::SMALL, HPos::Center);
     area.bottom + text::LEADING
 }

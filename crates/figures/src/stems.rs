@@ -29,8 +29,11 @@ pub fn draw(canvas: &mut Canvas, stems: &Stems, axes: &Axes, frame: &Rect, budge
     let tips = finite.map(|(index, &value)| axes.project(frame, index as f64, value));
     canvas.within(budget, |canvas, coarseness| {
         let column = 0.5 * coarseness;
-        let width = if slot < column { column } else { (0.5 * slot).clamp(0.3, style::MEASURED_WIDTH) };
-        for tip in extremes(tips.clone(), column, Keep::Both).into_iter().filter(|tip| !is_gap(tip)) {
+        let width = if slot < column { 1.2 * column } else { (0.5 * slot).clamp(0.3, 0.9) };
+        for mut tip in extremes(tips.clone(), column, Keep::Both).into_iter().filter(|tip| !is_gap(tip)) {
+            if slot < column {
+                tip[0] = ((tip[0] / column).floor() + 0.5) * column;
+            }
             canvas.line(&[[tip[0], zero], tip], colour, width);
             if slot > 2.0 * coarseness {
                 canvas.disc(tip, (0.4 * slot).min(2.0), colour);

@@ -7,13 +7,13 @@ use crate::geometry::Point;
 
 pub const INK: RGBColor = RGBColor(0x20, 0x20, 0x20);
 pub const GRID: RGBColor = RGBColor(0xE2, 0xE2, 0xE2);
-pub const MEASURED_WIDTH: f64 = 0.9;
-pub const MODEL_WIDTH: f64 = 0.8;
+pub const MEASURED_WIDTH: f64 = 1.1;
+pub const MODEL_WIDTH: f64 = 0.75;
 pub const THIN: f64 = 0.5;
 
-/// Okabe and Ito's colours for colour-blind readers, less yellow and black, which would hide on the paper and under
-/// the dashes. Neighbours differ in lightness.
-const COLOURS: [u32; 8] = [0x0072B2, 0xE69F00, 0x009E73, 0x56B4E9, 0xD55E00, 0xCC79A7, 0x882255, 0x999999];
+/// Okabe and Ito's hues for colour-blind readers, light enough for dark dashes to show on them. The first three are
+/// also even steps of grey.
+const COLOURS: [u32; 8] = [0x1676C0, 0xF2AE2E, 0x24B98E, 0xD55E00, 0x7CC6F0, 0xCC79A7, 0xA03A6C, 0x999999];
 
 /// The corners of each marker, in points. The one with none is a circle.
 const SHAPES: [&[Point]; 5] = [
@@ -34,7 +34,7 @@ pub fn colour(group: usize) -> RGBColor {
 /// Dark enough to show on the group's colour, in grey too.
 pub fn shade(group: usize) -> RGBColor {
     let RGBColor(red, green, blue) = colour(group);
-    RGBColor(red / 3, green / 3, blue / 3)
+    RGBColor(red / 5, green / 5, blue / 5)
 }
 
 pub fn dashes(style: usize) -> &'static [f64] {

@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
-/// The size of all text but node labels, in points.
+/// The size of text, in points.
 pub const SIZE: f64 = 8.0;
+/// The smallest size that still reads in print, for crowded names.
+pub const SMALL: f64 = 6.0;
 /// The distance between baselines.
 pub const LEADING: f64 = 9.6;
 /// The bundled font, then others of nearly its widths for viewers that lack it.

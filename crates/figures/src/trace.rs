@@ -7,7 +7,7 @@ use crate::figure::Series;
 use crate::geometry::{Point, Rect, between, distance, is_gap, pieces};
 use crate::style::{self, MEASURED_WIDTH, MODEL_WIDTH};
 
-/// A third of a line's width, so that what decimation drops lies under what it keeps.
+/// Well under a line's width, so that what decimation drops lies under what it keeps.
 const COLUMN: f64 = 0.3;
 /// Up to here, every point of a sweep is tried with a marker of its own.
 const FEW_POINTS: usize = 2000;
@@ -21,7 +21,7 @@ pub struct Trace<'a> {
     window: Rect,
     /// Not yet clipped.
     path: Vec<Point>,
-    /// Where a diverging series last crosses the top of the frame.
+    /// Where a diverging curve last crosses the top of the frame.
     exit: Option<Point>,
 }
 
@@ -31,14 +31,14 @@ impl<'a> Trace<'a> {
         let few = series.points && series.x.len() <= FEW_POINTS;
         let mut path: Vec<Point> = if few { points.collect() } else { extremes(points, COLUMN, Keep::Both) };
         let mut exit = None;
-        if series.diverges {
+        if series.diverges && !series.points {
             while path.pop_if(|point| is_gap(point)).is_some() {}
-            if let Some(&[x, y]) = path.last().filter(|_| !series.points) {
+            if let Some(&[x, y]) = path.last() {
                 path.push([x, y.min(window.top - 1.0)]);
             }
             let crossing = window.clip_line(&path).into_iter().rfind(|point| point[1] == window.top);
             let above = path.iter().find(|point| point[1] < window.top).map(|point| [point[0], window.top]);
-            exit = crossing.or(above).filter(|&point| window.contains(point));
+            exit = crossing.or(above);
         }
         Self { series, leads, window, path, exit }
     }
@@ -69,6 +69,12 @@ impl<'a> Trace<'a> {
     pub fn markers(&self, canvas: &mut Canvas, stagger: f64, coarseness: f64) {
         let Series { group, points, .. } = *self.series;
         let path = self.thinned(coarseness);
+        let above = path.iter().filter(|point| points && point[1] < self.window.top);
+        for exit in above.map(|point| [point[0], self.window.top]).chain(self.exit) {
+            if self.window.contains(exit) {
+                style::arrowhead(canvas, group, exit);
+            }
+        }
         let mut spots: Vec<Point> = if points && self.leads {
             path
         } else {
@@ -81,18 +87,17 @@ impl<'a> Trace<'a> {
         for spot in spots {
             (if self.leads { style::marker } else { style::model_marker })(canvas, group, spot);
         }
-        if let Some(exit) = self.exit {
-            style::arrowhead(canvas, group, exit);
-        }
     }
 
     /// Points of the curve at even steps across the frame, or one in its middle if it is too short to meet any.
     fn spaced(&self, stagger: f64, coarseness: f64) -> Vec<Point> {
         let line = self.visible(1.0);
-        let count = (self.window.width() / MARKER_SPACING / coarseness).round();
+        let count = (self.window.width() / MARKER_SPACING).max(3.0).round() / coarseness;
         let at = |x: f64| {
             let pair = line.windows(2).find(|pair| pair[0][0] <= x && x < pair[1][0])?;
-            Some(between(pair[0], pair[1], (x - pair[0][0]) / (pair[1][0] - pair[0][0])))
+            let run = pair[1][0] - pair[0][0];
+            // A noisy curve zigzags between its extremes, and its marker belongs half way.
+            Some(between(pair[0], pair[1], if run < 2.0 * COLUMN { 0.5 } else { (x - pair[0][0]) / run }))
         };
         let place = |step: u32| self.window.left + (f64::from(step) + stagger) / count * self.window.width();
         let mut spots: Vec<Point> = (0..count as u32).map(place).filter_map(at).collect();
