@@ -128,7 +128,7 @@ impl Axes<'_> {
 /// Writes a name upright from `top` down, in as many lines as `pitch` has room for, and returns where it ends.
 fn upright_name(canvas: &mut Canvas, name: &str, [x, top]: Point, pitch: f64) -> f64 {
     let size = if pitch < SIZE { SMALL } else { SIZE };
-    let lines = text::wrap(name, 95.0 * SIZE / size, ((pitch / LEADING) as usize).clamp(1, MAX_LINES));
+    let lines = text::wrap(name, 85.0 * SIZE / size, ((pitch / LEADING) as usize).clamp(1, MAX_LINES));
     for (row, line) in lines.iter().enumerate() {
         let offset = row as f64 - (lines.len() - 1) as f64 / 2.0;
         canvas.upright_text(line, [x + offset * LEADING, top], size, HPos::Right);
