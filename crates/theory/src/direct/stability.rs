@@ -34,7 +34,7 @@ impl Solver<'_> {
 
             let mut secant = f64::NAN;
             if let Some(margin) = margin {
-                secant = scale - margin * (scale - last_scale) / (margin - last_margin);
+                secant = scale - margin / (margin - last_margin) * (scale - last_scale);
                 if margin.abs() <= TOLERANCE * scale || (solves > 0 && (secant - scale).abs() <= TOLERANCE * scale) {
                     return Ok(Some(if secant.is_finite() { secant } else { scale }));
                 }

@@ -8,7 +8,7 @@ mod step;
 
 use crate::direct::{self, Failure, Solver};
 use crate::progress::{Cancelled, Progress};
-use crate::{Analysis, Curves, Error, Limit, Schedule, Setting, Update, recursion};
+use crate::{Analysis, Curves, Error, Schedule, Setting, Update, recursion};
 pub use dtras::Dtras;
 
 /// The most nodes that a model takes. Coloured input needs a V × V matrix per tap, so M V² may be at most its square.
@@ -46,7 +46,7 @@ impl Model {
         match self {
             Self::MeanSquare { .. } => Ok(()),
             Self::Step(dtras) => dtras.check(setting).and_then(|()| step::check(setting)),
-            Self::Drift(dtras) => dtras.check(setting),
+            Self::Drift(dtras) => dtras.check(setting).and_then(|()| drift::check(setting)),
         }
     }
 
@@ -98,7 +98,7 @@ impl Model {
             }
             Self::Drift(dtras) => fallback_holds().and_then(|()| drift::steady(dtras, setting, &solver, progress)),
         };
-        let limit: Limit = direct::limit(steady)?;
+        let limit = direct::limit(steady)?;
         Ok(Analysis { limit, max_step_scale })
     }
 }
