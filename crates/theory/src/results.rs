@@ -20,7 +20,7 @@ pub struct Curves {
 pub enum Limit {
     /// To this power.
     Stable(f64),
-    /// It grows exponentially.
+    /// The recursion is unstable in the mean square.
     Unstable,
     /// There is no limit, or it cannot be computed reliably.
     Unknown,
@@ -32,6 +32,7 @@ pub struct Analysis {
     /// The steady NMSD. For DTRAS it is that at the model's steady sampling rate.
     pub limit: Limit,
     /// The common factor on the step sizes at which mean-square stability ends. For DTRAS it is that of full
-    /// sampling, which a growing error brings back. `None` if no node adapts, or the network is too large.
+    /// sampling, which a growing error brings back. `None` if no step size is unstable, as when no node
+    /// adapts, or if it cannot be computed reliably.
     pub max_step_scale: Option<f64>,
 }

@@ -168,3 +168,19 @@ fn a_network_beyond_the_size_limit_is_unknown_at_once() {
     let setting = paper(Weights::metropolis(&generate::ring(2001).unwrap().graph), 10, 0.1);
     assert_eq!(analyse(&random(vec![1.0; 2001]), &setting), Analysis { limit: Limit::Unknown, max_step_scale: None });
 }
+
+#[test]
+fn no_step_size_is_unstable_if_no_adapted_estimate_comes_back() {
+    let (model, setting) = (random(vec![0.0, 1.0, 1.0]), paper(one_way(3, 0.0, false), 4, 5.0));
+    assert_eq!(analyse(&model, &setting).max_step_scale, None);
+    assert_is_the_limit(&model, &setting, 10);
+}
+
+#[test]
+fn singular_loops_are_unstable() {
+    // The stability limit itself, a mean error that vanishes in one step, and one that never shrinks.
+    let alone = Weights::none(&generate::line(2).unwrap().graph);
+    for (taps, mu) in (1..12).flat_map(|taps| [2.0 / (taps + 2) as f64, 1.0, 2.0].map(|mu| (taps, mu))) {
+        assert_eq!(analyse(&random(vec![1.0; 2]), &paper(alone.clone(), taps, mu)).limit, Limit::Unstable);
+    }
+}

@@ -12,7 +12,7 @@
 
 use faer::{Col, Mat, Row, Scale};
 
-use super::frozen::frozen;
+use super::reach::frozen;
 use super::response::response;
 use super::{Failure, MAX_STEADY_WORK, Solver, column, solve_shifted};
 use crate::adaptation::Adaptation;
@@ -66,7 +66,7 @@ impl Solver<'_> {
     }
 
     pub(super) fn frozen(&self, probability: &[f64]) -> Vec<bool> {
-        frozen(self.setting, |k| self.adapts(probability, k))
+        frozen(&self.setting.weights, |k| self.adapts(probability, k))
     }
 
     pub(super) fn feedback(
@@ -158,7 +158,7 @@ fn close_loop(gain: impl Fn(usize, usize) -> f64, mut right: Mat<f64>) -> Result
         return Err(Failure::Unstable);
     }
     if amplified.iter().any(|&x| x > LARGEST_GAIN) {
-        return Err(Failure::Unknown);
+        return Err(Failure::Marginal);
     }
     right.truncate(rows, columns);
     Ok(right)

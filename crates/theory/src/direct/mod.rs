@@ -10,9 +10,10 @@
 //! z, and [`feedback`] closes the loop on V unknowns.
 
 mod feedback;
-mod frozen;
 mod perron;
+mod reach;
 mod response;
+mod shifts;
 mod stability;
 
 use faer::linalg::solvers::Solve;
@@ -32,6 +33,8 @@ const MAX_SEARCH_WORK: f64 = 1e9;
 #[derive(Debug)]
 pub enum Failure {
     Unstable,
+    /// Too close to the edge of stability for floating point to tell.
+    Marginal,
     Unknown,
     Cancelled,
 }
@@ -42,11 +45,18 @@ impl From<Cancelled> for Failure {
     }
 }
 
-pub fn limit(steady: Result<Steady, Failure>) -> Result<Limit, Cancelled> {
+/// Whether a stability limit leaves room for the step sizes as they are. At the limit itself the error grows linearly.
+pub fn is_stable(max_step_scale: f64) -> bool {
+    max_step_scale > 1.0 + 1e-9
+}
+
+/// The verdict of a solve, with the stability limit to settle a marginal one.
+pub fn limit(steady: Result<Steady, Failure>, max_step_scale: Option<f64>) -> Result<Limit, Cancelled> {
     match steady {
         Ok(steady) => Ok(Limit::Stable(steady.nmsd)),
         Err(Failure::Unstable) => Ok(Limit::Unstable),
-        Err(Failure::Unknown) => Ok(Limit::Unknown),
+        Err(Failure::Marginal) if max_step_scale.is_some_and(|scale| !is_stable(scale)) => Ok(Limit::Unstable),
+        Err(Failure::Marginal | Failure::Unknown) => Ok(Limit::Unknown),
         Err(Failure::Cancelled) => Err(Cancelled),
     }
 }

@@ -13,11 +13,12 @@
 
 use faer::Mat;
 
+use super::shifts::shifts;
 use super::{Failure, multiply, scale_and_flush, solve_shifted};
 use crate::progress::Progress;
 
 /// An inverse costs several products, so each shift serves this many terms.
-const TERMS_PER_SHIFT: usize = 4;
+const TERMS_PER_SHIFT: usize = 6;
 /// Shifts below this gain too little to pay for their inverse.
 const SMALLEST_SHIFT: f64 = 0.15;
 /// ‖R‖² at which the sum stops. It bounds the share of H that is left out.
@@ -40,40 +41,44 @@ pub fn response(
 ) -> Result<Mat<f64>, Failure> {
     let nodes = transition.nrows();
     let mut rest = sources;
-    let [mut sum, mut next] = [(); 2].map(|()| Mat::zeros(rest.nrows(), nodes));
-    let shifts = if nodes <= MAX_SQUARING_NODES { 40 } else { 150 };
-    for _ in 0..shifts {
-        // One plain term, α = 0, which also shows how fast the rest decays.
+    let [mut sum, mut once, mut twice] = [(); 3].map(|()| Mat::zeros(rest.nrows(), nodes));
+    let rounds = if nodes <= MAX_SQUARING_NODES { 16 } else { 40 };
+    for _ in 0..rounds {
+        // Two plain terms, α = 0, which also show how the rest decays.
+        multiply(&mut once, &rest, transition, progress)?;
+        multiply(&mut twice, &once, transition, progress)?;
         add_squares(&mut sum, &rest, 1.0);
-        multiply(&mut next, &rest, transition, progress)?;
-        let shift = best_shift(&rest, &next);
-        std::mem::swap(&mut rest, &mut next);
+        add_squares(&mut sum, &once, 1.0);
+        let shifts = shifts(&rest, &once, &twice);
+        std::mem::swap(&mut rest, &mut twice);
 
-        let inverse = (shift.abs() >= SMALLEST_SHIFT).then(|| {
-            let mut inverse = Mat::identity(nodes, nodes);
-            solve_shifted(|i, j| shift * transition[(i, j)], &mut inverse);
-            scale_and_flush(&mut inverse, 1.0);
-            inverse
-        });
-        for _ in 0..TERMS_PER_SHIFT {
-            progress.work(nodes * nodes)?;
-            scale_and_flush(&mut rest, 1.0);
-            multiply(&mut next, &rest, inverse.as_ref().unwrap_or(transition), progress)?;
-            if inverse.is_some() {
-                let gain = (1.0 - shift) * (1.0 + shift);
-                add_squares(&mut sum, &next, gain);
-                // Y (A − α I) = ((1 − α²) Y − R) / α, which saves a product.
-                let (ahead, behind) = (gain / shift, 1.0 / shift);
-                faer::zip!(&mut rest, &next).for_each(|faer::unzip!(r, y)| *r = ahead * *y - behind * *r);
-            } else {
-                add_squares(&mut sum, &rest, 1.0);
-                std::mem::swap(&mut rest, &mut next);
+        for shift in shifts {
+            let inverse = (shift.abs() >= SMALLEST_SHIFT).then(|| {
+                let mut inverse = Mat::identity(nodes, nodes);
+                solve_shifted(|i, j| shift * transition[(i, j)], &mut inverse);
+                scale_and_flush(&mut inverse, 1.0);
+                inverse
+            });
+            for _ in 0..TERMS_PER_SHIFT {
+                progress.work(nodes * nodes)?;
+                scale_and_flush(&mut rest, 1.0);
+                multiply(&mut once, &rest, inverse.as_ref().unwrap_or(transition), progress)?;
+                if inverse.is_some() {
+                    let gain = (1.0 - shift) * (1.0 + shift);
+                    add_squares(&mut sum, &once, gain);
+                    // Y (A − α I) = ((1 − α²) Y − R) / α, which saves a product.
+                    let (ahead, behind) = (gain / shift, 1.0 / shift);
+                    faer::zip!(&mut rest, &once).for_each(|faer::unzip!(r, y)| *r = ahead * *y - behind * *r);
+                } else {
+                    add_squares(&mut sum, &rest, 1.0);
+                    std::mem::swap(&mut rest, &mut once);
+                }
+                if rest.squared_norm_l2() < TOLERANCE {
+                    return check(&sum, feedback).map(|()| sum);
+                }
             }
-            if rest.squared_norm_l2() < TOLERANCE {
-                return check(&sum, feedback).map(|()| sum);
-            }
+            check(&sum, feedback)?;
         }
-        check(&sum, feedback)?;
     }
     if nodes > MAX_SQUARING_NODES {
         return Err(Failure::Unknown);
@@ -88,22 +93,10 @@ fn check(sum: &Mat<f64>, feedback: &[f64]) -> Result<(), Failure> {
     if !sum.is_all_finite() || (0..feedback.len()).any(|k| loop_gain(k) > HOPELESS_GAIN) {
         Err(Failure::Unstable)
     } else if sum.norm_max() > LONGEST_MEMORY {
-        Err(Failure::Unknown)
+        Err(Failure::Marginal)
     } else {
         Ok(())
     }
-}
-
-/// The real shift that best removes an eigenvalue λ has (1 − α)/(1 + α) = |1 − λ| / |1 + λ|. Here R stands for its
-/// eigenvector.
-fn best_shift(rest: &Mat<f64>, advanced: &Mat<f64>) -> f64 {
-    let (mut difference, mut total) = (0.0, 0.0);
-    faer::zip!(rest, advanced).for_each(|faer::unzip!(r, ra)| {
-        difference += (r - ra) * (r - ra);
-        total += (r + ra) * (r + ra);
-    });
-    let shift = (total.sqrt() - difference.sqrt()) / (total.sqrt() + difference.sqrt());
-    shift.clamp(-1.0 + 0.01 / LONGEST_MEMORY, 1.0 - 0.01 / LONGEST_MEMORY)
 }
 
 fn add_squares(sum: &mut Mat<f64>, term: &Mat<f64>, weight: f64) {
@@ -126,7 +119,7 @@ fn add_by_squaring(
         match power.squared_norm_l2() {
             size if size < TOLERANCE => break,
             size if size > 1e100 => return Err(Failure::Unstable),
-            _ if powers.len() == 40 => return Err(Failure::Unknown),
+            _ if powers.len() == 40 => return Err(Failure::Marginal),
             _ => multiply(&mut half, &power, &power, progress)?,
         }
         powers.push((power.transpose().to_owned(), power));

@@ -5,11 +5,13 @@
 //! weights keep stable, and holds a bracket in case a step fails.
 
 use super::perron::spectral_radius;
+use super::reach::remembers;
 use super::{Failure, Solver};
 use crate::Update;
 use crate::progress::{Cancelled, Progress};
 
-const TOLERANCE: f64 = 1e-11;
+/// The last secant step, or the bracket, relative to the scale. The error after such a step is far smaller.
+const TOLERANCE: f64 = 3e-10;
 const MAX_SOLVES: usize = 80;
 
 impl Solver<'_> {
@@ -18,30 +20,40 @@ impl Solver<'_> {
         let Some((safe, mean_limit)) = self.landmarks(probability).filter(|_| self.can_search()) else {
             return Ok(None);
         };
+        if !remembers(&self.setting.weights, |k| self.adapts(probability, k)) {
+            return Ok(None);
+        }
         let frozen = self.frozen(probability);
         let (mut low, mut high, mut scale) = (0.0, f64::INFINITY, safe);
         // Where the mean recursion fails, r is infinite. That is a guess at a second point, and it costs no solve.
         let (mut last_scale, mut last_margin) = (mean_limit, -mean_limit);
+        let mut high_is_certain = true;
         for solves in 0..MAX_SOLVES {
             let step_size: Vec<f64> = self.setting.step_size.last().iter().map(|mu| mu * scale).collect();
-            let margin = match self.feedback(&step_size, probability, &frozen, progress) {
-                Ok(feedback) => Some(scale * (1.0 / spectral_radius(feedback.gain, progress)? - 1.0)),
-                Err(Failure::Unstable) => None,
-                Err(Failure::Unknown) => return Ok(None),
+            let (margin, certain) = match self.feedback(&step_size, probability, &frozen, progress) {
+                Ok(feedback) => (Some(scale * (1.0 / spectral_radius(feedback.gain, progress)? - 1.0)), true),
+                Err(Failure::Unstable) => (None, true),
+                Err(Failure::Marginal) if solves > 0 => (None, false),
+                Err(Failure::Marginal | Failure::Unknown) => return Ok(None),
                 Err(Failure::Cancelled) => return Err(Cancelled),
             };
-            *(if margin > Some(0.0) { &mut low } else { &mut high }) = scale;
+            if margin > Some(0.0) {
+                low = scale;
+            } else {
+                (high, high_is_certain) = (scale, certain);
+            }
 
             let mut secant = f64::NAN;
             if let Some(margin) = margin {
                 secant = scale - margin / (margin - last_margin) * (scale - last_scale);
-                if margin.abs() <= TOLERANCE * scale || (solves > 0 && (secant - scale).abs() <= TOLERANCE * scale) {
+                let short = solves > 0 && (secant - scale).abs() <= TOLERANCE * scale;
+                if margin.abs() <= scale * if short { 1e-4 } else { 1e-12 } {
                     return Ok(Some(if secant.is_finite() { secant } else { scale }));
                 }
                 (last_scale, last_margin) = (scale, margin);
             }
             if high - low <= TOLERANCE * low {
-                return Ok(Some(low));
+                return Ok(high_is_certain.then_some(low));
             }
             // Past a dozen solves the secant is doing badly, and bisection takes every other turn.
             let trusted = low < secant && secant < high && (solves < 12 || solves % 2 == 0);

@@ -87,7 +87,7 @@ impl Model {
         let max_step_scale = solver.max_step_scale(fallback.last(), progress)?;
         // DTRAS answers a large error with full sampling, so it is stable only if that is.
         let mut fallback_holds = || match max_step_scale {
-            Some(scale) if scale > 1.0 => Ok(()),
+            Some(scale) if direct::is_stable(scale) => Ok(()),
             Some(_) => Err(Failure::Unstable),
             None => solver.steady(&always, progress).map(drop),
         };
@@ -98,7 +98,7 @@ impl Model {
             }
             Self::Drift(dtras) => fallback_holds().and_then(|()| drift::steady(dtras, setting, &solver, progress)),
         };
-        let limit = direct::limit(steady)?;
+        let limit = direct::limit(steady, max_step_scale)?;
         Ok(Analysis { limit, max_step_scale })
     }
 }

@@ -12,6 +12,8 @@ const LANES: usize = 8;
 /// Enough sums in flight to hide the latency of addition, and few enough for the registers of any CPU.
 const VECTORS: usize = 3;
 const WIDTH: usize = LANES * VECTORS;
+/// Beyond this size B leaves the cache. A panel is then fetched in order, which is faster than link by link.
+const CACHED_NODES: usize = 512;
 
 /// One row of one panel.
 #[derive(Clone, Copy, Default)]
@@ -131,7 +133,10 @@ impl Covariance {
             progress.work(work)?;
         }
         for (input, output) in scratch.transposed.rows.chunks_exact(height).zip(self.rows.chunks_exact_mut(height)) {
-            columns.mix(simd, input, output);
+            if height > CACHED_NODES {
+                scratch.panel.copy_from_slice(input);
+            }
+            columns.mix(simd, if height > CACHED_NODES { &scratch.panel } else { input }, output);
             progress.work(work)?;
         }
         Ok(())
