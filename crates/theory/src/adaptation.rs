@@ -5,7 +5,7 @@
 //! z_k     = p g² (2 − p) B[k][k] + p (s D_k + r)
 //! ```
 //!
-//! D_k = Σ_m λ_m B_m[k][k] is node k's EMSE over σ_uk². For a mode of dimension d:
+//! `D_k = Σ_m λ_m B_m[k][k]` is node k's EMSE over σ_uk². For a mode of dimension d:
 //!
 //! ```text
 //! LMS:   g = μ σ_u² λ    s = d g μ σ_u²    r = d g μ σ_v²

@@ -14,7 +14,7 @@ use faer::{Col, Mat, Row, Scale};
 
 use super::reach::frozen;
 use super::response::response;
-use super::{Failure, MAX_STEADY_WORK, Solver, column, solve_shifted};
+use super::{Failure, MAX_STEADY_WORK, Solver, solve_shifted};
 use crate::adaptation::Adaptation;
 use crate::modes::Mode;
 use crate::progress::Progress;
@@ -48,7 +48,7 @@ impl Solver<'_> {
         let frozen = self.frozen(probability.last());
         let feedback = self.feedback(setting.step_size.last(), probability.last(), &frozen, progress)?;
         let drive = Mat::from_fn(nodes, 1, |k, _| feedback.drive[k]);
-        let weighted = close_loop(|i, j| feedback.gain[(i, j)], drive)?;
+        let weighted = close_loop(|i, j| feedback.gain[(i, j)], drive, progress)?;
 
         // A frozen node falls ever further behind a walk, and if it once adapted it keeps what it had by then.
         let once_adapted =
@@ -99,7 +99,7 @@ impl Solver<'_> {
                 Order::CombineThenAdapt => {
                     total.offset += noise.iter().sum::<f64>();
                     total.readout += Row::from_fn(nodes, |k| shared[k]);
-                    column(keep.iter().zip(own).map(|(keep, own)| keep * keep + own))
+                    Col::from_fn(nodes, |k| keep[k] * keep[k] + own[k])
                 }
             };
             total.readout += weight.transpose() * gain;
@@ -133,7 +133,7 @@ impl Solver<'_> {
         let pull: Vec<f64> = frozen.iter().map(|&frozen| f64::from(frozen)).collect();
         let mut bias = Mat::from_fn(nodes, 1, |k, _| setting.combined(&pull, k));
         if frozen.contains(&true) {
-            solve_shifted(|k, i| transition[(i, k)], &mut bias);
+            solve_shifted(|k, i| transition[(i, k)], &mut bias, progress)?;
         }
         let energy = mode.energy(setting.changes.len());
         let drive = |k: usize| {
@@ -142,16 +142,19 @@ impl Solver<'_> {
         };
         let right =
             Mat::from_fn(nodes, nodes + 1, |k, i| if i < nodes { response[(i, k)] * shared[i] } else { drive(k) });
-        progress.work(nodes * nodes)?;
-        close_loop(|k, i| response[(i, k)] * own[i], right)
+        close_loop(|k, i| response[(i, k)] * own[i], right, progress)
     }
 }
 
 /// Solves x = L x + `right` for a non-negative L, if that loop is stable.
-fn close_loop(gain: impl Fn(usize, usize) -> f64, mut right: Mat<f64>) -> Result<Mat<f64>, Failure> {
+fn close_loop(
+    gain: impl Fn(usize, usize) -> f64,
+    mut right: Mat<f64>,
+    progress: &mut Progress,
+) -> Result<Mat<f64>, Failure> {
     let (rows, columns) = right.shape();
     right.resize_with(rows, columns + 1, |_, _| 1.0);
-    solve_shifted(gain, &mut right);
+    solve_shifted(gain, &mut right, progress)?;
     let amplified = right.col_as_slice(columns);
     // A stable loop gives at least 1 everywhere, and an unstable one something negative.
     if amplified.iter().any(|x| !x.is_finite() || *x < 0.5) {

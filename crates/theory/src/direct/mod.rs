@@ -17,7 +17,7 @@ mod shifts;
 mod stability;
 
 use faer::linalg::solvers::Solve;
-use faer::{Accum, Col, Mat, Par};
+use faer::{Accum, Mat, Par};
 
 use crate::modes::Mode;
 use crate::progress::{Cancelled, Progress};
@@ -28,6 +28,8 @@ pub use feedback::Steady;
 const MAX_STEADY_WORK: f64 = 8e9;
 /// The same for what takes several solves: V = 1000.
 const MAX_SEARCH_WORK: f64 = 1e9;
+/// Right-hand sides between two chances to cancel.
+const SOLVED_AT_ONCE: usize = 512;
 
 /// Why a solve gave no number.
 #[derive(Debug)]
@@ -35,6 +37,7 @@ pub enum Failure {
     Unstable,
     /// Too close to the edge of stability for floating point to tell.
     Marginal,
+    /// Too large, or without a limit.
     Unknown,
     Cancelled,
 }
@@ -95,9 +98,19 @@ fn multiply(
 }
 
 /// Solves (I − `matrix`) x = `right` in place.
-fn solve_shifted(matrix: impl Fn(usize, usize) -> f64, right: &mut Mat<f64>) {
-    let size = right.nrows();
-    Mat::from_fn(size, size, |i, j| f64::from(i == j) - matrix(i, j)).partial_piv_lu().solve_in_place(right);
+fn solve_shifted(
+    matrix: impl Fn(usize, usize) -> f64,
+    right: &mut Mat<f64>,
+    progress: &mut Progress,
+) -> Result<(), Cancelled> {
+    let (size, columns) = right.shape();
+    let factors = Mat::from_fn(size, size, |i, j| f64::from(i == j) - matrix(i, j)).partial_piv_lu();
+    for first in (0..columns).step_by(SOLVED_AT_ONCE) {
+        let count = SOLVED_AT_ONCE.min(columns - first);
+        progress.work(count.saturating_mul(size * size))?;
+        factors.solve_in_place(right.subcols_mut(first, count));
+    }
+    Ok(())
 }
 
 /// Scales a matrix, and zeroes the entries whose products would be subnormal and slow.
@@ -108,8 +121,4 @@ fn scale_and_flush(matrix: &mut Mat<f64>, factor: f64) {
             *entry = if scaled.abs() < 1e-100 { 0.0 } else { scaled };
         }
     }
-}
-
-fn column(values: impl IntoIterator<Item = f64>) -> Col<f64> {
-    values.into_iter().collect()
 }

@@ -53,14 +53,12 @@ pub fn response(
         std::mem::swap(&mut rest, &mut twice);
 
         for shift in shifts {
-            let inverse = (shift.abs() >= SMALLEST_SHIFT).then(|| {
-                let mut inverse = Mat::identity(nodes, nodes);
-                solve_shifted(|i, j| shift * transition[(i, j)], &mut inverse);
-                scale_and_flush(&mut inverse, 1.0);
-                inverse
-            });
+            let mut inverse = (shift.abs() >= SMALLEST_SHIFT).then(|| Mat::identity(nodes, nodes));
+            if let Some(inverse) = &mut inverse {
+                solve_shifted(|i, j| shift * transition[(i, j)], inverse, progress)?;
+                scale_and_flush(inverse, 1.0);
+            }
             for _ in 0..TERMS_PER_SHIFT {
-                progress.work(nodes * nodes)?;
                 scale_and_flush(&mut rest, 1.0);
                 multiply(&mut once, &rest, inverse.as_ref().unwrap_or(transition), progress)?;
                 if inverse.is_some() {

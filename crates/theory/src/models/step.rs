@@ -1,4 +1,4 @@
-//! The paper's model of DTRAS: every node is sampled until n_switch, and with the probability of eq. (40) from then on.
+//! The paper's model of DTRAS: every node is sampled until n_switch, and then with the probability of eq. (40).
 //!
 //! ```text
 //! χ        = (μ M σ_u² / ((2 − μ σ_u²) V) + 1) σ̄_v²          (45)

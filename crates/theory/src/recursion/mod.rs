@@ -133,7 +133,7 @@ fn run_with<S: Simd>(
         curves.emse.push(emse);
         curves.sampled.push(sampled);
         progress.step();
-        progress.work(100 + 10 * nodes)?;
+        progress.work(100 + 10 * nodes + setting.weights.values().len())?;
     }
     progress.report()?;
     Ok(curves)

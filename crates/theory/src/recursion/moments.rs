@@ -49,7 +49,7 @@ impl Moments {
         self.deviation.iter_mut().for_each(|entry| *entry += energy);
     }
 
-    /// The jump by Δ to the next system: B[i][j] gains Δᵀ(m_i + m_j) + ‖Δ‖², and each mean error m gains Δ.
+    /// The jump by Δ to the next system: `B[i][j]` gains Δᵀ(m_i + m_j) + ‖Δ‖², and each mean error m gains Δ.
     pub fn jump(&mut self) {
         let (old, new) = (&self.mode.systems[self.system], &self.mode.systems[self.system + 1]);
         let jump: Vec<f64> = new.iter().zip(old).map(|(new, old)| new - old).collect();
