@@ -1,0 +1,43 @@
+//! Least mean squares, eq. (3a): ψ = w + μ e u.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Adapt, Bounds, Error, Node, NodeValues, PerNode, Real, Rule, Sample, Setup};
+
+/// Least mean squares.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Parameters {
+    /// The step size μ.
+    mu: PerNode,
+}
+
+/// Least mean squares.
+pub struct Lms {
+    step_size: NodeValues,
+    taps: usize,
+}
+
+impl Rule for Lms {
+    type Parameters = Parameters;
+
+    fn new(parameters: Parameters, setup: &Setup) -> Result<Self, Error> {
+        Ok(Self { step_size: setup.per_node("mu", &parameters.mu, Bounds::NOT_NEGATIVE)?, taps: setup.signals.taps })
+    }
+
+    fn multiplications(&self, _: usize) -> usize {
+        self.taps + 1
+    }
+}
+
+impl Adapt for Lms {
+    #[inline(always)]
+    fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
+        sample.step(estimate, node.value(&self.step_size) * sample.error);
+    }
+
+    fn step_size(&self) -> Option<&NodeValues> {
+        Some(&self.step_size)
+    }
+}

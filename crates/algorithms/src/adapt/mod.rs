@@ -1,0 +1,72 @@
+//! Adapt rules: how a node moves its estimate w towards a sample (u, d), giving ψ.
+
+mod correntropy;
+mod leaky;
+mod lms;
+mod nlms;
+mod rls;
+mod set_membership;
+mod sign_error;
+mod variable_step;
+mod zero_attracting;
+
+pub use correntropy::Correntropy;
+pub use leaky::Leaky;
+pub use lms::Lms;
+pub use nlms::Nlms;
+pub use rls::Rls;
+pub use set_membership::SetMembership;
+pub use sign_error::SignError;
+pub use variable_step::VariableStep;
+pub use zero_attracting::ZeroAttracting;
+
+use crate::{Node, NodeValues, Real, Rule};
+
+/// A rule for `adapt:`.
+///
+/// The engine undoes whatever the rule does at a node that is not sampled, to its state too. With `share:` it applies
+/// the rule to each neighbour's sample from the same estimate and takes the weighted mean; only the node's own sample
+/// then changes the state.
+pub trait Adapt: Rule {
+    /// Whether shared samples are instead applied one after another, each to the result of the last. Such a rule must
+    /// use [`Sample::weight`] itself.
+    const SEQUENTIAL: bool = false;
+
+    /// Turns the estimate w into ψ. Mark it `#[inline(always)]`, or it is compiled without the CPU's wide registers.
+    fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]);
+
+    /// The step size μ, if the rule has one that does not depend on the data.
+    fn step_size(&self) -> Option<&NodeValues> {
+        None
+    }
+
+    /// The step size that `record` reports for a node after its update.
+    fn current_step_size<R: Real>(&self, node: &Node<R>) -> Option<R> {
+        self.step_size().map(|step_size| node.value(step_size))
+    }
+}
+
+/// One sample, as an adapt rule sees it.
+#[non_exhaustive]
+pub struct Sample<'a, R: Real> {
+    /// The regressor u, newest value first.
+    pub regressor: &'a [R],
+    /// The desired value d.
+    pub desired: R,
+    /// The error e = d − uᵀw, eq. (4).
+    pub error: R,
+    /// The sample's weight under `share:`, and otherwise 1.
+    pub weight: R,
+    /// Whether this is the first sample that the node uses at this instant.
+    pub first: R::Mask,
+}
+
+impl<R: Real> Sample<'_, R> {
+    /// Adds `gain` × u to `estimate`.
+    #[inline(always)]
+    pub fn step(&self, estimate: &mut [R], gain: R) {
+        for (w, &u) in estimate.iter_mut().zip(self.regressor) {
+            *w += gain * u;
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Recursive least squares, with forgetting λ, P(0) = I/δ, and a weight s for each sample:
+//!
+//! ```text
+//! g = P u,   c = s / (λ + s uᵀg),   ψ = w + c e g,   P ← (P − c g gᵀ) / λ
+//! ```
+//!
+//! Shared samples are applied in turn, and only the first of an instant forgets. Forgetting inflates P without bound
+//! along whatever the input does not excite, so it pauses while u = 0 or tr(P) ‖u‖² > 10¹⁰.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Adapt, Bounds, Error, Node, Real, Rule, Sample, Setup, dot};
+
+/// Recursive least squares.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Parameters {
+    /// The forgetting factor λ.
+    #[serde(default = "default_forgetting")]
+    forgetting: f64,
+    /// The regularisation δ: P starts as I/δ.
+    #[serde(default = "default_delta")]
+    delta: f64,
+}
+
+fn default_forgetting() -> f64 {
+    0.99
+}
+
+fn default_delta() -> f64 {
+    0.01
+}
+
+const MAX_TAPS: usize = 1024;
+const MAX_SPREAD: f64 = 1e10;
+
+/// Recursive least squares.
+pub struct Rls {
+    forgetting: f64,
+    delta: f64,
+    taps: usize,
+}
+
+impl Rule for Rls {
+    type Parameters = Parameters;
+
+    fn new(parameters: Parameters, setup: &Setup) -> Result<Self, Error> {
+        if setup.signals.taps > MAX_TAPS {
+            return Err(Error::new("", format!("found {} taps; the limit for RLS is {MAX_TAPS}", setup.signals.taps)));
+        }
+        Ok(Self {
+            forgetting: Bounds::FRACTION.check("forgetting", parameters.forgetting)?,
+            delta: Bounds::POSITIVE.check("delta", parameters.delta)?,
+            taps: setup.signals.taps,
+        })
+    }
+
+    /// P row by row, then room for g.
+    fn state(&self, _: usize) -> Vec<f64> {
+        let mut state = vec![0.0; self.taps * (self.taps + 1)];
+        (0..self.taps).for_each(|i| state[i * self.taps + i] = 1.0 / self.delta);
+        state
+    }
+
+    fn multiplications(&self, _: usize) -> usize {
+        2 * self.taps * self.taps + 4 * self.taps + 2
+    }
+}
+
+impl Adapt for Rls {
+    const SEQUENTIAL: bool = true;
+
+    #[inline(always)]
+    fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
+        let (taps, u) = (self.taps, sample.regressor);
+        let (inverse, gain) = node.state.split_at_mut(taps * taps);
+        let mut trace = u[0].constant(0.0);
+        for (i, row) in inverse.chunks_exact(taps).enumerate() {
+            gain[i] = dot(row, u);
+            trace += row[i];
+        }
+        let spread = trace * dot(u, u);
+        let forgetting = R::select(sample.first & spread.gt(0.0) & spread.le(MAX_SPREAD), self.forgetting, 1.0);
+        let scale = sample.weight / (forgetting + sample.weight * dot(u, gain));
+        let (step, growth) = (scale * sample.error, forgetting.constant(1.0) / forgetting);
+        for (i, row) in inverse.chunks_exact_mut(taps).enumerate() {
+            estimate[i] += step * gain[i];
+            // g_i g_j comes first, so that P stays symmetric to the last bit. Asymmetry would grow as λ⁻ⁿ.
+            for (entry, &other) in row.iter_mut().zip(&*gain) {
+                *entry = (*entry - gain[i] * other * scale) * growth;
+            }
+        }
+    }
+}

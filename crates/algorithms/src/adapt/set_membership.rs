@@ -1,0 +1,48 @@
+//! Set-membership NLMS: ψ = w + μ e u / (ε + ‖u‖²), with μ = max(0, 1 − bound / |e|).
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::nlms::{default_epsilon, normalised_step};
+use crate::{Adapt, Bounds, Error, Node, NodeValues, PerNode, Real, Rule, Sample, Setup};
+
+/// Set-membership NLMS, which updates only when the error passes a bound.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Parameters {
+    /// The largest error that causes no update.
+    bound: PerNode,
+    /// ε, which keeps the step finite when the input is weak.
+    #[serde(default = "default_epsilon")]
+    epsilon: f64,
+}
+
+/// Set-membership NLMS, which updates only when the error passes a bound.
+pub struct SetMembership {
+    bound: NodeValues,
+    epsilon: f64,
+    taps: usize,
+}
+
+impl Rule for SetMembership {
+    type Parameters = Parameters;
+
+    fn new(parameters: Parameters, setup: &Setup) -> Result<Self, Error> {
+        Ok(Self {
+            bound: setup.per_node("bound", &parameters.bound, Bounds::NOT_NEGATIVE)?,
+            epsilon: Bounds::NOT_NEGATIVE.check("epsilon", parameters.epsilon)?,
+            taps: setup.signals.taps,
+        })
+    }
+}
+
+impl Adapt for SetMembership {
+    #[inline(always)]
+    fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
+        let bound = node.value(&self.bound);
+        // μe is what is left of the error beyond the bound, which needs no division.
+        let beyond = sample.error - sample.error.clamp(-bound, bound);
+        node.spend(R::select(beyond.eq(0.0), 0.0, (2 * self.taps + 1) as f64));
+        normalised_step(sample, estimate, beyond, self.epsilon);
+    }
+}

@@ -1,0 +1,162 @@
+//! An algorithm as a choice of parts, and which parts fit together.
+
+use std::{any::Any, sync::Arc};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+
+use difflab_topology::{Network, Weights};
+
+use crate::engine::{AnyAdapt, AnySampling, Links};
+use crate::registry::Weighting;
+use crate::sampling::Always;
+use crate::{Adapt, Bounds, Choice, Error, Kind, Registry, Sampling, Setup, Signals};
+
+/// The order in which nodes adapt and combine.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Strategy {
+    /// Adapt, then combine the adapted estimates: eq. (3).
+    #[default]
+    Atc,
+    /// Combine, then adapt from the combined estimate.
+    Cta,
+    /// Add to the combined estimate the correction computed at the node's own old estimate.
+    Consensus,
+    /// One estimate, moved by the mean of all nodes' corrections.
+    Centralized,
+}
+
+/// The parts of an algorithm, as an experiment file names them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Parts {
+    /// How a node moves its estimate towards a sample.
+    #[schemars(schema_with = "adapt_schema")]
+    pub adapt: Choice,
+    /// When a node takes a sample. The default is `always`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "sampling_schema")]
+    pub sampling: Option<Choice>,
+    /// How a node weighs its neighbours' estimates. The default is `metropolis`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "combine_schema")]
+    pub combine: Option<Choice>,
+    /// Fixed weights for adapting on neighbours' samples too. The default is `none`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "combine_schema")]
+    pub share: Option<Choice>,
+    /// The order in which nodes adapt and combine.
+    #[serde(default)]
+    pub strategy: Strategy,
+    /// Whether a node that is not sampled also stays silent.
+    #[serde(default)]
+    pub censor: bool,
+    /// The chance that a link is down, both ways, at an instant.
+    #[serde(default)]
+    pub link_failure: f64,
+}
+
+fn adapt_schema(_: &mut SchemaGenerator) -> Schema {
+    Kind::Adapt.reference()
+}
+
+fn sampling_schema(_: &mut SchemaGenerator) -> Schema {
+    Kind::Sampling.reference()
+}
+
+fn combine_schema(_: &mut SchemaGenerator) -> Schema {
+    Kind::Combine.reference()
+}
+
+/// Checked parts, ready to run.
+pub struct Algorithm {
+    pub(crate) adapt: Arc<dyn AnyAdapt>,
+    pub(crate) sampling: Arc<dyn AnySampling>,
+    pub(crate) weighting: Weighting,
+    pub(crate) links: Links,
+    pub(crate) strategy: Strategy,
+    pub(crate) censor: bool,
+    pub(crate) link_failure: f64,
+}
+
+impl Algorithm {
+    /// Builds the rules, and refuses a combination of parts that makes no sense.
+    pub fn new(
+        parts: &Parts,
+        rules: &Registry,
+        network: &Network,
+        signals: &Signals,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let Parts { strategy, censor, .. } = *parts;
+        let link_failure = Bounds::PROBABILITY.check("link_failure", parts.link_failure)?;
+        let or = |choice: &Option<Choice>, name| choice.clone().unwrap_or_else(|| Choice::named(name));
+        let centralized = strategy == Strategy::Centralized;
+
+        let setup = Setup { network, signals, seed, step_size: None };
+        let adapt = rules.adapt.build(&parts.adapt, &setup).map_err(|error| error.within("adapt"))?;
+        let setup = Setup { step_size: adapt.step_size(), ..setup };
+        let sampling =
+            rules.sampling.build(&or(&parts.sampling, "always"), &setup).map_err(|e| e.within("sampling"))?;
+        let combine = or(&parts.combine, if centralized { "none" } else { "metropolis" });
+        let weighting = rules.combine.build(&combine, &setup).map_err(|error| error.within("combine"))?;
+        let share = match rules.combine.build(&or(&parts.share, "none"), &setup).map_err(|e| e.within("share"))? {
+            Weighting::Fixed(weights) => Some(weights).filter(|weights| !weights.is_identity()),
+            Weighting::Changing(_) => {
+                return Err(Error::new("share", "this rule weighs estimates, not samples; choose fixed weights"));
+            }
+        };
+
+        let no_links = "a centralized algorithm has one estimate and uses no links; remove this key";
+        let silent = parts.combine == Some(Choice::named("none")) && share.is_none();
+        let refusals = [
+            (centralized && parts.combine.is_some(), "combine", no_links),
+            (centralized && share.is_some(), "share", no_links),
+            (centralized && link_failure > 0.0, "link_failure", no_links),
+            (centralized && censor, "censor", "an unsampled node already sends nothing to the centre; remove this key"),
+            (
+                matches!(weighting, Weighting::Changing(_)) && strategy != Strategy::Atc,
+                "combine",
+                "these weights compare freshly adapted estimates, which only `strategy: atc` exchanges",
+            ),
+            (
+                censor && (sampling.as_ref() as &dyn Any).is::<Always>(),
+                "censor",
+                "only unsampled nodes are censored, and every node is always sampled; choose a sampling rule",
+            ),
+            (silent && censor, "censor", "with `combine: none` no node transmits anyway; remove this key"),
+            (silent && link_failure > 0.0, "link_failure", "with `combine: none` no link is used; remove this key"),
+        ];
+        if let Some((_, key, reason)) = refusals.into_iter().find(|refusal| refusal.0) {
+            return Err(Error::new(key, reason));
+        }
+        let links = Links::new(&network.graph, &weighting, share.as_ref());
+        Ok(Self { adapt, sampling, weighting, links, strategy, censor, link_failure })
+    }
+
+    /// The adapt rule, if it is an `R`.
+    pub fn adapt_rule<R: Adapt>(&self) -> Option<&R> {
+        (self.adapt.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    /// The sampling rule, if it is an `R`.
+    pub fn sampling_rule<R: Sampling>(&self) -> Option<&R> {
+        (self.sampling.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    /// The combination weights, if they are fixed and the strategy uses them.
+    pub fn weights(&self) -> Option<&Weights> {
+        match &self.weighting {
+            Weighting::Fixed(weights) if self.strategy != Strategy::Centralized => Some(weights),
+            _ => None,
+        }
+    }
+
+    /// `(l, k, weight)` for each sample of a node l on which node k adapts. It is empty if nodes use only their own.
+    pub fn shared(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+        let links = &self.links;
+        let nodes = if links.share.is_empty() { 0 } else { links.nodes() };
+        (0..nodes).flat_map(move |k| links.slots(k).map(move |at| (links.members[at] as usize, k, links.share[at])))
+    }
+}

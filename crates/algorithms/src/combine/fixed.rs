@@ -1,0 +1,77 @@
+//! The fixed weights of `difflab_topology::Weights`, as rules.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use difflab_topology::Weights;
+
+use crate::{Error, FixedWeights, NoParameters, Rule, Setup};
+
+macro_rules! fixed_rule {
+    ($doc:literal, $name:ident, $parameters:ty, $build:expr) => {
+        #[doc = $doc]
+        pub struct $name(Weights);
+
+        impl Rule for $name {
+            type Parameters = $parameters;
+
+            fn new(parameters: $parameters, setup: &Setup) -> Result<Self, Error> {
+                let build: fn($parameters, &Setup) -> Result<Weights, Error> = $build;
+                build(parameters, setup).map(Self)
+            }
+        }
+
+        impl FixedWeights for $name {
+            fn weights(self) -> Weights {
+                self.0
+            }
+        }
+    };
+}
+
+fixed_rule!("C = I.", NoCooperation, NoParameters, |_, setup| Ok(Weights::none(&setup.network.graph)));
+fixed_rule!("Equal weights.", Uniform, NoParameters, |_, setup| Ok(Weights::uniform(&setup.network.graph)));
+fixed_rule!("Metropolis weights.", Metropolis, NoParameters, |_, setup| Ok(Weights::metropolis(&setup.network.graph)));
+fixed_rule!("c_ik ∝ |N_i|.", RelativeDegree, NoParameters, |_, setup| Ok(Weights::relative_degree(
+    &setup.network.graph
+)));
+fixed_rule!("Hastings weights.", Hastings, NoParameters, hastings);
+fixed_rule!("c_ik ∝ 1 / (μ_i² σ_ui² σ_vi²).", RelativeVariance, NoParameters, relative_variance);
+fixed_rule!("A user's matrix.", Matrix, MatrixParameters, matrix);
+
+fn hastings(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
+    Ok(Weights::hastings(&setup.network.graph, setup.known_noise()?))
+}
+
+/// A scheduled step size counts with its first values, and an adapt rule without one as equal at all nodes.
+fn relative_variance(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
+    let (noise, input) = (setup.known_noise()?, setup.signals.input_variance());
+    let step = setup.step_size.map_or_else(|| vec![1.0; noise.len()], |step| step.stages()[0].values.clone());
+    setup.no_zero("input variance", &input)?;
+    setup.no_zero("step size", &step)?;
+    let variance: Vec<f64> = (0..noise.len()).map(|i| step[i] * step[i] * input[i] * noise[i]).collect();
+    Ok(Weights::relative_variance(&setup.network.graph, &variance))
+}
+
+/// A matrix whose row i and column k holds the weight that node k gives node i.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(extend("properties" = {
+    "entries": {"type": "array"}, "file": {"type": "string"}, "variable": {"type": "string"}
+}, "required" = [], "type" = ["object", "array"]))]
+pub struct MatrixParameters {
+    /// `[row, column, weight]`, counted from 1. Front ends turn a file or a list of rows into these.
+    entries: Vec<(usize, usize, f64)>,
+}
+
+fn matrix(parameters: MatrixParameters, setup: &Setup) -> Result<Weights, Error> {
+    let nodes = 1..=setup.network.graph.nodes();
+    if let Some((row, column, _)) = parameters.entries.iter().find(|e| !nodes.contains(&e.0) || !nodes.contains(&e.1)) {
+        return Err(Error::new(
+            "",
+            format!("found row {row}, column {column}, but both must be from 1 to {}", nodes.end()),
+        ));
+    }
+    let entries: Vec<_> = parameters.entries.iter().map(|&(row, column, c)| (row - 1, column - 1, c)).collect();
+    Weights::from_entries(setup.network, &entries).map_err(|error| Error::new("", error))
+}

@@ -1,0 +1,61 @@
+//! One batch from start to end: signals are drawn a block of instants at a time, and each algorithm works through it.
+
+use fearless_simd::Simd;
+
+use super::learner::Learner;
+use super::meter::{Meter, Outcome};
+use super::phase::Context;
+use super::source::Feed;
+use super::{Control, Simulation, Trace};
+use crate::lanes::Bits;
+use crate::{Algorithm, LANES};
+
+#[inline(never)]
+pub(super) fn run<S: Simd>(
+    simd: S,
+    simulation: &Simulation,
+    algorithms: &[Algorithm],
+    batch: usize,
+    control: Control,
+    mut trace: Option<&mut Trace>,
+) -> Option<Vec<Outcome>> {
+    (control.proceed)(0).then_some(())?;
+    let context = Context {
+        level: control.instructions.0,
+        seed: simulation.seed,
+        batch,
+        nodes: simulation.signals.nodes(),
+        taps: simulation.signals.taps,
+        live: Bits::MAX >> (LANES - simulation.runs_in(batch)),
+    };
+    let mut feed = Feed::new(simd, simulation, context);
+    let mut learners: Vec<_> = algorithms
+        .iter()
+        .map(|algorithm| (Learner::new(simd, algorithm, context), Meter::new(simd, simulation, algorithm, context)))
+        .collect();
+
+    let (mut done, mut reported) = (0, 0);
+    while done < simulation.iterations && !learners.iter().all(|(_, meter)| meter.all_diverged()) {
+        let instants = feed.advance(simulation.iterations - done);
+        for (index, (learner, meter)) in learners.iter_mut().enumerate() {
+            for offset in 0..instants {
+                if meter.all_diverged() && trace.is_none() {
+                    break;
+                }
+                let now = feed.instant(offset);
+                learner.step(&now);
+                meter.read(&now, learner);
+                if let Some(trace) = &mut trace {
+                    trace.keep(index, &now, learner);
+                }
+            }
+        }
+        done += instants;
+        if (done - reported) * context.nodes * context.taps >= 1 << 16 {
+            (control.proceed)((done - reported) * algorithms.len()).then_some(())?;
+            reported = done;
+        }
+    }
+    (control.proceed)((simulation.iterations - reported) * algorithms.len()).then_some(())?;
+    Some(learners.into_iter().map(|(learner, meter)| meter.finish(&learner)).collect())
+}

@@ -1,0 +1,67 @@
+//! Neighbourhoods as the engine walks them: one slot for each member, the node itself first.
+
+use std::ops::Range;
+
+use difflab_topology::{Graph, Weights};
+
+use crate::registry::Weighting;
+
+pub(crate) struct Links {
+    starts: Vec<usize>,
+    pub members: Vec<u32>,
+    /// c_ik, if the weights are fixed.
+    pub weights: Vec<f64>,
+    /// The weights on shared samples, if there are any.
+    pub share: Vec<f64>,
+    /// Whether nodes exchange estimates at all.
+    pub mixes: bool,
+}
+
+impl Links {
+    pub fn new(graph: &Graph, weighting: &Weighting, share: Option<&Weights>) -> Self {
+        let fixed = match weighting {
+            Weighting::Fixed(weights) => Some(weights),
+            Weighting::Changing(_) => None,
+        };
+        let mixes = fixed.is_none_or(|weights| !weights.is_identity());
+        let mut links = Self { starts: vec![0], members: Vec::new(), weights: Vec::new(), share: Vec::new(), mixes };
+        for node in 0..graph.nodes() {
+            let neighbours = graph.neighbourhood(node).iter().map(|&member| member as usize);
+            for member in [node].into_iter().chain(neighbours.filter(|&i| i != node && (mixes || share.is_some()))) {
+                let slot = graph.slot(member, node).expect("it is a member");
+                links.members.push(member as u32);
+                links.weights.extend(fixed.map(|weights| weights.values()[slot]));
+                links.share.extend(share.map(|weights| weights.values()[slot]));
+            }
+            links.starts.push(links.members.len());
+        }
+        links
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline(always)]
+    pub fn slots(&self, node: usize) -> Range<usize> {
+        self.starts[node]..self.starts[node + 1]
+    }
+
+    /// The size of the neighbourhood over which a node combines.
+    pub fn combined(&self, node: usize) -> usize {
+        if self.mixes { self.slots(node).len() } else { 1 }
+    }
+
+    /// The two slots of each link, in the order of [`Graph::edges`].
+    pub fn slot_pairs(&self) -> Vec<[usize; 2]> {
+        let mut pairs = Vec::new();
+        for node in 0..self.nodes() {
+            for slot in self.slots(node).filter(|&slot| self.members[slot] as usize > node) {
+                let theirs = self.slots(self.members[slot] as usize);
+                let before = self.members[theirs.start + 1..theirs.end].partition_point(|&i| (i as usize) < node);
+                pairs.push([slot, theirs.start + 1 + before]);
+            }
+        }
+        pairs
+    }
+}

@@ -1,0 +1,59 @@
+//! Everything about one run, so that other code can be checked against the engine.
+
+use fearless_simd::Simd;
+
+use super::learner::Learner;
+use super::source::Instant;
+use crate::lanes::Lanes;
+
+/// One run. Every list goes by instant first, then by node, then by tap.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Trace {
+    lane: usize,
+    /// w°(n).
+    pub systems: Vec<f64>,
+    /// u_k(n).
+    pub regressors: Vec<f64>,
+    /// d_k(n).
+    pub desired: Vec<f64>,
+    /// Whether the node had a usable sample. Where it had none, missing values read 0.
+    pub usable: Vec<bool>,
+    /// What each algorithm did.
+    pub algorithms: Vec<AlgorithmTrace>,
+}
+
+/// One algorithm in one run.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct AlgorithmTrace {
+    /// ζ_k(n).
+    pub sampled: Vec<bool>,
+    /// e_k(n).
+    pub errors: Vec<f64>,
+    /// ‖w°(n) − w_k(n)‖².
+    pub deviations: Vec<f64>,
+    /// Whether each link was up, in the order of the graph's edges. Empty if links never fail.
+    pub links_up: Vec<bool>,
+}
+
+impl Trace {
+    pub(super) fn new(lane: usize, algorithms: usize) -> Self {
+        Self { lane, algorithms: vec![AlgorithmTrace::default(); algorithms], ..Self::default() }
+    }
+
+    pub(super) fn keep<S: Simd>(&mut self, algorithm: usize, now: &Instant<S>, learner: &Learner<S>) {
+        let lane = self.lane;
+        let (value, bit) = (|lanes: &Lanes<S>| lanes.to_array()[lane], |bits: u8| bits >> lane & 1 == 1);
+        if algorithm == 0 {
+            let nodes = 0..now.desired.len();
+            self.systems.extend(now.system.iter().map(value));
+            self.regressors.extend(nodes.clone().flat_map(|k| now.regressor(k)).map(value));
+            self.desired.extend(now.desired.iter().map(value));
+            self.usable.extend(nodes.map(|k| now.usable.get(k) != Some(&false)));
+        }
+        let (own, board) = (&mut self.algorithms[algorithm], &learner.board);
+        own.sampled.extend(board.sampled.iter().map(|&bits| bit(bits)));
+        own.errors.extend(board.errors.iter().map(value));
+        own.deviations.extend(learner.deviations.iter().map(value));
+        own.links_up.extend(learner.failing.iter().map(|&[slot, _]| bit(board.up[slot])));
+    }
+}

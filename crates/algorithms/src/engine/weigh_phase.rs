@@ -1,0 +1,93 @@
+//! The weights of a combination rule that follows the data, at all nodes.
+
+use std::{any::Any, sync::Arc};
+
+use fearless_simd::{Simd, dispatch};
+
+use super::Links;
+use super::phase::{Board, Context, Memory, Rows};
+use crate::lanes::{Lanes, keep_only};
+use crate::{Combine, Link, Real};
+
+/// A [`Combine`] rule with its type erased.
+pub(crate) trait AnyCombine: Send + Sync {
+    /// A `Box<dyn WeighPhase<S>>`.
+    fn phase(self: Arc<Self>, links: &Links, context: Context) -> Box<dyn Any>;
+    /// The numbers kept for each node, and for each slot.
+    fn state_widths(&self) -> [usize; 2];
+    fn multiplications(&self, neighbourhood: usize) -> usize;
+}
+
+pub(super) trait WeighPhase<S: Simd> {
+    /// Fills in the weights, from what nodes have `sent` and their `previous` estimates.
+    fn run(&mut self, links: &Links, time: usize, sent: Option<&Rows<S>>, previous: &Rows<S>, board: &mut Board<S>);
+}
+
+impl<C: Combine> AnyCombine for C {
+    fn phase(self: Arc<Self>, links: &Links, context: Context) -> Box<dyn Any> {
+        dispatch!(context.level, simd => Box::new(Phase::boxed(simd, self, links, context)))
+    }
+
+    fn state_widths(&self) -> [usize; 2] {
+        [self.state(0).len(), self.link_state().len()]
+    }
+
+    fn multiplications(&self, neighbourhood: usize) -> usize {
+        crate::Rule::multiplications(self, neighbourhood)
+    }
+}
+
+struct Phase<C, S: Simd> {
+    rule: Arc<C>,
+    memory: Memory<S>,
+    link_states: Vec<Lanes<S>>,
+    saved: Vec<Lanes<S>>,
+}
+
+impl<C: Combine, S: Simd> Phase<C, S> {
+    #[inline(never)]
+    fn boxed(simd: S, rule: Arc<C>, links: &Links, context: Context) -> Box<dyn WeighPhase<S>> {
+        let saved: Vec<_> = rule.link_state().into_iter().map(|value| Lanes::splat(simd, value)).collect();
+        let memory = Memory::new(simd, &*rule, "combine", context);
+        Box::new(Self { rule, memory, link_states: saved.repeat(links.members.len()), saved })
+    }
+}
+
+impl<C: Combine, S: Simd> WeighPhase<S> for Phase<C, S> {
+    fn run(&mut self, links: &Links, time: usize, sent: Option<&Rows<S>>, previous: &Rows<S>, board: &mut Board<S>) {
+        self.memory.zero.simd().vectorize(
+            #[inline(always)]
+            || {
+                let width = self.saved.len();
+                for to in 0..links.nodes() {
+                    let (slots, own) = (links.slots(to), &board.estimates[to]);
+                    for slot in slots.clone() {
+                        let (from, state) =
+                            (links.members[slot] as usize, &mut self.link_states[slot * width..][..width]);
+                        let heard = if from == to { own } else { &sent.unwrap_or(&board.estimates)[from] };
+                        let partly_up = board.up.get(slot).filter(|&&up| up & board.live != board.live);
+                        if partly_up.is_some() {
+                            self.saved.copy_from_slice(state);
+                        }
+                        self.rule.hear(&Link { from, to, time, heard, own, previous: &previous[to] }, state);
+                        if let Some(&up) = partly_up {
+                            keep_only(up, state, &self.saved);
+                        }
+                    }
+                    let (mut total, mut node) = (self.memory.zero, self.memory.node(to, time));
+                    let scores = &mut board.weights[slots.clone()];
+                    self.rule.weigh(&mut node, &self.link_states[slots.start * width..slots.end * width], scores);
+                    board.spent += node.spent;
+                    for &score in scores.iter() {
+                        total += score;
+                    }
+                    let scale = Lanes::select(total.eq(0.0), 0.0, total.constant(1.0) / total);
+                    for score in scores.iter_mut() {
+                        *score *= scale;
+                    }
+                    scores[0] = Lanes::select(total.eq(0.0), 1.0, scores[0]);
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,51 @@
+//! Signals, the parts of a diffusion algorithm, and the Monte Carlo engine that runs them.
+//!
+//! An [`Algorithm`] is a choice of parts: an [`Adapt`] rule, a [`Sampling`] rule, a combination rule ([`FixedWeights`]
+//! or [`Combine`]) and a [`Strategy`]. Rules are found by name in a [`Registry`], which takes a researcher's own too.
+//! A [`Simulation`] runs several algorithms on the same [`Signals`], one Monte Carlo run per SIMD lane.
+//!
+//! ```
+//! use difflab_algorithms::{Algorithm, Control, Generated, Registry, Signals, Simulation, Source};
+//! use difflab_topology::generate;
+//!
+//! let network = generate::ring(5)?;
+//! let source = Source::Generated(Generated::white(vec![1.0; 5], vec![0.01; 5]));
+//! let signals = Signals { taps: 2, system: Some(vec![0.6, 0.8]), source };
+//! let parts = serde_json::from_str(r#"{"adapt": {"lms": {"mu": 0.05}}}"#)?;
+//! let algorithm = Algorithm::new(&parts, &Registry::default(), &network, &signals, 1)?;
+//!
+//! let simulation = Simulation::new(signals, vec![algorithm], 1, 20, 300);
+//! let tally = simulation.run(0..simulation.batches(), Control::default()).expect("nothing cancels it");
+//! assert!(tally.algorithms[0].curve[299].nmsd.sum / 20.0 < 1e-3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod adapt;
+mod algorithm;
+pub mod combine;
+mod engine;
+mod error;
+mod lanes;
+mod random;
+mod real;
+mod registry;
+mod rule;
+pub mod sampling;
+mod signals;
+mod values;
+
+pub use adapt::{Adapt, Sample};
+pub use algorithm::{Algorithm, Parts, Strategy};
+pub use combine::{Combine, FixedWeights, Link};
+pub use engine::{
+    AlgorithmTally, AlgorithmTrace, Control, Moments, Quantity, Record, Simulation, SteadyTally, Sums, Tally, Trace,
+};
+pub use error::Error;
+pub use lanes::{InstructionSet, LANES};
+pub use random::stream;
+pub use real::{Operand, Real, dot};
+pub use registry::{Choice, Kind, Registry};
+pub use rule::{NoParameters, Node, Rule, Setup};
+pub use sampling::Sampling;
+pub use signals::{Change, Generated, Impulses, Recorded, Regressor, Signals, Source};
+pub use values::{Bounds, NodeValues, PerNode, Stage};

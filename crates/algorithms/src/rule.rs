@@ -1,0 +1,110 @@
+//! What all kinds of rule have in common: how they are built, and what they see of their node.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, de::DeserializeOwned};
+
+use difflab_topology::Network;
+
+use crate::random::Uniforms;
+use crate::{Bounds, Error, NodeValues, PerNode, Real, Signals};
+
+/// A part of an algorithm, built from the parameters in an experiment file.
+pub trait Rule: Sized + Send + Sync + 'static {
+    /// What the user writes under the rule's name. Give it `#[serde(deny_unknown_fields)]`, so that a misspelt key is
+    /// an error.
+    type Parameters: DeserializeOwned + JsonSchema;
+
+    /// Checks the parameters.
+    fn new(parameters: Self::Parameters, setup: &Setup) -> Result<Self, Error>;
+
+    /// The starting values of the numbers that a node keeps for this rule, as many at every node.
+    fn state(&self, _node: usize) -> Vec<f64> {
+        Vec::new()
+    }
+
+    /// The multiplications and divisions that the rule itself costs a node with a neighbourhood of this size: for each
+    /// sample in an adapt rule, and for each instant in the others. The engine counts the error and the combining.
+    fn multiplications(&self, _neighbourhood: usize) -> usize {
+        0
+    }
+}
+
+/// The parameters of a rule that has none.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoParameters {}
+
+/// What a rule may know about the experiment when it is built.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Setup<'a> {
+    /// The network.
+    pub network: &'a Network,
+    /// The signals. `signals.taps` is the length of an estimate.
+    pub signals: &'a Signals,
+    /// The experiment's seed.
+    pub seed: u64,
+    /// The step size of the algorithm's adapt rule, if it has one and that rule is already built.
+    pub step_size: Option<&'a NodeValues>,
+}
+
+impl Setup<'_> {
+    /// Checks the per-node parameter `key`, which may follow a schedule.
+    pub fn per_node(&self, key: &str, value: &PerNode, bounds: Bounds) -> Result<NodeValues, Error> {
+        value.scheduled(key, bounds, self.network.graph.nodes(), self.seed)
+    }
+
+    /// The true noise variances, for a rule that divides by them. It is an error if they are unknown or one is zero.
+    pub fn known_noise(&self) -> Result<&[f64], Error> {
+        let unknown =
+            "this needs the noise variances, which recorded signals have only if signals.noise.variance is set";
+        let noise = self.signals.noise_variance().ok_or_else(|| Error::new("", unknown))?;
+        self.no_zero("noise variance", noise)?;
+        Ok(noise)
+    }
+
+    pub(crate) fn no_zero(&self, name: &str, values: &[f64]) -> Result<(), Error> {
+        values.iter().position(|&value| value == 0.0).map_or(Ok(()), |node| {
+            let label = &self.network.labels[node];
+            Err(Error::new("", format!("this divides by the {name}, which is 0 at node {label}")))
+        })
+    }
+}
+
+/// One node at one instant, as a rule sees it.
+pub struct Node<'a, R> {
+    /// Which node this is, counted from 0.
+    pub index: usize,
+    /// The instant n, counted from 1.
+    pub time: usize,
+    /// The numbers that this node keeps for the rule, which began as [`Rule::state`].
+    pub state: &'a mut [R],
+    pub(crate) spent: R,
+    pub(crate) random: &'a mut Uniforms,
+}
+
+impl<R: Real> Node<'_, R> {
+    /// A plain number as a [`Real`].
+    #[inline(always)]
+    pub fn constant(&self, value: f64) -> R {
+        self.spent.constant(value)
+    }
+
+    /// A per-node parameter, here and now.
+    #[inline(always)]
+    pub fn value(&self, values: &NodeValues) -> R {
+        self.constant(values.at(self.time, self.index))
+    }
+
+    /// A fresh random number between 0 and 1, from a seeded stream that leaves the signals as they are.
+    #[inline(always)]
+    pub fn uniform(&mut self) -> R {
+        self.random.next(self.spent)
+    }
+
+    /// Counts multiplications that depend on the data, on top of [`Rule::multiplications`].
+    #[inline(always)]
+    pub fn spend(&mut self, multiplications: R) {
+        self.spent += multiplications;
+    }
+}

@@ -1,0 +1,21 @@
+//! Full sampling: ζ = 1.
+
+use crate::{Error, NoParameters, Node, Real, Rule, Sampling, Setup};
+
+/// Every node at every instant.
+pub struct Always;
+
+impl Rule for Always {
+    type Parameters = NoParameters;
+
+    fn new(_: NoParameters, _: &Setup) -> Result<Self, Error> {
+        Ok(Self)
+    }
+}
+
+impl Sampling for Always {
+    #[inline(always)]
+    fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
+        node.constant(1.0).gt(0.0)
+    }
+}

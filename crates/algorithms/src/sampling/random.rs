@@ -1,0 +1,35 @@
+//! Random sampling: ζ = 1 with probability p, independently at each node and instant.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Bounds, Error, Node, NodeValues, PerNode, Real, Rule, Sampling, Setup};
+
+/// Random sampling.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Parameters {
+    /// The probability that a node is sampled.
+    p: PerNode,
+}
+
+/// Random sampling.
+pub struct Random {
+    /// p_ζ.
+    pub probability: NodeValues,
+}
+
+impl Rule for Random {
+    type Parameters = Parameters;
+
+    fn new(parameters: Parameters, setup: &Setup) -> Result<Self, Error> {
+        Ok(Self { probability: setup.per_node("p", &parameters.p, Bounds::PROBABILITY)? })
+    }
+}
+
+impl Sampling for Random {
+    #[inline(always)]
+    fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
+        node.uniform().lt(node.value(&self.probability))
+    }
+}

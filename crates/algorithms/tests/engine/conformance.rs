@@ -1,0 +1,235 @@
+//! What every part must do, checked over one table of all parts.
+
+use difflab_algorithms::{Change, Control, Impulses, InstructionSet, Kind, Registry, Simulation, Tally};
+use difflab_topology::generate;
+use serde_json::{Value, json};
+
+use crate::{bench::Bench, oracle};
+
+fn rules(kind: Kind) -> Vec<Value> {
+    let schedule =
+        |early: f64, late: f64| json!({"schedule": [{"from": 1, "value": early}, {"from": 60, "value": late}]});
+    let cycle: Vec<_> =
+        [(1, 1, 0.3), (2, 1, 0.7), (2, 2, 0.9), (3, 2, 0.1), (1, 3, 1.0), (4, 4, 1.0), (4, 5, 1.0), (6, 6, 1.0)].into();
+    match kind {
+        Kind::Adapt => vec![
+            json!({"lms": {"mu": 0.06}}),
+            json!({"lms": {"mu": [0.02, 0.03, 0.04, 0.05, 0.06, 0.07]}}),
+            json!({"lms": {"mu": schedule(0.06, 0.02)}}),
+            json!({"nlms": {"mu": 0.3}}),
+            json!({"leaky": {"mu": 0.06, "leak": 0.01}}),
+            json!({"zero_attracting": {"mu": 0.06, "rho": 0.0005}}),
+            json!({"variable_step": {"min": 0.01, "max": 0.06, "memory": 0.95, "gain": 0.1}}),
+            json!({"set_membership": {"bound": 0.3}}),
+            json!({"sign_error": {"mu": 0.02}}),
+            json!({"correntropy": {"mu": 0.06, "width": 1.5}}),
+            json!({"rls": {"forgetting": 0.95, "delta": 5}}),
+        ],
+        Kind::Sampling => vec![
+            json!("always"),
+            json!({"random": {"p": schedule(0.7, 0.2)}}),
+            json!({"round_robin": {"period": 4}}),
+            json!({"as": {"beta": 0.1, "delta_n": 20}}),
+            json!({"dtras": {"gamma": 8, "delta_n": 20}}),
+            json!({"dtras": {"gamma": 8, "delta_n": 20, "noise": "estimated"}}),
+            json!({"dtras": {"gamma": 8, "delta_n": 20, "noise": "estimated", "reset": false}}),
+        ],
+        Kind::Combine => ["uniform", "none", "metropolis", "hastings", "relative_degree", "relative_variance"]
+            .map(Value::from)
+            .into_iter()
+            .chain([json!({"matrix": {"entries": cycle}}), json!({"adaptive": {"nu": 0.1}})])
+            .collect(),
+    }
+}
+
+/// Each adapt rule with each sampling rule, and each combination rule with each sampling rule, in every arrangement.
+fn algorithms() -> Vec<Value> {
+    let (adapts, samplings, combines) = (rules(Kind::Adapt), rules(Kind::Sampling), rules(Kind::Combine));
+    let arrangements = [
+        json!({}),
+        json!({"strategy": "cta"}),
+        json!({"strategy": "consensus"}),
+        json!({"strategy": "centralized"}),
+        json!({"share": "uniform"}),
+        json!({"censor": true}),
+        json!({"link_failure": 0.3}),
+        json!({"censor": true, "link_failure": 0.3, "share": "relative_degree"}),
+        json!({"censor": true, "link_failure": 0.3, "strategy": "cta", "share": "metropolis"}),
+        json!({"censor": true, "strategy": "consensus"}),
+    ];
+    let pairs = adapts.iter().map(|adapt| (adapt, &combines[0])).chain(combines[1..].iter().map(|c| (&adapts[1], c)));
+    let mut all = Vec::new();
+    for (adapt, combine) in pairs {
+        for (sampling, arrangement) in samplings.iter().flat_map(|s| arrangements.iter().map(move |a| (s, a))) {
+            let mut parts = arrangement.clone();
+            (parts["adapt"], parts["sampling"]) = (adapt.clone(), sampling.clone());
+            if parts["strategy"] != "centralized" {
+                parts["combine"] = combine.clone();
+            }
+            if Bench::irregular(3).algorithm(&parts).is_ok() {
+                all.push(parts);
+            }
+        }
+    }
+    all
+}
+
+/// Everything that signals can do, at once.
+fn eventful(taps: usize) -> Bench {
+    Bench::irregular(taps).with(|signals| {
+        signals.input_variance = vec![0.6, 0.8, 1.0, 1.2, 0.9, 0.7];
+        (signals.correlation, signals.random_walk) = (0.4, 1e-6);
+        signals.impulses = Some(Impulses { probability: 0.002, variance: vec![0.5; 6] });
+        signals.changes = vec![Change { at: 200, system: vec![0.3; taps] }];
+    })
+}
+
+fn assert_matches_oracle(bench: &Bench, parts: &Value) {
+    let trace = bench.simulation(std::slice::from_ref(parts), 11, 260).trace(9, Control::default()).unwrap();
+    let (found, expected) = (&trace.algorithms[0], oracle::simulate(bench, parts, &trace));
+    assert!(found.sampled == expected.sampled, "{parts}: the decisions differ");
+    for (found, expected) in [(&found.errors, &expected.errors), (&found.deviations, &expected.deviations)] {
+        assert_eq!(found.len(), expected.len());
+        for (cell, (a, b)) in found.iter().zip(expected).enumerate() {
+            assert!((a - b).abs() < 1e-9 * (1.0 + b.abs()), "{parts}: {a} against {b} in cell {cell}");
+        }
+    }
+}
+
+/// NaN is the one value that differs from itself, so tallies are compared as text.
+fn bits(tally: &Tally) -> String {
+    format!("{tally:?}")
+}
+
+#[test]
+fn the_table_holds_every_built_in_rule() {
+    let all = algorithms();
+    for (kind, key) in [(Kind::Adapt, "adapt"), (Kind::Sampling, "sampling"), (Kind::Combine, "combine")] {
+        for name in Registry::default().names(kind) {
+            assert!(all.iter().any(|parts| parts[key] == name || parts[key].get(name).is_some()), "{name} is missing");
+        }
+    }
+    assert!(all.len() > 1100, "only {} combinations were accepted", all.len());
+}
+
+#[test]
+fn every_combination_equals_the_scalar_transcription() {
+    let bench = eventful(3);
+    algorithms().iter().for_each(|parts| assert_matches_oracle(&bench, parts));
+}
+
+#[test]
+fn every_filter_length_equals_the_scalar_transcription() {
+    for taps in (1..=17).chain([25, 32, 61]) {
+        let sampling = json!({"dtras": {"gamma": 8, "delta_n": 20}});
+        let parts =
+            json!({"adapt": {"lms": {"mu": 0.3 / (taps + 2) as f64}}, "sampling": sampling, "combine": "uniform"});
+        assert_matches_oracle(&Bench::irregular(taps), &parts);
+    }
+}
+
+#[test]
+fn one_node_and_one_tap_work() {
+    let bench = Bench::new(generate::line(1).unwrap(), 1, [0.005; 2]);
+    let fitting: Vec<_> = algorithms().into_iter().filter(|parts| bench.algorithm(parts).is_ok()).collect();
+    assert!(fitting.len() > 600);
+    fitting.iter().for_each(|parts| assert_matches_oracle(&bench, parts));
+}
+
+#[test]
+fn threads_instruction_sets_and_company_change_no_bit() {
+    let (bench, all) = (eventful(7), algorithms());
+    let simulation = bench.simulation(&all, 19, 100);
+    let run = |threads: usize, instructions| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| simulation.run(0..3, Control { instructions, threads, ..Control::default() })).unwrap()
+    };
+    let reference = run(1, InstructionSet::default());
+    let expected = bits(&reference);
+    for (index, (name, instructions)) in InstructionSet::available().into_iter().enumerate() {
+        assert!(bits(&run(2 + 3 * index, instructions)) == expected, "{name} differs");
+    }
+    for (parts, in_company) in all.iter().zip(&reference.algorithms).step_by(13) {
+        assert_eq!(&bench.run(std::slice::from_ref(parts), 19, 100).algorithms[0], in_company, "{parts}");
+    }
+}
+
+#[test]
+fn ranges_of_batches_merge_to_the_bits_of_the_whole() {
+    let simulation = eventful(4).simulation(&algorithms()[..20], 45, 50);
+    let run = |batches| simulation.run(batches, Control::default()).unwrap();
+    let middle = Simulation::split(&(0..6));
+    assert_eq!(bits(&run(0..middle).merge(&run(middle..6))), bits(&run(0..6)));
+}
+
+#[test]
+fn a_tally_is_the_sum_of_its_runs_however_many() {
+    let parts = json!({"adapt": {"lms": {"mu": 0.05}}, "sampling": {"random": {"p": 0.5}}, "combine": "uniform"});
+    for runs in [1, 7, 8, 13] {
+        let simulation = eventful(3).simulation(std::slice::from_ref(&parts), runs, 40);
+        let last = simulation.run(0..simulation.batches(), Control::default()).unwrap().algorithms[0].curve[39];
+        let mut expected = [0.0; 5];
+        for trace in (0..runs).map(|run| simulation.trace(run, Control::default()).unwrap()) {
+            let (own, cells) = (&trace.algorithms[0], 39 * 6..40 * 6);
+            let nmsd = own.deviations[cells.clone()].iter().sum::<f64>() / 6.0;
+            (expected[0], expected[1]) = (expected[0] + nmsd, expected[1] + nmsd * nmsd);
+            for cell in cells {
+                let response: f64 = (0..3).map(|j| trace.regressors[cell * 3 + j] * trace.systems[39 * 3 + j]).sum();
+                let excess = own.errors[cell] - (trace.desired[cell] - response);
+                expected[2] += own.errors[cell] * own.errors[cell] / 6.0;
+                expected[3] += excess * excess / 6.0;
+                expected[4] += f64::from(own.sampled[cell]);
+            }
+        }
+        let found = [last.nmsd.sum, last.nmsd.squares, last.nmse, last.emse, last.samples];
+        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-12), "{found:?} against {expected:?}");
+    }
+}
+
+#[test]
+fn silent_input_and_zero_noise_stay_finite_or_are_refused() {
+    for (input, noise) in [(0.0, 0.01), (1.0, 0.0), (0.0, 0.0)] {
+        let bench =
+            Bench::irregular(3).with(|s| (s.input_variance, s.noise_variance) = (vec![input; 6], vec![noise; 6]));
+        let mut accepted = Vec::new();
+        for parts in algorithms() {
+            let known = parts["sampling"]["dtras"].is_object() && parts["sampling"]["dtras"]["noise"].is_null();
+            let divides =
+                parts["combine"] == "relative_variance" || (noise == 0.0 && (known || parts["combine"] == "hastings"));
+            match bench.algorithm(&parts) {
+                Ok(_) => assert!(!divides, "{parts} was accepted"),
+                Err(error) => assert!(divides && error.message.contains("divides by"), "{parts}: {error}"),
+            }
+            accepted.extend((!divides).then_some(parts));
+        }
+        for (parts, tally) in accepted.iter().zip(bench.run(&accepted, 2, 600).algorithms) {
+            // Consensus can be unstable where each node alone is stable, and set-membership takes steps of up to 1.
+            let unstable =
+                input > 0.0 && parts["strategy"] == "consensus" && parts["adapt"].get("set_membership").is_some();
+            assert!(unstable || (tally.diverged_runs == 0 && tally.curve[599].nmsd.sum.is_finite()), "{parts}");
+        }
+    }
+}
+
+#[test]
+fn senseless_combinations_are_refused_with_the_reason() {
+    for (mut parts, key, reason) in [
+        (json!({"strategy": "centralized", "combine": "uniform"}), "combine", "no links"),
+        (json!({"strategy": "centralized", "share": "uniform"}), "share", "no links"),
+        (json!({"strategy": "centralized", "link_failure": 0.1}), "link_failure", "no links"),
+        (json!({"strategy": "cta", "combine": {"adaptive": {"nu": 0.1}}}), "combine", "atc"),
+        (json!({"share": {"adaptive": {"nu": 0.1}}}), "share", "fixed weights"),
+        (json!({"censor": true}), "censor", "always sampled"),
+        (json!({"combine": "none", "link_failure": 0.1}), "link_failure", "no link is used"),
+        (json!({"sampling": {"as": {"beta": 0.001, "delta_n": 10}}}), "sampling.as.beta", "largest noise variance"),
+        (
+            json!({"sampling": {"dtras": {"gamma": 5, "delta_n": 10, "reset": true}}}),
+            "sampling.dtras.reset",
+            "estimated",
+        ),
+    ] {
+        parts["adapt"] = json!({"lms": {"mu": 0.1}});
+        let error = Bench::irregular(3).algorithm(&parts).err().unwrap();
+        assert!(error.key == key && error.message.contains(reason), "{error}");
+    }
+}

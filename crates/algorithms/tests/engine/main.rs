@@ -1,0 +1,8 @@
+//! The engine and all built-in parts against a scalar transcription, identities and closed forms.
+
+mod bench;
+mod conformance;
+mod identities;
+mod oracle;
+mod recovery;
+mod signals;

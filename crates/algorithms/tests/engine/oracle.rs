@@ -1,0 +1,255 @@
+//! Every recursion of `docs/algorithms.md` in plain scalar code with dense matrices, sharing nothing with the engine.
+//! It takes the signals, the link failures and the coin flips of `random` from a trace, and decides everything else.
+
+use difflab_algorithms::Trace;
+use serde_json::Value;
+
+use crate::bench::Bench;
+
+type Matrix = Vec<Vec<f64>>;
+
+#[derive(Default)]
+pub struct Expected {
+    pub sampled: Vec<bool>,
+    pub errors: Vec<f64>,
+    pub deviations: Vec<f64>,
+}
+
+/// A rule's name and parameters.
+struct Part<'a>(&'a str, &'a Value);
+
+impl<'a> Part<'a> {
+    fn of(parts: &'a Value, key: &str, default: &'a str) -> Self {
+        match &parts[key] {
+            Value::Object(map) => map.iter().map(|(name, parameters)| Self(name, parameters)).next().unwrap(),
+            other => Self(other.as_str().unwrap_or(default), &Value::Null),
+        }
+    }
+
+    fn get(&self, key: &str) -> f64 {
+        self.at(key, 1, 0)
+    }
+
+    fn at(&self, key: &str, n: usize, k: usize) -> f64 {
+        let mut value = &self.1[key];
+        if let Some(stages) = value["schedule"].as_array() {
+            value = &stages.iter().rfind(|stage| stage["from"].as_u64().unwrap() <= n as u64).unwrap()["value"];
+        }
+        value.as_f64().or_else(|| value[k].as_f64()).unwrap_or(f64::NAN)
+    }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
+fn sign(x: f64) -> f64 {
+    if x == 0.0 { 0.0 } else { x.signum() }
+}
+
+fn slope(alpha: f64) -> f64 {
+    let sigmoid = |x: f64| 1.0 / (1.0 + libm::exp(-x));
+    sigmoid(alpha) * (1.0 - sigmoid(alpha)) / (sigmoid(4.0) - sigmoid(-4.0))
+}
+
+fn fixed_weights(rule: &Part, adapt: &Part, bench: &Bench) -> Matrix {
+    let graph = &bench.network.graph;
+    let (nodes, noise, input) =
+        (graph.nodes(), bench.signals.noise_variance().unwrap(), bench.signals.input_variance());
+    let size = |k: usize| graph.neighbourhood(k).len() as f64;
+    let step = |i: usize| Some(adapt.at("mu", 1, i)).filter(|mu| !mu.is_nan()).unwrap_or(1.0);
+    let mut c = vec![vec![0.0; nodes]; nodes];
+    for k in 0..nodes {
+        for i in graph.neighbourhood(k).iter().map(|&i| i as usize) {
+            c[i][k] = match rule.0 {
+                "uniform" | "adaptive" => 1.0,
+                "relative_degree" => size(i),
+                "relative_variance" => 1.0 / (step(i) * step(i) * input[i] * noise[i]),
+                "metropolis" if i != k => 1.0 / size(i).max(size(k)),
+                "hastings" if i != k => noise[k] / (size(k) * noise[k]).max(size(i) * noise[i]),
+                "matrix" => {
+                    let entry = rule.1["entries"].as_array().unwrap().iter().find(|e| e[0] == i + 1 && e[1] == k + 1);
+                    entry.map_or(0.0, |entry| entry[2].as_f64().unwrap())
+                }
+                _ => 0.0,
+            };
+        }
+        let total: f64 = (0..nodes).map(|i| c[i][k]).sum();
+        if ["none", "metropolis", "hastings"].contains(&rule.0) {
+            c[k][k] = 1.0 - total;
+        } else {
+            (0..nodes).for_each(|i| c[i][k] /= total);
+        }
+    }
+    c
+}
+
+fn without_failed_links(mut c: Matrix, up: &[Vec<bool>]) -> Matrix {
+    for (i, k) in (0..up.len()).flat_map(|i| (0..up.len()).map(move |k| (i, k))).filter(|&(i, k)| !up[i][k]) {
+        c[k][k] += std::mem::take(&mut c[i][k]);
+    }
+    c
+}
+
+/// ψ − w for one sample.
+fn correction(rule: &Part, step_size: f64, w: &[f64], u: &[f64], d: f64) -> Vec<f64> {
+    let e = d - dot(u, w);
+    let tap = |j: usize| match rule.0 {
+        "lms" | "variable_step" => step_size * e * u[j],
+        "nlms" => step_size * e * u[j] / (1e-6 + dot(u, u)),
+        "leaky" => -step_size * rule.get("leak") * w[j] + step_size * e * u[j],
+        "zero_attracting" => step_size * e * u[j] - rule.get("rho") * sign(w[j]),
+        "set_membership" => (1.0 - rule.get("bound") / e.abs()).max(0.0) * e * u[j] / (1e-6 + dot(u, u)),
+        "sign_error" => step_size * sign(e) * u[j],
+        "correntropy" => step_size * e * libm::exp(-e * e / (2.0 * rule.get("width") * rule.get("width"))) * u[j],
+        other => panic!("the oracle has no adapt rule {other}"),
+    };
+    (0..w.len()).map(tap).collect()
+}
+
+fn rls_update(p: &mut Matrix, psi: &mut [f64], u: &[f64], d: f64, weight: f64) {
+    let pu: Vec<f64> = p.iter().map(|row| dot(row, u)).collect();
+    let (e, denominator) = (d - dot(u, psi), 1.0 / weight + dot(u, &pu));
+    for i in 0..u.len() {
+        psi[i] += pu[i] * e / denominator;
+        (0..u.len()).for_each(|j| p[i][j] -= pu[i] * pu[j] / denominator);
+    }
+}
+
+#[derive(Clone)]
+struct Sampler {
+    alpha: f64,
+    held: f64,
+    noise: f64,
+    level: f64,
+    fresh: bool,
+}
+
+/// Eqs. (10) and (11), with the noise estimate and the reset.
+fn steer(rule: &Part, bench: &Bench, samplers: &mut [Sampler], c: &Matrix, sampled: &[bool], errors: &[f64]) {
+    let estimated = rule.1["noise"] == "estimated";
+    for (k, node) in samplers.iter_mut().enumerate().filter(|(k, _)| sampled[*k]) {
+        node.held = errors[k] * errors[k];
+        if estimated && node.noise == 0.0 {
+            node.noise = 1e-3 * node.held;
+        } else if estimated {
+            node.noise += (node.held.min(6.0 * node.noise) - node.noise) / (2 * bench.signals.taps).max(20) as f64;
+        }
+    }
+    let before = samplers.to_vec();
+    for (k, node) in samplers.iter_mut().enumerate() {
+        let a: f64 = before.iter().enumerate().map(|(i, other)| c[i][k] * other.held).sum();
+        let b: f64 = before.iter().enumerate().map(|(i, other)| c[i][k] * other.noise).sum();
+        let (penalty, margin) = match rule.0 {
+            "as" => (rule.get("beta"), rule.get("beta") - before.iter().map(|node| node.noise).fold(0.0, f64::max)),
+            _ => (rule.get("gamma") * b, (rule.get("gamma") - 1.0) * b),
+        };
+        let growth = libm::pow(slope(0.0) / slope(4.0), 1.0 / rule.get("delta_n")) - 1.0;
+        let step = 4.0 / (margin * (slope(0.0) - slope(4.0))) * growth;
+        let drive = if estimated { a.max(b / 4.0) } else { a } - if sampled[k] { penalty } else { 0.0 };
+        node.alpha = (node.alpha + step * slope(node.alpha) * drive).clamp(-4.0, 4.0);
+        let moved = a > 40.0 * b || b > 3.0 * node.level || b < node.level / 3.0;
+        if estimated && (b == 0.0 || (moved && rule.1["reset"] != false)) {
+            (node.alpha, node.level, node.fresh) = (4.0, b, true);
+        } else if node.fresh && node.alpha < 0.0 {
+            (node.level, node.fresh) = (b, false);
+        }
+    }
+}
+
+pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
+    let (graph, taps) = (&bench.network.graph, bench.signals.taps);
+    let (nodes, engine) = (graph.nodes(), &trace.algorithms[0]);
+    let (adapt, sampling) = (Part::of(parts, "adapt", ""), Part::of(parts, "sampling", "always"));
+    let (combine, strategy) = (Part::of(parts, "combine", "metropolis"), Part::of(parts, "strategy", "atc").0);
+    let censor = parts["censor"] == true;
+    let fixed = match strategy {
+        "centralized" => vec![vec![1.0 / nodes as f64; nodes]; nodes],
+        _ => fixed_weights(&combine, &adapt, bench),
+    };
+    let share = fixed_weights(&Part::of(parts, "share", "none"), &adapt, bench);
+
+    let (mut w, mut sent) = (vec![vec![0.0; taps]; nodes], vec![vec![0.0; taps]; nodes]);
+    let mut step_sizes = vec![adapt.get("max"); nodes];
+    let start = (0..taps).map(|i| (0..taps).map(|j| if i == j { 1.0 / adapt.get("delta") } else { 0.0 }).collect());
+    let mut inverses: Vec<Matrix> = vec![start.collect(); nodes];
+    let mut distances = vec![vec![0.0; nodes]; nodes];
+    let known = |noise: f64| if sampling.1["noise"] == "estimated" { 0.0 } else { noise };
+    let sampler = |&noise: &f64| Sampler { alpha: 4.0, held: 0.0, noise: known(noise), level: 0.0, fresh: true };
+    let mut samplers: Vec<Sampler> = bench.signals.noise_variance().unwrap().iter().map(sampler).collect();
+    let mut expected = Expected::default();
+
+    for n in 1..=trace.desired.len() / nodes {
+        let cell = |k: usize| (n - 1) * nodes + k;
+        let (u, d) = (|k: usize| &trace.regressors[cell(k) * taps..][..taps], |k: usize| trace.desired[cell(k)]);
+        let mut up = vec![vec![true; nodes]; nodes];
+        for ((a, b), &is_up) in graph.edges().zip(engine.links_up.iter().skip((n - 1) * graph.links())) {
+            (up[a][b], up[b][a]) = (is_up, is_up);
+        }
+        let decide = |k: usize| match sampling.0 {
+            "always" => true,
+            "random" => engine.sampled[cell(k)],
+            "round_robin" => (n as f64 - (k + 1) as f64) % sampling.get("period") == 0.0,
+            _ => samplers[k].alpha >= 0.0,
+        };
+        let sampled: Vec<bool> = (0..nodes).map(decide).collect();
+        let (mut c, share) = (without_failed_links(fixed.clone(), &up), without_failed_links(share.clone(), &up));
+        let mix = |c: &Matrix, own: &Matrix, sent: &Matrix| -> Matrix {
+            let tap =
+                |k: usize, j: usize| (0..nodes).map(|i| c[i][k] * if i == k { own[i][j] } else { sent[i][j] }).sum();
+            (0..nodes).map(|k| (0..taps).map(|j| tap(k, j)).collect()).collect()
+        };
+
+        let combined = mix(&c, &w, &sent);
+        let from = if strategy == "cta" { &combined } else { &w }.clone();
+        let errors: Vec<f64> = (0..nodes).map(|k| d(k) - dot(u(k), &from[k])).collect();
+        let mut psi = from.clone();
+        for k in (0..nodes).filter(|&k| sampled[k] || !censor) {
+            let step_size = if adapt.0 == "variable_step" { step_sizes[k] } else { adapt.at("mu", n, k) };
+            for (order, l) in (0..nodes).filter(|&l| sampled[l] && share[l][k] > 0.0).enumerate() {
+                if adapt.0 == "rls" {
+                    let forgetting = if order == 0 { adapt.get("forgetting") } else { 1.0 };
+                    inverses[k].iter_mut().flatten().for_each(|entry| *entry /= forgetting);
+                    rls_update(&mut inverses[k], &mut psi[k], u(l), d(l), share[l][k]);
+                } else {
+                    let change = correction(&adapt, step_size, &from[k], u(l), d(l));
+                    (0..taps).for_each(|j| psi[k][j] += share[l][k] * change[j]);
+                }
+            }
+            if adapt.0 == "variable_step" && sampled[k] {
+                let next = adapt.get("memory") * step_size + adapt.get("gain") * errors[k] * errors[k];
+                step_sizes[k] = next.clamp(adapt.get("min"), adapt.get("max"));
+            }
+        }
+        if strategy == "consensus" {
+            (0..nodes).for_each(|k| (0..taps).for_each(|j| psi[k][j] += combined[k][j] - w[k][j]));
+        }
+        (0..nodes).filter(|&k| sampled[k] || !censor).for_each(|k| sent[k].clone_from(&psi[k]));
+        if combine.0 == "adaptive" {
+            for k in 0..nodes {
+                let members = || graph.neighbourhood(k).iter().map(|&i| i as usize);
+                for i in members().filter(|&i| up[i][k]) {
+                    let gap = distance(if i == k { &psi[k] } else { &sent[i] }, &w[k]);
+                    distances[i][k] = (1.0 - combine.get("nu")) * distances[i][k] + combine.get("nu") * gap;
+                }
+                let some_zero = members().any(|i| distances[i][k] == 0.0);
+                let score =
+                    |i: usize| if some_zero { f64::from(distances[i][k] == 0.0) } else { 1.0 / distances[i][k] };
+                members().for_each(|i| c[i][k] = score(i) / members().map(score).sum::<f64>());
+            }
+            c = without_failed_links(c, &up);
+        }
+        w = if strategy == "atc" || strategy == "centralized" { mix(&c, &psi, &sent) } else { psi };
+        if sampling.0 == "as" || sampling.0 == "dtras" {
+            steer(&sampling, bench, &mut samplers, &c, &sampled, &errors);
+        }
+        expected.deviations.extend(w.iter().map(|w| distance(w, &trace.systems[(n - 1) * taps..][..taps])));
+        expected.sampled.extend(sampled);
+        expected.errors.extend(errors);
+    }
+    expected
+}
