@@ -1,0 +1,59 @@
+//! `difflab run` and `difflab predict`.
+
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use difflab_experiment::{Document, Error, Folder, Mode, Program, Run, Study};
+
+use crate::arguments::StudyArguments;
+
+/// A bar for [`Study::work`] on standard error, which shows only on a terminal.
+pub fn progress_bar(work: u64) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{wide_bar} {percent:>3}%  {elapsed}, {eta} left").expect("it is well formed");
+    ProgressBar::new(work).with_style(style)
+}
+
+/// Without a `mode`, a manifest is computed as it was before, and anything else is simulated.
+pub fn run(arguments: &StudyArguments, program: Program, mode: Option<Mode>) -> Result<String, Error> {
+    let mut document = Document::open(&arguments.file)?;
+    arguments.set.iter().try_for_each(|assignment| document.set(assignment))?;
+    let original = document.original_mode();
+    let mode = mode.or(original).unwrap_or(Mode::Simulate);
+    let study = Study::new(document, program, mode)?;
+    study.notes().iter().for_each(|note| eprintln!("note: {note}"));
+
+    let home = original.map(|_| Path::new(".").join(&arguments.file).with_file_name(""));
+    let out = arguments.out.clone().or(home.clone()).unwrap_or_else(|| default_folder(&arguments.file, mode));
+    let mut differences: Vec<_> =
+        study.changed_inputs().iter().map(|path| format!("the input file {} has changed", path.display())).collect();
+    differences.iter().for_each(|change| eprintln!("warning: {change} since this result was made"));
+    differences.extend(
+        (!arguments.set.is_empty() || original.map(|was| was == Mode::Predict) != Some(mode == Mode::Predict))
+            .then(|| "the settings differ".into()),
+    );
+    if let (Some(difference), Some(_)) = (differences.first(), home.filter(|_| arguments.out.is_none())) {
+        let file = arguments.file.display();
+        return Err(Error::Input(format!(
+            "{file}: {difference}, so this result would be replaced by another; say where to write with --out"
+        )));
+    }
+
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build();
+    let pool = pool.map_err(|error| Error::Output(format!("cannot start the threads: {error}")))?;
+    let (folder, bar) = (Folder::open(&out, study.files())?, progress_bar(study.work()));
+    let proceed = &|work| {
+        bar.inc(work);
+        true
+    };
+    let run = Run { instructions: arguments.simd.unwrap_or_default(), proceed, folder: Some(&folder) };
+    let saved = pool.install(|| study.run(run).and_then(|results| results.save(&folder).map(|()| results)));
+    bar.finish_and_clear();
+    Ok(format!("{}\nWrote {}: {}\n", saved?.report(), out.display(), study.files().join(", ")))
+}
+
+fn default_folder(file: &Path, mode: Mode) -> PathBuf {
+    let name = file.file_stem().unwrap_or_default().to_string_lossy();
+    Path::new("results").join(if mode == Mode::Predict { format!("{name}-predicted") } else { name.into() })
+}

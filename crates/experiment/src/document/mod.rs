@@ -1,0 +1,130 @@
+//! An experiment as it was written: a tree of settings, and where its input files are.
+
+mod sweep;
+pub(crate) mod tree;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+pub(crate) use sweep::Sweep;
+
+use crate::error::Fault;
+use crate::input::{self, Array};
+use crate::{Error, Manifest, Mode, limits};
+
+/// An experiment as it was written. Nothing but its syntax is checked until it becomes a [`Study`](crate::Study).
+#[derive(Debug, Clone)]
+pub struct Document {
+    /// What errors call it.
+    pub(crate) name: String,
+    pub(crate) tree: Value,
+    /// What its paths are relative to.
+    pub(crate) folder: PathBuf,
+    /// Input files that exist only in memory.
+    pub(crate) attachments: IndexMap<String, Arc<[u8]>>,
+    /// The manifest that it was read from, if it was.
+    pub(crate) origin: Option<Arc<Manifest>>,
+}
+
+impl Document {
+    /// Reads an experiment file, or the `manifest.json` of a result.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let (name, folder) = (path.display().to_string(), path.parent().unwrap_or(Path::new("")));
+        if path.file_name().is_some_and(|file| file == Manifest::FILE) {
+            crate::Folder::recover(folder)?;
+            let manifest = Manifest::read(path)?;
+            let inputs = folder.join(manifest.input_folder.as_deref().unwrap_or_default());
+            let mut document = Self::from_tree(&name, manifest.experiment.clone(), &inputs)?;
+            for (name, path) in manifest.attachments.iter().map(|name| (name, folder.join(name))) {
+                document.attach(
+                    name,
+                    input::read(&path, limits::FILE_BYTES).map_err(|cause| Error::input(path.display(), cause))?,
+                );
+            }
+            return Ok(Self { origin: Some(Arc::new(manifest)), ..document });
+        }
+        let text = input::read(path, limits::YAML_BYTES).and_then(|bytes| input::decode(&bytes));
+        Self::from_yaml(&name, &text.map_err(|cause| Error::input(&name, cause))?, folder)
+    }
+
+    /// An experiment from YAML text, whose paths are relative to `folder`.
+    pub fn from_yaml(name: &str, text: &str, folder: &Path) -> Result<Self, Error> {
+        Self::from_tree(name, yaml::parse(text).map_err(|fault| Error::input(name, fault))?, folder)
+    }
+
+    /// An experiment from a tree with the YAML's keys, whose paths are relative to `folder`.
+    pub fn from_tree(name: &str, mut tree: Value, folder: &Path) -> Result<Self, Error> {
+        if !tree.is_object() {
+            let advice = "expected `key: value` settings such as network and signals; `difflab init` writes a starter";
+            return Err(Error::input(name, advice));
+        }
+        tree::tidy_numbers(&mut tree, "");
+        Ok(Self { name: name.into(), tree, folder: folder.into(), attachments: IndexMap::new(), origin: None })
+    }
+
+    /// Applies `KEY=VALUE`, where the key is a dotted path and the value is YAML.
+    pub fn set(&mut self, assignment: &str) -> Result<(), Error> {
+        let fail = |cause: &dyn std::fmt::Display| Error::input(format!("--set {assignment}"), cause);
+        let (key, text) = assignment.split_once('=').ok_or_else(|| fail(&"expected KEY=VALUE, such as runs=1000"))?;
+        let key = key.trim();
+        let is_prose = (key == "title" || key.ends_with("label")) && !text.starts_with(['"', '\'']);
+        let value = if is_prose { text.into() } else { yaml::parse(text).map_err(|fault| fail(&fault))? };
+        self.set_value(key, value)
+    }
+
+    /// Sets the value at a dotted path. Null removes the key.
+    pub fn set_value(&mut self, key: &str, value: Value) -> Result<(), Error> {
+        let covers = |swept: &String| {
+            key.strip_prefix(swept.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        if Sweep::of(&self.tree).is_ok_and(|sweep| sweep.keys().any(covers)) {
+            let message = "the sweep would replace this value; change the sweep, or first remove it with `sweep=null`";
+            return Err(self.error(Fault::new(key, message)));
+        }
+        tree::set(&mut self.tree, key, value).map_err(|fault| self.error(fault))
+    }
+
+    /// Takes the title, the figure, the formats and the labels of another document.
+    pub fn restyle(&mut self, other: &Self) -> Result<(), Error> {
+        let shared = self.tree["algorithms"].as_object().into_iter().flat_map(|map| map.keys());
+        let shared = shared.filter(|name| other.tree["algorithms"].get(name).is_some());
+        let labels: Vec<_> =
+            shared.map(|name| (format!("algorithms.{name}.label"), &other.tree["algorithms"][name]["label"])).collect();
+        let looks = [
+            ("title", &other.tree["title"]),
+            ("figure", &other.tree["figure"]),
+            ("output.formats", &other.tree["output"]["formats"]),
+        ];
+        let mut settings = looks.into_iter().chain(labels.iter().map(|(key, label)| (key.as_str(), *label)));
+        settings
+            .try_for_each(|(key, value)| tree::set(&mut self.tree, key, value.clone()))
+            .map_err(|fault| other.error(fault))
+    }
+
+    /// Supplies the bytes of an input file that is not on disk. Saved results hold a copy.
+    pub fn attach(&mut self, name: &str, bytes: Vec<u8>) {
+        self.attachments.insert(name.into(), bytes.into());
+    }
+
+    /// Supplies a matrix, given row by row, as the CSV file `name`.
+    pub fn attach_matrix(&mut self, name: &str, columns: usize, values: &[f64]) {
+        self.attach(name, Array::csv(columns, values.iter().copied()).into_bytes());
+    }
+
+    /// If it was read from a manifest, what was computed then.
+    pub fn original_mode(&self) -> Option<Mode> {
+        self.origin.as_ref().map(|manifest| match manifest.command.as_str() {
+            "predict" => Mode::Predict,
+            _ if manifest.files.iter().any(|name| name.starts_with("export_")) => Mode::SimulateAndExport,
+            _ => Mode::Simulate,
+        })
+    }
+
+    pub(crate) fn error(&self, fault: Fault) -> Error {
+        Error::input(&self.name, fault)
+    }
+}

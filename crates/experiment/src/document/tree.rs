@@ -1,0 +1,140 @@
+//! Edits to an experiment's tree, before it is read into types.
+
+use serde_json::{Map, Value};
+
+use crate::error::Fault;
+
+/// Keys whose values are a user's own text, or names of nodes, algorithms and files.
+const TEXT_KEYS: [&str; 13] = [
+    "title",
+    "label",
+    "x_label",
+    "y_label",
+    "file",
+    "variable",
+    "baseline",
+    "only",
+    "graphml",
+    "edges",
+    "series",
+    "desired",
+    "quantities",
+];
+
+/// Keys that hold exactly one choice, which a new choice replaces.
+const CHOICE_KEYS: [&str; 5] = ["network", "adapt", "sampling", "combine", "share"];
+
+/// Makes `1e4`, `10_000` and `10000.0` the whole number that was meant, and leaves text as it is.
+pub fn tidy_numbers(tree: &mut Value, key: &str) {
+    let last = key.rsplit('.').next().unwrap_or(key);
+    match tree {
+        Value::Object(map) => map.iter_mut().for_each(|(key, value)| tidy_numbers(value, key)),
+        Value::Array(items) => items.iter_mut().for_each(|item| tidy_numbers(item, key)),
+        Value::Number(number) if TEXT_KEYS.contains(&last) && last != "edges" && !number.is_f64() => {
+            *tree = number.to_string().into();
+        }
+        _ if TEXT_KEYS.contains(&last) => {}
+        Value::String(text) if is_grouped_count(text) || (text.contains('_') && last != "nodes") => {
+            if let Some(number) = text.replace('_', "").parse().ok().and_then(serde_json::Number::from_f64) {
+                *tree = number.into();
+                tidy_numbers(tree, key);
+            }
+        }
+        Value::Number(number) => {
+            if let Some(whole) = number.as_f64().filter(|x| number.is_f64() && x.fract() == 0.0 && x.abs() < 9e15) {
+                *tree = (whole as i64).into();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// `nodes` may hold names, so there only digits in groups of three count as a number.
+fn is_grouped_count(text: &str) -> bool {
+    let digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    text.split_once('_')
+        .is_some_and(|(first, rest)| digits(first) && rest.split('_').all(|g| g.len() == 3 && digits(g)))
+}
+
+/// Sets the value at a dotted path. Nothing, as a value, removes the key.
+pub fn set(tree: &mut Value, key: &str, mut value: Value) -> Result<(), Fault> {
+    tidy_numbers(&mut value, key);
+    let path = key.replace('[', ".").replace(']', "");
+    set_below(tree, "", &path, value).map_err(|message| Fault::new(key, message))
+}
+
+fn set_below(tree: &mut Value, parent: &str, path: &str, value: Value) -> Result<(), String> {
+    // The name of an algorithm may itself hold a dot.
+    let starts_path =
+        |key: &&String| path.strip_prefix(key.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let known = tree.as_object().and_then(|map| map.keys().filter(starts_path).map(String::len).max());
+    let (step, rest) = path.split_at(known.or(path.find('.')).unwrap_or(path.len()));
+    let rest = rest.strip_prefix('.');
+    if step.is_empty() {
+        return Err("expected a dotted path such as signals.taps".into());
+    }
+    let child = if let Value::Array(items) = tree {
+        let count = items.len();
+        let item = step.parse().ok().and_then(|index: usize| items.get_mut(index));
+        item.ok_or_else(|| format!("`{parent}` is a list of {count}, so `{step}` must be a position in it, from 0"))?
+    } else {
+        if !tree.is_object() || (known.is_none() && CHOICE_KEYS.contains(&parent) && !value.is_null()) {
+            *tree = Value::Object(Map::new());
+        }
+        let map = tree.as_object_mut().expect("made one above");
+        if parent == "algorithms" && known.is_none() && rest.is_some() {
+            let names: Vec<_> = map.keys().map(String::as_str).collect();
+            return Err(format!("there is no algorithm `{step}`; the algorithms are {}", names.join(", ")));
+        }
+        if value.is_null() && (rest.is_none() || known.is_none()) {
+            map.shift_remove(step);
+            return Ok(());
+        }
+        map.entry(step).or_insert(Value::Null)
+    };
+    match rest {
+        Some(rest) => set_below(child, if parent == "algorithms" { "algorithm" } else { step }, rest, value),
+        None => {
+            *child = value;
+            Ok(())
+        }
+    }
+}
+
+/// A value as a table cell or a legend shows it.
+pub fn show(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => format!("[{}]", items.iter().map(show).collect::<Vec<_>>().join(", ")),
+        Value::Object(map) => {
+            let entries: Vec<_> = map.iter().map(|(key, value)| format!("{key}: {}", show(value))).collect();
+            format!("{{{}}}", entries.join(", "))
+        }
+        other => other.to_string(),
+    }
+}
+
+/// The dotted keys at which two trees differ, with both values. An absent key reads as null.
+pub fn differences<'a>(old: &'a Value, new: &'a Value) -> Vec<(String, &'a Value, &'a Value)> {
+    match (old, new) {
+        (Value::Object(_), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(_)) if old != new => {
+            let keys: indexmap::IndexSet<_> =
+                [old, new].into_iter().filter_map(Value::as_object).flat_map(Map::keys).collect();
+            let below = keys.into_iter().flat_map(|key| {
+                let join = move |(rest, old, new): (String, _, _)| {
+                    (format!("{key}{}{rest}", if rest.is_empty() { "" } else { "." }), old, new)
+                };
+                differences(&old[key], &new[key]).into_iter().map(join)
+            });
+            below.collect()
+        }
+        _ if old == new => Vec::new(),
+        _ => vec![(String::new(), old, new)],
+    }
+}
+
+/// Whether a dotted key changes only how results look.
+pub fn is_presentation(key: &str) -> bool {
+    let is_label = key.starts_with("algorithms.") && key.ends_with(".label");
+    is_label || key.starts_with("figure.") || ["figure", "title", "output.formats"].contains(&key)
+}

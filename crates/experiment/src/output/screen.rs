@@ -1,0 +1,182 @@
+//! The summary as people read it, on a screen or in a paper.
+
+use comfy_table::{CellAlignment, presets};
+
+use crate::document::Sweep;
+use crate::{Block, Cell, Results};
+
+/// The most rows, and the most remarks of one kind, that a screen shows.
+const MAX_ROWS: usize = 60;
+const MAX_REMARKS: usize = 5;
+
+/// Rounded columns with a heading each. Columns that are empty throughout are left out.
+pub struct Digest {
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    /// How many columns at the start hold text.
+    pub text_columns: usize,
+}
+
+pub fn fixed(value: f64, decimals: usize) -> String {
+    if value.is_nan() { String::new() } else { format!("{value:.decimals$}") }
+}
+
+fn signed(value: f64, decimals: usize, unit: &str) -> String {
+    if value.is_nan() { String::new() } else { format!("{value:+.decimals$}{unit}") }
+}
+
+fn with_margin(text: String, margin: f64) -> String {
+    if margin.is_nan() { text } else { format!("{text} ± {margin:.2}") }
+}
+
+/// A steady error with its 95% margin, or why there is none.
+fn steady(row: &Block, name: &str) -> String {
+    let value = row.number(&format!("steady_{name}_db"));
+    if row.diverged() {
+        "diverged".into()
+    } else if row.cell("stable") == &Cell::Flag(false) {
+        "unstable".into()
+    } else if value.is_nan() {
+        if row.number(&format!("window_{name}_db")).is_nan() { "" } else { "not settled" }.into()
+    } else {
+        with_margin(fixed(value, 2), row.number(&format!("steady_{name}_high_db")) - value)
+    }
+}
+
+type Format<'a> = (&'a str, &'a dyn Fn(&Block) -> String);
+
+impl Digest {
+    fn new(results: &Results, rows: &[&Block], numbers: &[Format]) -> Self {
+        let sweep = results.sweep();
+        let cells = |format: &dyn Fn(&Block) -> String| rows.iter().map(|row| format(row)).collect::<Vec<_>>();
+        let mut columns = vec![("Algorithm".to_string(), cells(&|row| row.text("label").into()))];
+        for key in sweep.leading_keys() {
+            columns.push((sweep.short_name(key).into(), cells(&|row| row.cell(key).to_string())));
+        }
+        columns.push(("Source".into(), cells(&|row| row.text("source").into())));
+        let text_columns = columns.len();
+        let numbers = numbers.iter().map(|(heading, format)| (heading.to_string(), cells(format)));
+        columns.extend(numbers.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())));
+        let rows = (0..rows.len()).map(|row| columns.iter().map(|(_, cells)| cells[row].clone()).collect()).collect();
+        Self { headings: columns.into_iter().map(|column| column.0).collect(), rows, text_columns }
+    }
+
+    /// The main table. `theory` adds what only models give.
+    pub fn summary(results: &Results, theory: bool) -> Self {
+        let has_system = results.manifest.drawn.system.is_some();
+        let when = |shown: bool, text: String| if shown { text } else { String::new() };
+        let paired = |row: &Block| {
+            with_margin(signed(row.number("paired_db"), 2, ""), row.number("paired_high_db") - row.number("paired_db"))
+        };
+        let formats: [Format; 10] = [
+            ("NMSD (dB)", &|row| when(has_system, steady(row, "nmsd"))),
+            ("NMSE (dB)", &|row| when(!has_system, steady(row, "nmse"))),
+            ("vs baseline", &paired),
+            ("Sampled", &|row| fixed(row.number("steady_sampled"), 4)),
+            ("Switch", &|row| fixed(row.number("switch_n"), 0)),
+            ("Settle", &|row| fixed(row.number("settle_n"), 0)),
+            ("Mult.", &|row| fixed(row.number("steady_multiplications"), 1)),
+            ("Sent", &|row| fixed(row.number("steady_transmissions"), 3)),
+            ("Limit (dB)", &|row| when(theory, fixed(row.number("limit_nmsd_db"), 2))),
+            ("Max μ scale", &|row| when(theory, fixed(row.number("max_step_scale"), 3))),
+        ];
+        Self::new(results, &results.summary().rows().iter().collect::<Vec<_>>(), &formats)
+    }
+
+    /// How far each model is from its simulation.
+    fn gaps(results: &Results) -> Self {
+        let rows: Vec<_> = results.summary().rows().iter().filter(|row| !row.number("gap_worst_db").is_nan()).collect();
+        let formats: [Format; 4] = [
+            ("NMSD in window", &|row| signed(row.number("gap_steady_db"), 2, " dB")),
+            ("NMSD at worst", &|row| signed(row.number("gap_worst_db"), 2, " dB")),
+            ("Sampled", &|row| signed(100.0 * row.number("gap_sampled"), 1, "%")),
+            ("Switch", &|row| signed(100.0 * row.number("gap_switch"), 1, "%")),
+        ];
+        Self::new(results, &rows, &formats)
+    }
+
+    /// The table with aligned columns. `file` is where the rows that do not fit can be found.
+    pub fn to_text(&self, file: &str) -> String {
+        let mut table = comfy_table::Table::new();
+        let printable = |cell: &String| cell.replace(char::is_control, " ");
+        table.load_style(presets::NOTHING).set_header(&self.headings);
+        table.add_rows(self.rows.iter().take(MAX_ROWS).map(|row| row.iter().map(printable).collect::<Vec<_>>()));
+        for (index, column) in table.column_iter_mut().enumerate() {
+            column.set_padding((0, 2));
+            column.set_cell_alignment(if index < self.text_columns {
+                CellAlignment::Left
+            } else {
+                CellAlignment::Right
+            });
+        }
+        let more = self.rows.len().checked_sub(MAX_ROWS + 1).map(|n| format!("… and {} more rows in {file}\n", n + 1));
+        format!("{}\n{}", table.trim_fmt(), more.unwrap_or_default())
+    }
+}
+
+/// All that a run says on a screen.
+pub fn report(results: &Results) -> String {
+    let (size, title) = (&results.manifest.network, results.title());
+    let mut text = if title.is_empty() { String::new() } else { format!("{title}\n") };
+    text += &format!("{} nodes, {} links\n", size.nodes, size.links);
+    let (summary, gaps) = (Digest::summary(results, true), Digest::gaps(results));
+    if !summary.rows.is_empty() {
+        text += &format!(
+            "\nSteady state (± is a 95% interval; costs are per node and iteration)\n{}",
+            summary.to_text("summary.csv")
+        );
+    }
+    if !gaps.rows.is_empty() {
+        text += &format!("\nModel minus simulation\n{}", gaps.to_text("summary.csv"));
+    }
+    let remarks = remarks(results);
+    if remarks.is_empty() { text } else { format!("{text}\n{}\n", remarks.join("\n")) }
+}
+
+/// What must not be missed: a network in pieces, divergence, and curves that have not settled.
+pub fn remarks(results: &Results) -> Vec<String> {
+    let (rows, sweep) = (results.summary().rows(), results.sweep());
+    let parts =
+        rows.iter().map(|row| row.number("components") as usize).fold(results.manifest.network.components, usize::max);
+    let mut remarks =
+        Vec::from_iter((parts > 1).then(|| format!("The network is disconnected: its {parts} parts learn apart.")));
+    for remark in [divergence, unsettled] {
+        let all: Vec<_> =
+            rows.iter().filter_map(|row| Some(format!("{} {}.", name(row, &sweep), remark(row)?))).collect();
+        remarks.extend(all.iter().take(MAX_REMARKS).cloned());
+        remarks
+            .extend((all.len() > MAX_REMARKS).then(|| format!("The same goes for {} more.", all.len() - MAX_REMARKS)));
+    }
+    remarks
+}
+
+fn name(row: &Block, sweep: &Sweep) -> String {
+    let model = (!row.is_simulated()).then(|| format!("{} model", row.text("source")));
+    let details: Vec<_> = model.into_iter().chain(sweep.describe(row.point(), None)).collect();
+    if details.is_empty() {
+        row.text("label").into()
+    } else {
+        format!("{} ({})", row.text("label"), details.join(", "))
+    }
+}
+
+fn divergence(row: &Block) -> Option<String> {
+    if row.is_simulated() {
+        let [diverged, runs, first] =
+            ["diverged_runs", "simulated_runs", "diverged_n"].map(|column| row.number(column));
+        row.diverged().then(|| format!("diverged in {diverged} of {runs} runs, first at n = {first}"))
+    } else {
+        let scale = Some(row.number("max_step_scale")).filter(|scale| *scale < 1.0);
+        let advice = scale.map_or(String::new(), |scale| format!("; it needs step sizes under {scale:.3} times these"));
+        (row.diverged() || row.cell("stable") == &Cell::Flag(false))
+            .then(|| format!("is unstable in the mean square{advice}"))
+    }
+}
+
+fn unsettled(row: &Block) -> Option<String> {
+    let mean = [row.number("window_nmsd_db"), row.number("window_nmse_db")].into_iter().find(|mean| !mean.is_nan())?;
+    let moving = row.cell("converged") == &Cell::Flag(false) && divergence(row).is_none();
+    moving.then(|| {
+        format!("has not settled in the steady window, where it averages {mean:.2} dB; it may need more iterations")
+    })
+}

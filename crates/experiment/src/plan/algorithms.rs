@@ -1,0 +1,65 @@
+//! The `algorithms` key, with the files that it names read in.
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use difflab_topology::Weights;
+
+use super::network::with_square;
+use super::{Entry, Scope};
+use crate::error::{Context, Fault};
+use crate::input::{self, Square};
+use crate::limits;
+use crate::spec::AlgorithmSpec;
+
+pub fn resolve(specs: &IndexMap<String, Value>, scope: Scope) -> Result<Vec<Entry>, Fault> {
+    if specs.len() > limits::ALGORITHMS {
+        return Err(Fault::new("", format!("found {} algorithms; the limit is {}", specs.len(), limits::ALGORITHMS)));
+    }
+    specs.iter().map(|(name, tree)| entry(name, tree.clone(), scope).at(name)).collect()
+}
+
+/// The place of an algorithm among `names`.
+pub fn find<'a>(names: impl Iterator<Item = &'a String> + Clone, name: &str) -> Result<usize, String> {
+    names.clone().position(|known| known == name).ok_or_else(|| {
+        format!("there is no algorithm `{name}`; the algorithms are {}", names.cloned().collect::<Vec<_>>().join(", "))
+    })
+}
+
+fn entry(name: &str, mut tree: Value, scope: Scope) -> Result<Entry, Fault> {
+    if name.trim().is_empty() {
+        return Err(Fault::new("", "an algorithm needs a name"));
+    }
+    for key in ["combine", "share"] {
+        if let Some(matrix) =
+            tree.pointer_mut(&format!("/{key}/matrix")).filter(|matrix| matrix.get("entries").is_none())
+        {
+            let read = |square| entries(square, scope);
+            *matrix = Fault::read(matrix)
+                .and_then(|data| with_square(&data, scope.inputs, read))
+                .at(&format!("{key}.matrix"))?;
+        }
+    }
+    if tree.get("file").is_none() {
+        scope.load_files(&mut tree)?;
+    }
+    let AlgorithmSpec { label, parts, models } = AlgorithmSpec::read(&tree)?;
+    if let Some(twice) = (0..models.len()).find(|&index| models[..index].contains(&models[index])) {
+        return Err(Fault::new("models", format!("{} is listed twice", models[twice].key())));
+    }
+    Ok(Entry { name: name.into(), label: label.unwrap_or_else(|| name.into()), parts, models })
+}
+
+/// The parameters of the `matrix` rule. They are checked here too, where an error can name the file.
+fn entries(square: Square, scope: Scope) -> Result<Value, String> {
+    let labels = &scope.network.labels;
+    if square.size != labels.len() {
+        return Err(format!("found a {0} × {0} matrix for {1} nodes", square.size, labels.len()));
+    }
+    let mut node_at: Vec<usize> = (0..square.size).collect();
+    let places = square.names.as_ref().map(|names| input::match_names(names, labels)).transpose()?.flatten();
+    places.into_iter().flatten().enumerate().for_each(|(node, place)| node_at[place] = node);
+    let entries: Vec<_> = square.entries.iter().map(|&(row, column, c)| (node_at[row], node_at[column], c)).collect();
+    Weights::from_entries(scope.network, &entries).map_err(|error| error.0)?;
+    Ok(json!({"entries": entries.iter().map(|&(row, column, c)| (row + 1, column + 1, c)).collect::<Vec<_>>()}))
+}

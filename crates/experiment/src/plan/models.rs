@@ -1,0 +1,93 @@
+//! An algorithm in the terms of a model, or the assumption that it breaks.
+
+use difflab_algorithms::adapt::{Lms, Nlms};
+use difflab_algorithms::sampling::{Always, Dtras, Random};
+use difflab_algorithms::{Adapt, Algorithm, NodeValues, Parts, Signals, Source, Strategy};
+use difflab_theory::{Model, Order, Schedule, Setting, Update};
+use difflab_topology::{Weights, generate};
+
+use crate::spec::ModelName;
+
+/// The models leave out NLMS's ε, so it may be at most this share of the regressor's mean energy.
+const NEGLIGIBLE_EPSILON: f64 = 1e-3;
+
+/// The models that could suit an algorithm's sampling rule, the best first.
+pub fn candidates(algorithm: &Algorithm) -> &'static [ModelName] {
+    match algorithm.sampling_rule::<Dtras>() {
+        Some(_) => &[ModelName::Drift, ModelName::Step],
+        None => &[ModelName::MeanSquare],
+    }
+}
+
+pub fn translate(
+    name: ModelName,
+    algorithm: &Algorithm,
+    parts: &Parts,
+    signals: &Signals,
+) -> Result<(Model, Setting), String> {
+    let assumes = |what: &str| format!("the {} model assumes {what}", name.key());
+    let (Source::Generated(generated), Some(system)) = (&signals.source, &signals.system) else {
+        return Err(assumes("generated Gaussian signals, not recorded ones"));
+    };
+    let nodes = signals.nodes();
+    let dtras = || match algorithm.sampling_rule::<Dtras>() {
+        None => Err(assumes("`dtras` sampling; for `always` and `random`, use mean_square")),
+        Some(rule) if !rule.knows_noise() => Err(assumes("`noise: known`")),
+        Some(_) if generated.impulses.is_some() => Err(assumes("Gaussian noise, without impulses")),
+        Some(rule) => Ok(difflab_theory::Dtras { gamma: rule.gamma, delta_n: rule.delta_n }),
+    };
+    let model = match (name, algorithm.sampling_rule::<Random>(), algorithm.sampling_rule::<Always>()) {
+        (ModelName::Step, ..) => Model::Step(dtras()?),
+        (ModelName::Drift, ..) => Model::Drift(dtras()?),
+        (_, Some(rule), _) => Model::MeanSquare { probability: schedule(&rule.probability) },
+        (_, _, Some(_)) => Model::MeanSquare { probability: Schedule::constant(vec![1.0; nodes]) },
+        _ => return Err(assumes("`always` or `random` sampling; for `dtras`, use drift or step")),
+    };
+
+    let (update, step_size) = match (algorithm.adapt_rule::<Lms>(), algorithm.adapt_rule::<Nlms>()) {
+        (Some(rule), _) => (Update::Lms, rule.step_size()),
+        (_, Some(rule)) => {
+            let energy = |variance: &f64| variance * signals.taps as f64;
+            if generated.input_variance.iter().any(|variance| rule.epsilon > NEGLIGIBLE_EPSILON * energy(variance)) {
+                return Err(assumes("that `epsilon` is under a thousandth of taps × input variance"));
+            }
+            (Update::Nlms, rule.step_size())
+        }
+        _ => return Err(assumes("`lms` or `nlms` adaptation")),
+    };
+    let broken = [
+        (algorithm.shared().next().is_some(), "that nodes adapt on their own samples, without `share`"),
+        (parts.censor, "that unsampled nodes still transmit, without `censor`"),
+        (parts.link_failure > 0.0, "links that never fail"),
+        (parts.strategy == Strategy::Consensus, "the `atc`, `cta` or `centralized` strategy"),
+    ];
+    if let Some((_, assumption)) = broken.into_iter().find(|(broken, _)| *broken) {
+        return Err(assumes(assumption));
+    }
+    let weights = match algorithm.weights() {
+        Some(weights) => weights.clone(),
+        // The mean of all corrections is diffusion on a complete graph with uniform weights.
+        None if parts.strategy == Strategy::Centralized => Weights::uniform(
+            &generate::complete(nodes).map_err(|error| assumes(&format!("a complete graph here: {error}")))?.graph,
+        ),
+        None => return Err(assumes("fixed combination weights")),
+    };
+    let setting = Setting {
+        weights,
+        order: if parts.strategy == Strategy::Cta { Order::CombineThenAdapt } else { Order::AdaptThenCombine },
+        update,
+        step_size: schedule(step_size.expect("LMS and NLMS have one")),
+        input_variance: generated.input_variance.clone(),
+        correlation: generated.correlation,
+        noise_variance: generated.noise_power(),
+        system: system.clone(),
+        changes: generated.changes.iter().map(|change| (change.at, change.system.clone())).collect(),
+        random_walk: generated.random_walk,
+    };
+    model.check(&setting).map_err(|error| error.0)?;
+    Ok((model, setting))
+}
+
+fn schedule(values: &NodeValues) -> Schedule {
+    Schedule { stages: values.stages().iter().map(|stage| (stage.from, stage.values.clone())).collect() }
+}

@@ -1,0 +1,100 @@
+//! The `network` key.
+
+use serde_json::Value;
+
+use difflab_algorithms::{Bounds, stream};
+use difflab_topology::{Network, Reach, generate};
+
+use crate::document::tree;
+use crate::error::{Context, Fault};
+use crate::input::{self, Inputs, Square};
+use crate::spec::{Data, FileSpec, NetworkSpec};
+
+pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Inputs) -> Result<Network, Fault> {
+    let generator = &mut stream(seed, "network", 0);
+    let text = |error: difflab_topology::Error| error.0;
+    match spec {
+        &NetworkSpec::Geometric { nodes, radius } => {
+            generate::geometric(nodes, Bounds::POSITIVE.check("geometric.radius", radius)?, generator).at("geometric")
+        }
+        &NetworkSpec::ErdosRenyi { nodes, p } => {
+            generate::erdos_renyi(nodes, Bounds::PROBABILITY.check("erdos_renyi.p", p)?, generator).at("erdos_renyi")
+        }
+        &NetworkSpec::Complete { nodes } => generate::complete(nodes).at("complete.nodes"),
+        &NetworkSpec::Ring { nodes } => generate::ring(nodes).at("ring.nodes"),
+        &NetworkSpec::Line { nodes } => generate::line(nodes).at("line.nodes"),
+        &NetworkSpec::Star { nodes } => generate::star(nodes).at("star.nodes"),
+        &NetworkSpec::Grid { rows, columns } => generate::grid(rows, columns).at("grid"),
+        NetworkSpec::Edges(Data::List(items)) => Network::from_pairs(&pairs(items).at("edges")?).at("edges"),
+        NetworkSpec::Edges(Data::File(file)) => {
+            inputs.with(file, |source| Network::from_pairs(&input::edges(source)?).map_err(text)).at("edges")
+        }
+        NetworkSpec::Adjacency(data) => with_square(data, inputs, adjacency).at("adjacency"),
+        NetworkSpec::Positions { file, variable, radius, nearest } => {
+            let reach = match (*radius, *nearest) {
+                (Some(radius), None) => Reach::Radius(Bounds::POSITIVE.check("positions.radius", radius)?),
+                (None, Some(count @ 1..)) => Reach::Nearest(count),
+                _ => {
+                    return Err(Fault::new(
+                        "positions",
+                        "give either `radius`, or `nearest` with a count of 1 or more",
+                    ));
+                }
+            };
+            let read = |source: &input::Source| {
+                let (labels, points) = input::positions(source)?;
+                Network::from_positions(&labels, &points, reach).map_err(text)
+            };
+            inputs.with(&FileSpec { file: file.clone(), variable: variable.clone() }, read).at("positions")
+        }
+        NetworkSpec::Graphml(file) => {
+            inputs.with(file, |source| Network::from_graphml(&source.text()?).map_err(text)).at("graphml")
+        }
+    }
+}
+
+fn pairs(items: &[Value]) -> Result<Vec<[String; 2]>, Fault> {
+    let pair = |(index, item): (usize, &Value)| match item.as_array().map(Vec::as_slice) {
+        Some([a, b]) if [a, b].iter().all(|end| end.is_string() || end.is_number()) => {
+            Ok([a, b].map(|end| if end.is_string() { tree::show(end) } else { input::node_name(&tree::show(end)) }))
+        }
+        _ => Err(Fault::new(
+            format!("[{index}]"),
+            format!("found {}, expected two nodes such as [1, 2]", tree::show(item)),
+        )),
+    };
+    items.iter().enumerate().map(pair).collect()
+}
+
+/// Uses a square matrix that is written as a list of rows or stored in a file.
+pub fn with_square<T>(
+    data: &Data,
+    inputs: &Inputs,
+    build: impl FnOnce(Square) -> Result<T, String>,
+) -> Result<T, Fault> {
+    let rows: Vec<Vec<f64>> = match data {
+        Data::File(file) => return inputs.with(file, |source| build(input::square(source)?)).at(""),
+        Data::List(rows) => Fault::read(&rows.clone().into())?,
+    };
+    if let Some(index) = rows.iter().position(|row| row.len() != rows.len()) {
+        let message =
+            format!("found {} values, but a square matrix of {} rows needs as many", rows[index].len(), rows.len());
+        return Err(Fault::new(format!("[{index}]"), message));
+    }
+    let cells =
+        rows.iter().enumerate().flat_map(|(i, row)| row.iter().enumerate().map(move |(k, &value)| (i, k, value)));
+    build(Square { size: rows.len(), entries: cells.filter(|entry| entry.2 != 0.0).collect(), names: None }).at("")
+}
+
+fn adjacency(square: Square) -> Result<Network, String> {
+    if let Some((row, column, value)) = square.entries.iter().find(|entry| entry.2 < 0.0) {
+        let advice = "an adjacency matrix has 0 for no link and a positive number for a link; is this a Laplacian?";
+        return Err(format!("row {}, column {} holds {value}, but {advice}", row + 1, column + 1));
+    }
+    if square.size > difflab_topology::MAX_NODES {
+        return Err(format!("found {} nodes; the limit is {}", square.size, difflab_topology::MAX_NODES));
+    }
+    let labels = square.names.unwrap_or_else(|| (1..=square.size).map(|node| node.to_string()).collect());
+    let entries: Vec<_> = square.entries.iter().map(|&(row, column, _)| (row, column)).collect();
+    Network::from_adjacency(&labels, &entries).map_err(|error| error.0)
+}

@@ -1,0 +1,436 @@
+//! The keys of an experiment file. The comments here are what editors show through the JSON Schema.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
+use serde_json::Value;
+
+use difflab_algorithms::{Parts, PerNode, Quantity, Registry, Regressor};
+
+use crate::error::Fault;
+
+pub const KEYS: [&str; 13] = [
+    "title",
+    "seed",
+    "runs",
+    "iterations",
+    "steady",
+    "network",
+    "signals",
+    "algorithms",
+    "baseline",
+    "record",
+    "sweep",
+    "figure",
+    "output",
+];
+
+/// The JSON Schema of an experiment file, with the rules of `registry`.
+pub fn schema(registry: &Registry) -> Value {
+    let mut generator = SchemaSettings::draft07().into_generator();
+    registry.define_schemas(&mut generator);
+    let mut schema = generator.into_root_schema_for::<Experiment>();
+    schema.insert("patternProperties".into(), serde_json::json!({"^x-": {}}));
+    schema.to_value()
+}
+
+/// A difflab experiment.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Experiment {
+    /// A heading for the summary.
+    pub title: Option<String>,
+    /// Fixes every random draw.
+    #[serde(default = "one")]
+    pub seed: u64,
+    /// The number of Monte Carlo runs. The default is 100, and 1 for recorded signals.
+    pub runs: Option<usize>,
+    /// The number of instants. Recorded signals have their file's length.
+    pub iterations: Option<usize>,
+    /// The instants that count as steady state. The default is the last fifth.
+    pub steady: Option<Window>,
+    /// The nodes and their links.
+    pub network: NetworkSpec,
+    /// What the nodes measure.
+    pub signals: Option<SignalsSpec>,
+    /// The algorithms to compare, by name.
+    #[schemars(with = "Option<IndexMap<String, AlgorithmSpec>>")]
+    pub algorithms: Option<IndexMap<String, Value>>,
+    /// The algorithm against which the others' paired differences are taken.
+    pub baseline: Option<String>,
+    /// Per-node trajectories for nodes.csv.
+    pub record: Option<RecordSpec>,
+    /// Axes whose product is run. Each maps dotted keys, which move together, to their values.
+    pub sweep: Option<Vec<IndexMap<String, Vec<Value>>>>,
+    /// What to draw.
+    pub figure: Option<FigureSpec>,
+    /// What to write.
+    pub output: Option<OutputSpec>,
+}
+
+fn one() -> u64 {
+    1
+}
+
+/// A range of instants, counted from 1, with both ends included.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Window {
+    pub from: usize,
+    /// The default is the last instant.
+    pub to: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "snake_case")]
+pub enum NetworkSpec {
+    /// Nodes uniform on [−1, 1]², linked within a radius, and redrawn until connected.
+    Geometric { nodes: usize, radius: f64 },
+    /// Each pair linked with probability p, and redrawn until connected.
+    ErdosRenyi { nodes: usize, p: f64 },
+    /// Every pair linked.
+    Complete { nodes: usize },
+    /// A closed chain.
+    Ring { nodes: usize },
+    /// An open chain.
+    Line { nodes: usize },
+    /// Node 1 linked to all others.
+    Star { nodes: usize },
+    /// A lattice, numbered row by row.
+    Grid { rows: usize, columns: usize },
+    /// Pairs of node names, or a file of them.
+    Edges(Data),
+    /// A square matrix that is not zero where nodes are linked.
+    Adjacency(Data),
+    /// A file of node positions, linked within a `radius` or to their `nearest` neighbours.
+    Positions { file: String, variable: Option<String>, radius: Option<f64>, nearest: Option<usize> },
+    /// A GraphML file.
+    Graphml(FileSpec),
+}
+
+/// A path, or `{file, variable}` to pick a MAT-file's variable or a table's column.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct FileSpec {
+    pub file: String,
+    pub variable: Option<String>,
+}
+
+impl FileSpec {
+    pub fn read(tree: &Value) -> Result<Self, Fault> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Long {
+            file: String,
+            variable: Option<String>,
+        }
+        match tree {
+            Value::String(file) => Ok(Self { file: file.clone(), variable: None }),
+            Value::Object(_) => Fault::read(tree).map(|Long { file, variable }| Self { file, variable }),
+            _ => Err(Fault::new("", "expected a path, or {file, variable}")),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for FileSpec {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::read(&Value::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}
+
+impl JsonSchema for FileSpec {
+    fn schema_name() -> Cow<'static, str> {
+        "File".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "type": ["string", "object"], "required": ["file"], "additionalProperties": false,
+            "properties": {"file": {"type": "string"}, "variable": {"type": "string"}},
+        })
+    }
+}
+
+/// A list written in place, or a file that holds it.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Data {
+    List(Vec<Value>),
+    File(FileSpec),
+}
+
+impl<'de> Deserialize<'de> for Data {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::Array(items) => Ok(Self::List(items)),
+            other => FileSpec::read(&other).map(Self::File).map_err(D::Error::custom),
+        }
+    }
+}
+
+/// `random` (uniform, scaled to unit norm), a list of taps, or `{file, variable}`. A change may also be `negated`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("examples" = ["random"]))]
+pub struct SystemSpec(pub Value);
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SignalsSpec {
+    /// The filter length M. The default is the length of a supplied system.
+    pub taps: Option<usize>,
+    /// The system w° that the nodes learn.
+    pub system: Option<SystemSpec>,
+    /// The Gaussian input.
+    pub input: Option<InputSpec>,
+    /// The measurement noise.
+    pub noise: Option<NoiseSpec>,
+    /// One abrupt change of the system, or a list of them.
+    #[schemars(with = "Option<OneOrMany<ChangeSpec>>")]
+    pub change: Option<Value>,
+    /// A system that drifts.
+    pub random_walk: Option<WalkSpec>,
+    /// Measurements, in place of generated signals.
+    pub recorded: Option<RecordedSpec>,
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only shapes the schema")]
+enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct InputSpec {
+    /// The input power of each node.
+    pub variance: PerNode,
+    pub regressor: Regressor,
+    /// The correlation of successive values, between −1 and 1.
+    pub correlation: f64,
+}
+
+impl Default for InputSpec {
+    fn default() -> Self {
+        Self { variance: 1.0.into(), regressor: Regressor::DelayLine, correlation: 0.0 }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoiseSpec {
+    /// The noise variance of each node.
+    pub variance: Option<PerNode>,
+    /// The signal-to-noise ratio of each node in dB, in place of `variance`.
+    pub snr_db: Option<PerNode>,
+    /// Whose power `snr_db` refers to.
+    pub reference: Option<Reference>,
+    /// Rare, large Gaussian noise on top.
+    pub impulses: Option<ImpulseSpec>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Reference {
+    /// The system's output uᵀw°, which is the default.
+    Output,
+    /// The input.
+    Input,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ImpulseSpec {
+    /// The chance of an impulse at each node and instant.
+    pub probability: f64,
+    /// The variance of an impulse.
+    pub variance: PerNode,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ChangeSpec {
+    /// The first changed sample.
+    pub at: usize,
+    pub system: SystemSpec,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WalkSpec {
+    /// The variance of each tap's step at each instant.
+    pub variance: f64,
+}
+
+/// Tables with a row for each instant and a column for each node: `input` and `desired`, or one `series`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecordedSpec {
+    pub input: Option<FileSpec>,
+    pub desired: Option<FileSpec>,
+    /// Each value is predicted from the `taps` values before it.
+    pub series: Option<FileSpec>,
+    pub preprocess: Option<Preprocess>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Preprocess {
+    /// The series as it is, which is the default.
+    None,
+    /// Each node's mean is taken off.
+    Center,
+    /// Each change is predicted from the changes before it.
+    Difference,
+}
+
+/// One algorithm.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AlgorithmSpec {
+    /// Its name in figures and tables.
+    pub label: Option<String>,
+    #[serde(flatten)]
+    pub parts: Parts,
+    /// The models to compute beside the simulation.
+    #[serde(default)]
+    pub models: Vec<ModelName>,
+}
+
+impl AlgorithmSpec {
+    /// Reads the parts apart from the rest, since serde loses the path of an error inside a flattened field.
+    pub fn read(tree: &Value) -> Result<Self, Fault> {
+        let mut parts = tree.clone();
+        let mut take = |key| parts.as_object_mut().and_then(|map| map.shift_remove(key)).unwrap_or_default();
+        let label = Fault::read(&take("label")).map_err(|fault| fault.within("label"))?;
+        let models = Fault::read::<Option<_>>(&take("models")).map_err(|fault| fault.within("models"))?;
+        let parts = Fault::read(&parts).map_err(|fault| Fault {
+            message: fault.message.replace("expected one of `adapt`", "expected one of `label`, `models`, `adapt`"),
+            ..fault
+        })?;
+        Ok(Self { label, parts, models: models.unwrap_or_default() })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelName {
+    /// For `always` and `random` sampling.
+    MeanSquare,
+    /// The paper's model of DTRAS.
+    Step,
+    /// difflab's model of DTRAS.
+    Drift,
+}
+
+impl ModelName {
+    pub const ALL: [Self; 3] = [Self::MeanSquare, Self::Step, Self::Drift];
+
+    /// What the `source` column calls it.
+    pub fn key(self) -> &'static str {
+        ["mean_square", "step", "drift"][self as usize]
+    }
+
+    /// What a legend calls it.
+    pub fn title(self) -> &'static str {
+        ["Mean-square model", "Step model (paper)", "Drift model (difflab)"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecordSpec {
+    pub quantities: Vec<Quantity>,
+    /// The names of the nodes. The default is all.
+    pub nodes: Option<Vec<Value>>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct FigureSpec {
+    pub width: Width,
+    /// Each is `network`, `noise` or a chart.
+    #[schemars(with = "Option<Vec<PanelSpec>>")]
+    pub panels: Option<Vec<Value>>,
+}
+
+/// The width of an IEEE column, 3.5 in, or of the page, 7.16 in.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Width {
+    #[default]
+    Column,
+    Page,
+}
+
+#[derive(Debug, Clone, JsonSchema)]
+#[serde(untagged)]
+pub enum PanelSpec {
+    Picture(Picture),
+    Chart(Box<ChartSpec>),
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Picture {
+    /// The nodes and links.
+    Network,
+    /// Each node's noise variance.
+    Noise,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ChartSpec {
+    /// `n`, a cost (`samples`, `multiplications`, `transmissions`), a swept key, or `algorithm`.
+    pub x: Option<String>,
+    /// A column of curves.csv or summary.csv. The ending `_db` may be left out.
+    pub y: String,
+    pub x_range: Option<[f64; 2]>,
+    pub y_range: Option<[f64; 2]>,
+    pub x_scale: Option<Scale>,
+    pub y_scale: Option<Scale>,
+    pub x_label: Option<String>,
+    pub y_label: Option<String>,
+    /// The algorithms to draw. The default is all.
+    pub only: Option<Vec<String>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Scale {
+    Linear,
+    Log,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct OutputSpec {
+    /// What to write beside the CSV files and figure.svg.
+    pub formats: Vec<Format>,
+    /// Keeps every so many instants of the curves. The summary still uses all.
+    pub every: usize,
+}
+
+impl Default for OutputSpec {
+    fn default() -> Self {
+        Self { formats: vec![Format::Svg, Format::Pdf, Format::Png, Format::Tex, Format::Mat], every: 1 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    /// figure.svg, which is always written.
+    Svg,
+    /// figure.pdf.
+    Pdf,
+    /// figure.png.
+    Png,
+    /// summary.tex.
+    Tex,
+    /// curves.mat.
+    Mat,
+}
