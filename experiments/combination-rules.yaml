@@ -24,10 +24,7 @@ algorithms:
 baseline: metropolis
 
 figure:
-  width: page
-  panels:
-    - {y: nmsd}
-    - {x: algorithm, y: steady_nmsd}
+  panels: [{y: nmsd, x_range: [0, 800]}]
 
 output:
   formats: [svg]    # add pdf, png, tex or mat

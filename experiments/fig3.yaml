@@ -32,9 +32,7 @@ algorithms:
 baseline: full
 
 figure:
-  panels:
-    - {y: nmsd}
-    - {y: sampled, y_scale: log, y_range: [0.01, 1.5]}
+  panels: [{y: nmsd}, {y: sampled}]
 
 output:
   formats: [svg]    # add pdf, png, tex or mat

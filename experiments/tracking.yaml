@@ -30,9 +30,7 @@ algorithms:
     sampling: {dtras: {gamma: 25, delta_n: 1000, noise: estimated, reset: false}}
 
 figure:
-  panels:
-    - {y: nmsd}
-    - {y: sampled, y_scale: log, y_range: [0.01, 1.5]}
+  panels: [{y: nmsd}, {y: sampled}]
 
 output:
   formats: [svg]    # add pdf, png, tex or mat

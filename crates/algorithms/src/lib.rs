@@ -2,7 +2,7 @@
 //!
 //! An [`Algorithm`] is a choice of parts: an [`Adapt`] rule, a [`Sampling`] rule, a combination rule ([`FixedWeights`]
 //! or [`Combine`]) and a [`Strategy`]. Rules are found by name in a [`Registry`], which takes a researcher's own too.
-//! A [`Simulation`] runs several algorithms on the same [`Signals`], one Monte Carlo run per SIMD lane.
+//! A [`Simulation`] runs several algorithms on the same [`Signals`], with the runs in SIMD lanes.
 //!
 //! ```
 //! use difflab_algorithms::{Algorithm, Control, Generated, Registry, Signals, Simulation, Source};
@@ -22,16 +22,17 @@
 
 pub mod adapt;
 mod algorithm;
+mod chacha;
 pub mod combine;
 mod engine;
 mod error;
-mod lanes;
 mod random;
 mod real;
 mod registry;
 mod rule;
 pub mod sampling;
 mod signals;
+mod simd;
 mod values;
 
 pub use adapt::{Adapt, Sample};
@@ -41,11 +42,11 @@ pub use engine::{
     AlgorithmTally, AlgorithmTrace, Control, Moments, Quantity, Record, Simulation, SteadyTally, Sums, Tally, Trace,
 };
 pub use error::Error;
-pub use lanes::{InstructionSet, LANES};
 pub use random::stream;
 pub use real::{Operand, Real, dot};
 pub use registry::{Choice, Kind, Registry};
 pub use rule::{NoParameters, Node, Rule, Setup};
 pub use sampling::Sampling;
 pub use signals::{Change, Generated, Impulses, Recorded, Regressor, Signals, Source};
+pub use simd::{InstructionSet, LANES};
 pub use values::{Bounds, NodeValues, PerNode, Stage};

@@ -1,140 +1,135 @@
-//! Random streams, each a fresh ChaCha8 keyed by seed, purpose and batch.
+//! Random streams, each a fresh ChaCha8 keyed by seed, purpose and run.
 
 use std::f64::consts::FRAC_PI_2;
 
-use fearless_simd::Simd;
-use rand::{RngExt, SeedableRng};
+use fearless_simd::{prelude::*, u64x8};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
-use crate::lanes::{LANES, Lanes};
+pub(crate) use crate::chacha::Keys;
 use crate::real::{Real, inverse_factorials, polynomial};
+use crate::simd::{Lanes, Pack, WORDS};
 
-/// The generator for one purpose, such as "network" or "noise". Draws for one purpose never move those for another.
-pub fn stream(seed: u64, purpose: &str, batch: usize) -> ChaCha8Rng {
-    let key = Sha256::new().chain_update(seed.to_le_bytes()).chain_update((batch as u64).to_le_bytes());
-    ChaCha8Rng::from_seed(key.chain_update(purpose).finalize().into())
+fn key(seed: u64, purpose: &str, index: usize) -> [u8; 32] {
+    let numbers = Sha256::new().chain_update(seed.to_le_bytes()).chain_update((index as u64).to_le_bytes());
+    numbers.chain_update(purpose).finalize().into()
 }
 
-const BUFFER: usize = 64;
+/// The generator for one purpose, such as "network" or "noise". Draws for one purpose never move those for another.
+pub fn stream(seed: u64, purpose: &str, index: usize) -> ChaCha8Rng {
+    ChaCha8Rng::from_seed(key(seed, purpose, index))
+}
 
-/// Uniform numbers, one for each run of a batch at a time.
-pub(crate) struct Uniforms {
-    generator: ChaCha8Rng,
-    words: [[u32; LANES]; BUFFER],
+/// Random numbers for the runs of a batch. Each run has its own stream, and each number takes one 32-bit word of it.
+pub(crate) struct Draws<R> {
+    purpose: &'static str,
+    seed: u64,
+    runs: std::ops::Range<usize>,
+    normal: bool,
+    /// Made at the first draw, since most streams of a batch are never used.
+    keys: Option<Keys>,
+    values: Box<[R; WORDS]>,
     used: usize,
 }
 
-impl Uniforms {
-    pub fn new(seed: u64, purpose: &str, batch: usize) -> Self {
-        Self { generator: stream(seed, purpose, batch), words: [[0; LANES]; BUFFER], used: BUFFER }
+impl<L: Pack> Draws<L> {
+    /// Uniform numbers strictly between 0 and 1.
+    pub fn uniform(zero: L, seed: u64, purpose: &'static str, batch: usize) -> Self {
+        let (runs, values) = (batch * L::WIDTH..(batch + 1) * L::WIDTH, Box::new([zero; WORDS]));
+        Self { purpose, seed, runs, normal: false, keys: None, values, used: WORDS }
     }
 
+    /// Standard normal numbers. With 32-bit uniforms they reach 6.76 deviations.
+    pub fn normal(zero: L, seed: u64, purpose: &'static str, batch: usize) -> Self {
+        Self { normal: true, ..Self::uniform(zero, seed, purpose, batch) }
+    }
+}
+
+impl<R: Real> Draws<R> {
     #[inline(always)]
-    pub fn next<R: Real>(&mut self, model: R) -> R {
-        if self.used >= BUFFER {
+    pub fn next(&mut self) -> R {
+        if self.used >= WORDS {
             self.refill();
         }
         self.used += 1;
-        model.unit_interval(&self.words[(self.used - 1) % BUFFER])
+        self.values[(self.used - 1) % WORDS]
     }
 
     #[cold]
+    #[inline(never)]
     fn refill(&mut self) {
-        self.generator.fill(self.words.as_flattened_mut());
+        let keys =
+            self.keys.get_or_insert_with(|| Keys::new(self.runs.clone().map(|run| key(self.seed, self.purpose, run))));
+        R::draw(keys, self.normal, &mut self.values);
         self.used = 0;
     }
 }
 
-/// Standard normal numbers by the Box-Muller transform. With 32-bit uniforms they reach 6.76 deviations.
-pub(crate) struct Normals<S: Simd> {
-    simd: S,
-    uniforms: Uniforms,
-    spare: Option<Lanes<S>>,
+/// (word + ½) / 2³², for the words in the low and in the high halves of the lanes.
+#[inline(always)]
+pub(crate) fn uniforms<S: Simd>(words: u64x8<S>) -> [Lanes<S>; 2] {
+    // Under the exponent of 2²⁰, the last bit of a mantissa is worth 2⁻³².
+    let base = f64::from(1 << 20);
+    let (low, high) = ((words & 0xffff_ffff) | base.to_bits(), (words >> 32) | base.to_bits());
+    let offset = base - 0.5 / (1_u64 << 32) as f64;
+    [Lanes::of(low.bitcast()) - offset, Lanes::of(high.bitcast()) - offset]
 }
 
-impl<S: Simd> Normals<S> {
-    pub fn new(simd: S, seed: u64, purpose: &str, batch: usize) -> Self {
-        Self { simd, uniforms: Uniforms::new(seed, purpose, batch), spare: None }
+/// Turns pairs of uniform numbers into pairs of standard normal ones. The series are cut near 10⁻¹¹, below the spacing
+/// of the uniforms.
+#[inline(always)]
+pub(crate) fn box_muller<S: Simd>(pairs: &mut [[Lanes<S>; 2]]) {
+    // Short loops let the CPU overlap many pairs.
+    for [radius, _] in pairs.iter_mut() {
+        *radius = radius.ln_of_positive::<7>() * -2.0;
     }
-
-    /// The numbers do not depend on how the calls divide them up.
-    pub fn fill(&mut self, mut out: &mut [Lanes<S>]) {
-        if let Some(spare) = self.spare.take_if(|_| !out.is_empty()) {
-            out[0] = spare;
-            out = &mut out[1..];
+    for pair in pairs {
+        let (radius, quarter) = (pair[0].sqrt(), (pair[1] - 0.5) * FRAC_PI_2);
+        let square = -(quarter * quarter);
+        let mut cosine = polynomial(square, &const { inverse_factorials::<7>(0, 2) });
+        let mut sine = quarter * polynomial(square, &const { inverse_factorials::<6>(1, 2) });
+        for _doubling in 0..2 {
+            (cosine, sine) = (cosine * cosine - sine * sine, (cosine + cosine) * sine);
         }
-        let (pairs, rest) = out.as_chunks_mut();
-        self.fill_pairs(pairs);
-        if let [last] = rest {
-            let mut pair = [[*last; 2]];
-            self.fill_pairs(&mut pair);
-            (*last, self.spare) = (pair[0][0], Some(pair[0][1]));
-        }
-    }
-
-    fn fill_pairs(&mut self, pairs: &mut [[Lanes<S>; 2]]) {
-        self.simd.vectorize(
-            #[inline(always)]
-            || {
-                let zero = Lanes::splat(self.simd, 0.0);
-                // Short loops let the CPU overlap many pairs, whose operations form long chains.
-                for pairs in pairs.chunks_mut(BUFFER / 2) {
-                    for pair in pairs.iter_mut() {
-                        *pair = [self.uniforms.next(zero), self.uniforms.next(zero)];
-                    }
-                    // The series are cut near 10⁻¹¹, below the spacing of the uniforms.
-                    for [radius, _] in pairs.iter_mut() {
-                        *radius = (radius.ln_of_positive::<7>() * -2.0).sqrt();
-                    }
-                    for pair in pairs.iter_mut() {
-                        let quarter = (pair[1] - 0.5) * FRAC_PI_2;
-                        let square = -(quarter * quarter);
-                        let mut cosine = polynomial(square, &const { inverse_factorials::<7>(0, 2) });
-                        let mut sine = quarter * polynomial(square, &const { inverse_factorials::<6>(1, 2) });
-                        for _doubling in 0..2 {
-                            (cosine, sine) = (cosine * cosine - sine * sine, (cosine + cosine) * sine);
-                        }
-                        *pair = [pair[0] * cosine, pair[0] * sine];
-                    }
-                }
-            },
-        );
+        *pair = [radius * cosine, radius * sine];
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use rand::RngExt;
 
     use super::*;
+    use crate::{InstructionSet, LANES, simd::with_pack};
 
-    fn draw(vectors: usize, chunk: usize) -> Vec<f64> {
-        dispatch!(Level::new(), simd => {
-            let mut out = vec![Lanes::splat(simd, 0.0); vectors];
-            let mut normals = Normals::new(simd, 1, "test", 0);
-            out.chunks_mut(chunk).for_each(|chunk| normals.fill(chunk));
-            out.into_iter().flat_map(Lanes::to_array).collect()
+    /// Time by time, and within each time run by run.
+    fn draw(width: usize, normal: bool, count: usize) -> Vec<f64> {
+        with_pack!(InstructionSet::default(), width, zero => {
+            let mut draws = Draws { normal, ..Draws::uniform(zero, 1, "test", 1) };
+            (0..count).map(|_| draws.next()).flat_map(|value| (0..width).map(move |run| value.run(run))).collect()
         })
     }
 
     #[test]
-    fn normals_are_box_muller_on_the_stream_however_they_are_chunked() {
-        let mut generator = stream(1, "test", 0);
-        let uniforms: Vec<f64> =
-            (0..1600).map(|_| (f64::from(generator.random::<u32>()) + 0.5) / 4294967296.0).collect();
-        for (index, found) in draw(200, 200).into_iter().enumerate() {
-            let first = index / 16 * 16 + index % 8;
-            let (sine, cosine) = libm::sincos((uniforms[first + 8] - 0.5) * std::f64::consts::TAU);
-            let expected = (-2.0 * libm::log(uniforms[first])).sqrt() * if index % 16 < 8 { cosine } else { sine };
-            assert!((found - expected).abs() < 1e-9, "{found} against {expected}");
+    fn each_run_gets_box_muller_on_its_own_stream() {
+        for (width, lane) in [(1, 0), (LANES, 0), (LANES, 3), (LANES, 6)] {
+            let mut generator = stream(1, "test", width + lane);
+            let uniforms: Vec<f64> =
+                (0..200).map(|_| (f64::from(generator.random::<u32>()) + 0.5) / 4294967296.0).collect();
+            let of_run = |normal| draw(width, normal, 200).into_iter().skip(lane).step_by(width).collect::<Vec<_>>();
+            assert_eq!(of_run(false), uniforms);
+            for (found, pair) in of_run(true).chunks(2).zip(uniforms.chunks(2)) {
+                let (sine, cosine) = libm::sincos((pair[1] - 0.5) * std::f64::consts::TAU);
+                let radius = (-2.0 * libm::log(pair[0])).sqrt();
+                assert!((found[0] - radius * cosine).abs() < 1e-9 && (found[1] - radius * sine).abs() < 1e-9);
+            }
         }
-        assert_eq!(draw(200, 200), draw(200, 7));
     }
 
     #[test]
     fn normals_have_the_right_moments_tails_and_no_correlation() {
-        let x = draw(1 << 20, 1000);
+        let x = draw(LANES, true, 1 << 20);
         let count = x.len() as f64;
         let within_four_errors = |name: &str, sum: f64, mean: f64, variance: f64| {
             assert!((sum / count - mean).abs() < 4.0 * (variance / count).sqrt(), "{name}: {}", sum / count);

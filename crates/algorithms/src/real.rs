@@ -2,7 +2,7 @@
 
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, MulAssign, Neg, Not, Sub, SubAssign};
 
-use crate::lanes::Packed;
+use crate::simd::Packed;
 
 /// A real number that stands for several Monte Carlo runs at once.
 ///
@@ -113,27 +113,17 @@ impl<R: Real> Operand<R> for f64 {
 /// aᵀb, for vectors of one length that are not empty.
 #[inline(always)]
 pub fn dot<R: Real>(a: &[R], b: &[R]) -> R {
-    // Two sums halve the chain of dependent additions.
-    let ((a_pairs, a_rest), (b_pairs, b_rest)) = (a.as_chunks::<2>(), b[..a.len()].as_chunks::<2>());
-    let mut sums = [a[0].constant(0.0); 2];
-    for (a, b) in a_pairs.iter().zip(b_pairs) {
-        sums[0] += a[0] * b[0];
-        sums[1] += a[1] * b[1];
-    }
-    if let ([a], [b]) = (a_rest, b_rest) {
-        sums[0] += *a * *b;
-    }
-    sums[0] + sums[1]
+    R::dot(a, b)
 }
 
-/// Σ `coefficients[i]` xⁱ, by Horner's rule.
+/// Σ `coefficients[i]` xⁱ. Horner's rule runs on the even and the odd terms apart, which halves the wait for it.
 #[inline(always)]
 pub(crate) fn polynomial<R: Real, const N: usize>(x: R, coefficients: &[f64; N]) -> R {
-    let mut sum = x.constant(coefficients[N - 1]);
-    for i in (0..N - 1).rev() {
-        sum = sum * x + coefficients[i];
+    let (square, mut sums) = (x * x, [x; 2]);
+    for i in (0..N).rev() {
+        sums[i % 2] = if i + 2 < N { sums[i % 2] * square + coefficients[i] } else { x.constant(coefficients[i]) };
     }
-    sum
+    sums[0] + sums[1] * x
 }
 
 /// 1/first!, 1/(first + step)!, 1/(first + 2 step)! and so on: the Taylor series of exp, cosh and sinh.

@@ -5,7 +5,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use difflab_topology::Network;
 
-use crate::random::Uniforms;
+use crate::random::Draws;
 use crate::{Bounds, Error, NodeValues, PerNode, Real, Signals};
 
 /// A part of an algorithm, built from the parameters in an experiment file.
@@ -80,7 +80,7 @@ pub struct Node<'a, R> {
     /// The numbers that this node keeps for the rule, which began as [`Rule::state`].
     pub state: &'a mut [R],
     pub(crate) spent: R,
-    pub(crate) random: &'a mut Uniforms,
+    pub(crate) random: &'a mut Draws<R>,
 }
 
 impl<R: Real> Node<'_, R> {
@@ -99,7 +99,7 @@ impl<R: Real> Node<'_, R> {
     /// A fresh random number between 0 and 1, from a seeded stream that leaves the signals as they are.
     #[inline(always)]
     pub fn uniform(&mut self) -> R {
-        self.random.next(self.spent)
+        self.random.next()
     }
 
     /// Counts multiplications that depend on the data, on top of [`Rule::multiplications`].

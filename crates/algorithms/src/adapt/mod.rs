@@ -65,8 +65,6 @@ impl<R: Real> Sample<'_, R> {
     /// Adds `gain` × u to `estimate`.
     #[inline(always)]
     pub fn step(&self, estimate: &mut [R], gain: R) {
-        for (w, &u) in estimate.iter_mut().zip(self.regressor) {
-            *w += gain * u;
-        }
+        R::add_scaled(estimate, gain, self.regressor);
     }
 }

@@ -2,30 +2,28 @@
 
 use std::{any::Any, sync::Arc};
 
-use fearless_simd::{Simd, dispatch};
-
-use super::phase::{Board, Context, Memory};
+use super::phase::{Board, Context, Memory, erase};
 use super::source::Instant;
-use crate::lanes::{Bits, Lanes, keep_only};
-use crate::{Adapt, Algorithm, NodeValues, Real, Sample, dot};
+use crate::simd::{Bits, Pack, keep_only, with_pack};
+use crate::{Adapt, Algorithm, NodeValues, Sample, dot};
 
 /// An [`Adapt`] rule with its type erased.
 pub(crate) trait AnyAdapt: Any + Send + Sync {
-    /// A `Box<dyn AdaptPhase<S>>`.
+    /// A `Box<dyn AdaptPhase<L>>`.
     fn phase(self: Arc<Self>, algorithm: &Algorithm, context: Context) -> Box<dyn Any>;
     fn step_size(&self) -> Option<&NodeValues>;
     fn state_width(&self) -> usize;
 }
 
-pub(super) trait AdaptPhase<S: Simd> {
+pub(super) trait AdaptPhase<L: Pack> {
     /// Fills in the errors, and turns w into ψ where a node is sampled.
-    fn run(&mut self, algorithm: &Algorithm, now: &Instant<S>, board: &mut Board<S>);
-    fn step_size(&mut self, node: usize, time: usize) -> Option<Lanes<S>>;
+    fn run(&mut self, algorithm: &Algorithm, now: &Instant<L>, board: &mut Board<L>);
+    fn step_size(&mut self, node: usize, time: usize) -> Option<L>;
 }
 
 impl<A: Adapt> AnyAdapt for A {
     fn phase(self: Arc<Self>, algorithm: &Algorithm, context: Context) -> Box<dyn Any> {
-        dispatch!(context.level, simd => Box::new(Phase::boxed(simd, self, algorithm, context)))
+        with_pack!(context.instructions, context.width, zero => erase(Phase::boxed(zero, self, algorithm, context)))
     }
 
     fn step_size(&self) -> Option<&NodeValues> {
@@ -37,24 +35,25 @@ impl<A: Adapt> AnyAdapt for A {
     }
 }
 
-struct Phase<A, S: Simd> {
+struct Phase<A, L: Pack> {
     rule: Arc<A>,
-    memory: Memory<S>,
+    memory: Memory<L>,
     /// The multiplications for one sample at each node, its error included.
     costs: Vec<f64>,
     /// Room for copies of an estimate and of a state.
-    estimates: [Vec<Lanes<S>>; 2],
-    states: [Vec<Lanes<S>>; 2],
+    saved: Vec<L>,
+    scratch: [Vec<L>; 2],
+    states: [Vec<L>; 2],
 }
 
-impl<A: Adapt, S: Simd> Phase<A, S> {
+impl<A: Adapt, L: Pack> Phase<A, L> {
     #[inline(never)]
-    fn boxed(simd: S, rule: Arc<A>, algorithm: &Algorithm, context: Context) -> Box<dyn AdaptPhase<S>> {
-        let memory = Memory::new(simd, &*rule, "adapt", context);
+    fn boxed(zero: L, rule: Arc<A>, algorithm: &Algorithm, context: Context) -> Box<dyn AdaptPhase<L>> {
+        let memory = Memory::new(zero, &*rule, "adapt", context);
         let costs =
             (0..context.nodes).map(|k| (context.taps + rule.multiplications(algorithm.links.combined(k))) as f64);
-        let [estimates, states] = [context.taps, memory.width].map(|count| [(); 2].map(|()| vec![memory.zero; count]));
-        Box::new(Self { costs: costs.collect(), rule, memory, estimates, states })
+        let [scratch, states] = [context.taps, memory.width].map(|count| [(); 2].map(|()| vec![memory.zero; count]));
+        Box::new(Self { costs: costs.collect(), rule, memory, saved: scratch[0].clone(), scratch, states })
     }
 
     /// Applies the rule to `estimate` in the lanes of `bits`, and returns what that cost.
@@ -62,37 +61,38 @@ impl<A: Adapt, S: Simd> Phase<A, S> {
     fn apply(
         &mut self,
         (index, time): (usize, usize),
-        sample: &Sample<Lanes<S>>,
-        estimate: &mut [Lanes<S>],
+        sample: &Sample<L>,
+        estimate: &mut [L],
         (bits, live): (Bits, Bits),
-    ) -> Lanes<S> {
-        let mut node = self.memory.node(index, time);
-        if bits != live {
-            self.estimates[0].copy_from_slice(estimate);
+    ) -> L {
+        let (mut node, partial) = (self.memory.node(index, time), L::WIDTH > 1 && bits != live);
+        if partial {
+            self.saved.copy_from_slice(estimate);
             if !node.state.is_empty() {
                 self.states[0].copy_from_slice(node.state);
             }
         }
         self.rule.adapt(&mut node, sample, estimate);
-        if bits != live {
-            keep_only(bits, estimate, &self.estimates[0]);
+        if partial {
+            keep_only(bits, estimate, &self.saved);
             keep_only(bits, node.state, &self.states[0]);
         }
         (node.spent + self.costs[index]).only(bits)
     }
 
     #[inline(always)]
-    fn on_own_samples(&mut self, now: &Instant<S>, board: &mut Board<S>) {
-        let Board { estimates, errors, sampled, live, .. } = board;
-        let (taps, one, mut spent) = (now.system.len(), self.memory.zero.constant(1.0), board.spent);
-        let rows = estimates.values.chunks_exact_mut(estimates.stride).zip(errors).zip(now.desired).zip(&*sampled);
-        for (k, (((row, kept), &desired), &bits)) in rows.enumerate() {
-            let (estimate, regressor) = (&mut row[..taps], now.regressor(k));
-            let error = desired - dot(regressor, estimate);
+    fn on_own_samples(&mut self, now: &Instant<L>, board: &mut Board<L>) {
+        let Board { estimates, readings, errors, sampled, live, .. } = board;
+        let (one, mut spent) = (self.memory.zero.constant(1.0), board.spent);
+        for (k, (((reading, kept), &desired), &bits)) in
+            readings.iter().zip(errors).zip(now.desired).zip(&*sampled).enumerate()
+        {
+            let error = desired - L::collect(reading.response);
             *kept = error;
             if bits != 0 {
-                let sample = Sample { regressor, desired, error, weight: one, first: one.mask(Bits::MAX) };
-                spent += self.apply((k, now.time), &sample, estimate, (bits, *live));
+                let sample =
+                    Sample { regressor: now.regressor(k), desired, error, weight: one, first: one.mask(Bits::MAX) };
+                spent += self.apply((k, now.time), &sample, &mut estimates[k], (bits, *live));
             }
         }
         board.spent = spent;
@@ -100,12 +100,12 @@ impl<A: Adapt, S: Simd> Phase<A, S> {
 
     /// A node uses each sample that a member of its neighbourhood took and could send.
     #[inline(always)]
-    fn on_shared_samples(&mut self, algorithm: &Algorithm, now: &Instant<S>, board: &mut Board<S>) {
+    fn on_shared_samples(&mut self, algorithm: &Algorithm, now: &Instant<L>, board: &mut Board<L>) {
         let (links, zero) = (&algorithm.links, self.memory.zero);
-        let (mut trial, mut change) = (std::mem::take(&mut self.estimates[1]), vec![zero; now.system.len()]);
+        let [mut trial, mut change] = std::mem::take(&mut self.scratch);
         for k in 0..links.nodes() {
             let (estimate, slots) = (&mut board.estimates[k], links.slots(k));
-            board.errors[k] = now.desired[k] - dot(now.regressor(k), estimate);
+            board.errors[k] = now.desired[k] - L::collect(board.readings[k].response);
             let awake = if algorithm.censor { board.sampled[k] } else { board.live };
             let (mut own_weight, mut used) = (zero.constant(links.share[slots.start]), 0);
             change.fill(zero);
@@ -114,7 +114,7 @@ impl<A: Adapt, S: Simd> Phase<A, S> {
                 let (member, up) = (links.members[slot] as usize, board.up.get(slot).copied().unwrap_or(Bits::MAX));
                 let weight = if member == k { own_weight } else { zero.constant(links.share[slot]) };
                 own_weight += weight.only(!up);
-                let bits = board.sampled[member] & up & awake & Lanes::bits(weight.gt(0.0));
+                let bits = board.sampled[member] & up & awake & L::bits(weight.gt(0.0));
                 if bits == 0 {
                     continue;
                 }
@@ -142,27 +142,27 @@ impl<A: Adapt, S: Simd> Phase<A, S> {
                 *w += change;
             }
         }
-        self.estimates[1] = trial;
+        self.scratch = [trial, change];
     }
 }
 
-impl<A: Adapt, S: Simd> AdaptPhase<S> for Phase<A, S> {
-    fn run(&mut self, algorithm: &Algorithm, now: &Instant<S>, board: &mut Board<S>) {
-        let simd = self.memory.zero.simd();
+impl<A: Adapt, L: Pack> AdaptPhase<L> for Phase<A, L> {
+    fn run(&mut self, algorithm: &Algorithm, now: &Instant<L>, board: &mut Board<L>) {
+        let zero = self.memory.zero;
         if algorithm.links.share.is_empty() {
-            simd.vectorize(
+            zero.vectorize(
                 #[inline(always)]
                 || self.on_own_samples(now, board),
             );
         } else {
-            simd.vectorize(
+            zero.vectorize(
                 #[inline(always)]
                 || self.on_shared_samples(algorithm, now, board),
             );
         }
     }
 
-    fn step_size(&mut self, node: usize, time: usize) -> Option<Lanes<S>> {
+    fn step_size(&mut self, node: usize, time: usize) -> Option<L> {
         self.rule.current_step_size(&self.memory.node(node, time))
     }
 }

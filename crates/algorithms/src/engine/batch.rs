@@ -1,18 +1,16 @@
 //! One batch from start to end: signals are drawn a block of instants at a time, and each algorithm works through it.
 
-use fearless_simd::Simd;
-
 use super::learner::Learner;
 use super::meter::{Meter, Outcome};
 use super::phase::Context;
 use super::source::Feed;
 use super::{Control, Simulation, Trace};
-use crate::lanes::Bits;
+use crate::simd::{Bits, Pack};
 use crate::{Algorithm, LANES};
 
 #[inline(never)]
-pub(super) fn run<S: Simd>(
-    simd: S,
+pub(super) fn run<L: Pack>(
+    zero: L,
     simulation: &Simulation,
     algorithms: &[Algorithm],
     batch: usize,
@@ -21,17 +19,18 @@ pub(super) fn run<S: Simd>(
 ) -> Option<Vec<Outcome>> {
     (control.proceed)(0).then_some(())?;
     let context = Context {
-        level: control.instructions.0,
+        instructions: control.instructions,
+        width: L::WIDTH,
         seed: simulation.seed,
         batch,
         nodes: simulation.signals.nodes(),
         taps: simulation.signals.taps,
         live: Bits::MAX >> (LANES - simulation.runs_in(batch)),
     };
-    let mut feed = Feed::new(simd, simulation, context);
+    let mut feed = Feed::new(zero, simulation, context);
     let mut learners: Vec<_> = algorithms
         .iter()
-        .map(|algorithm| (Learner::new(simd, algorithm, context), Meter::new(simd, simulation, algorithm, context)))
+        .map(|algorithm| (Learner::new(zero, algorithm, context), Meter::new(zero, simulation, algorithm, context)))
         .collect();
 
     let (mut done, mut reported) = (0, 0);

@@ -1,35 +1,34 @@
 //! One algorithm on one batch: the order of the phases under each strategy.
 
-use fearless_simd::Simd;
-
+use super::Links;
 use super::adapt_phase::AdaptPhase;
-use super::mix::Mix;
-use super::phase::{Board, Context, Rows, recover};
+use super::mix::{Mix, Reading};
+use super::phase::{Board, Context, recover};
+use super::rows::Rows;
 use super::sampling_phase::SamplingPhase;
-use super::source::Instant;
+use super::source::{Instant, Regressors};
 use super::weigh_phase::WeighPhase;
-use crate::lanes::{Bits, Lanes, keep_only};
-use crate::random::Uniforms;
-use crate::real::squared_distance;
+use crate::random::Draws;
 use crate::registry::Weighting;
-use crate::{Algorithm, Real, Strategy};
+use crate::simd::{Bits, Pack, keep_only};
+use crate::{Algorithm, Strategy};
 
-pub(super) struct Learner<'a, S: Simd> {
-    simd: S,
+pub(super) struct Learner<'a, L: Pack> {
+    zero: L,
     pub algorithm: &'a Algorithm,
-    pub adapt: Box<dyn AdaptPhase<S>>,
-    sampling: Box<dyn SamplingPhase<S>>,
-    weigh: Option<Box<dyn WeighPhase<S>>>,
-    pub board: Board<S>,
-    /// ‖w° − w_k(n)‖².
-    pub deviations: Vec<Lanes<S>>,
+    pub adapt: Box<dyn AdaptPhase<L>>,
+    sampling: Box<dyn SamplingPhase<L>>,
+    weigh: Option<Box<dyn WeighPhase<L>>>,
+    pub board: Board<L>,
+    unlinked: Links,
+    set_aside: Vec<Reading<L>>,
     /// Where the combination step writes.
-    spare: Rows<S>,
+    spare: Rows<L>,
     /// Under censoring, the estimate that each node last sent.
-    sent: Option<Rows<S>>,
+    sent: Option<Rows<L>>,
     /// The two slots of each link, if links can fail.
     pub failing: Vec<[usize; 2]>,
-    failures: Uniforms,
+    failures: Draws<L>,
 }
 
 /// About how many vectors a learner holds.
@@ -43,16 +42,17 @@ pub(super) fn vectors(algorithm: &Algorithm, taps: f64) -> f64 {
     algorithm.links.nodes() as f64 * per_node + algorithm.links.members.len() as f64 * link_state as f64
 }
 
-impl<'a, S: Simd> Learner<'a, S> {
-    pub fn new(simd: S, algorithm: &'a Algorithm, context: Context) -> Self {
-        let (links, zero, fails) = (&algorithm.links, Lanes::splat(simd, 0.0), algorithm.link_failure > 0.0);
-        let rows = || Rows::zeros(simd, context.nodes, context.taps);
+impl<'a, L: Pack> Learner<'a, L> {
+    pub fn new(zero: L, algorithm: &'a Algorithm, context: Context) -> Self {
+        let (links, fails) = (&algorithm.links, algorithm.link_failure > 0.0);
+        let rows = || Rows::zeros(zero, context.nodes, context.taps);
         let weigh = match &algorithm.weighting {
             Weighting::Changing(rule) => Some(recover(rule.clone().phase(links, context))),
             Weighting::Fixed(_) => None,
         };
         let board = Board {
             estimates: rows(),
+            readings: vec![Reading { deviation: zero.spread(), response: zero.spread() }; context.nodes],
             errors: vec![zero; context.nodes],
             sampled: vec![0; context.nodes],
             up: vec![Bits::MAX; if fails { links.members.len() } else { 0 }],
@@ -61,60 +61,63 @@ impl<'a, S: Simd> Learner<'a, S> {
             live: context.live,
         };
         Self {
-            simd,
+            zero,
             algorithm,
             adapt: recover(algorithm.adapt.clone().phase(algorithm, context)),
             sampling: recover(algorithm.sampling.clone().phase(context)),
             weigh,
+            set_aside: board.readings.clone(),
             board,
-            deviations: vec![zero; context.nodes],
+            unlinked: Links::none(if algorithm.strategy == Strategy::Atc { 0 } else { context.nodes }),
             spare: rows(),
             sent: algorithm.censor.then(rows),
             failing: if fails { links.slot_pairs() } else { Vec::new() },
-            failures: Uniforms::new(context.seed, "link failures", context.batch),
+            failures: Draws::uniform(zero, context.seed, "link failures", context.batch),
         }
     }
 
     /// One instant, from w(n − 1) to w(n).
-    pub fn step(&mut self, now: &Instant<S>) {
-        self.simd.vectorize(
+    pub fn step(&mut self, now: &Instant<L>) {
+        self.zero.vectorize(
             #[inline(always)]
             || self.phases(now),
         );
     }
 
     #[inline(always)]
-    fn phases(&mut self, now: &Instant<S>) {
+    fn phases(&mut self, now: &Instant<L>) {
         let algorithm = self.algorithm;
-        self.board.spent = Lanes::splat(self.simd, 0.0);
+        self.board.spent = self.zero.constant(0.0);
         self.fail_links();
         self.sampling.decide(now, &mut self.board);
         match algorithm.strategy {
             Strategy::Atc => {
                 if self.weigh.is_some() {
-                    self.spare.values.copy_from_slice(&self.board.estimates.values);
+                    self.spare.all_mut().copy_from_slice(self.board.estimates.all());
                 }
                 self.adapt.run(algorithm, now, &mut self.board);
                 self.send();
                 if let Some(weigh) = &mut self.weigh {
                     weigh.run(&algorithm.links, now.time, self.sent.as_ref(), &self.spare, &mut self.board);
                 }
-                self.combine(now);
+                self.combine(now, now.next);
                 std::mem::swap(&mut self.board.estimates, &mut self.spare);
             }
             Strategy::Cta => {
-                self.combine(now);
+                self.combine(now, now.regressors);
                 std::mem::swap(&mut self.board.estimates, &mut self.spare);
                 self.adapt.run(algorithm, now, &mut self.board);
             }
             Strategy::Consensus => {
-                // w = (combined − old w) + ψ, where ψ is adapted from the old w.
-                self.combine(now);
-                for (combined, &old) in self.spare.values.iter_mut().zip(&self.board.estimates.values) {
+                // w = (combined − old w) + ψ, where ψ is adapted from the old w, whose readings must stay.
+                std::mem::swap(&mut self.board.readings, &mut self.set_aside);
+                self.combine(now, now.regressors);
+                std::mem::swap(&mut self.board.readings, &mut self.set_aside);
+                for (combined, &old) in self.spare.all_mut().iter_mut().zip(self.board.estimates.all()) {
                     *combined -= old;
                 }
                 self.adapt.run(algorithm, now, &mut self.board);
-                for (adapted, &pull) in self.board.estimates.values.iter_mut().zip(&self.spare.values) {
+                for (adapted, &pull) in self.board.estimates.all_mut().iter_mut().zip(self.spare.all()) {
                     *adapted += pull;
                 }
             }
@@ -125,9 +128,11 @@ impl<'a, S: Simd> Learner<'a, S> {
         }
         if algorithm.strategy != Strategy::Atc {
             self.send();
-            for (k, deviation) in self.deviations.iter_mut().enumerate() {
-                *deviation = squared_distance(&self.board.estimates[k], now.system);
-            }
+            // Combining over no links changes no estimate, and takes the readings.
+            let (links, Board { estimates, readings, .. }) = (&self.unlinked, &mut self.board);
+            let (system, combined) = (now.padded_system, &mut self.spare);
+            Mix { links, own: estimates, sent: estimates, system, combined, regressors: now.next, readings }
+                .run(&links.weights);
         }
         self.sampling.learn(algorithm, now.time, &mut self.board);
     }
@@ -135,7 +140,7 @@ impl<'a, S: Simd> Learner<'a, S> {
     #[inline(always)]
     fn fail_links(&mut self) {
         for &[there, back] in &self.failing {
-            let up = Lanes::bits(self.failures.next(self.board.spent).ge(self.algorithm.link_failure));
+            let up = L::bits(self.failures.next().ge(self.algorithm.link_failure));
             (self.board.up[there], self.board.up[back]) = (up, up);
         }
     }
@@ -153,11 +158,11 @@ impl<'a, S: Simd> Learner<'a, S> {
 
     /// Combines the estimates into `spare`. The weight of a link that is down goes to the node itself.
     #[inline(always)]
-    fn combine(&mut self, now: &Instant<S>) {
-        let (links, Board { estimates, weights, up, .. }) = (&self.algorithm.links, &mut self.board);
+    fn combine(&mut self, now: &Instant<L>, regressors: Regressors<L>) {
+        let (links, Board { estimates, readings, weights, up, .. }) = (&self.algorithm.links, &mut self.board);
         if !up.is_empty() {
             for (weight, &fixed) in weights.iter_mut().zip(&links.weights) {
-                *weight = Lanes::splat(self.simd, fixed);
+                *weight = self.zero.constant(fixed);
             }
             for k in 0..links.nodes() {
                 let (own, others) = weights[links.slots(k)].split_at_mut(1);
@@ -167,17 +172,17 @@ impl<'a, S: Simd> Learner<'a, S> {
                 }
             }
         }
-        let (sent, system) = (self.sent.as_ref().unwrap_or(estimates), now.system);
-        let mix =
-            Mix { links, own: estimates, sent, system, combined: &mut self.spare, deviations: &mut self.deviations };
+        let (sent, system) = (self.sent.as_ref().unwrap_or(estimates), now.padded_system);
+        let mix = Mix { links, own: estimates, sent, system, combined: &mut self.spare, regressors, readings };
         if weights.is_empty() { mix.run(&links.weights) } else { mix.run(weights) }
     }
 
     /// All nodes started from one w, so the mean of their ψ is w moved by the mean correction.
     #[inline(always)]
     fn average_all(&mut self) {
-        let (estimates, nodes) = (&mut self.board.estimates, self.deviations.len());
-        let (mean, others) = estimates.values.split_at_mut(estimates.stride);
+        let (estimates, nodes) = (&mut self.board.estimates, self.board.errors.len());
+        let stride = estimates.stride;
+        let (mean, others) = estimates.all_mut().split_at_mut(stride);
         for row in others.chunks_exact(mean.len()) {
             for (sum, &w) in mean.iter_mut().zip(row) {
                 *sum += w;

@@ -13,6 +13,8 @@ pub(crate) struct Links {
     pub weights: Vec<f64>,
     /// The weights on shared samples, if there are any.
     pub share: Vec<f64>,
+    /// Each node with the ends of its slots, in an order that keeps neighbours close in time, and so in the cache.
+    pub tour: Vec<[u32; 3]>,
     /// Whether nodes exchange estimates at all.
     pub mixes: bool,
 }
@@ -24,7 +26,14 @@ impl Links {
             Weighting::Changing(_) => None,
         };
         let mixes = fixed.is_none_or(|weights| !weights.is_identity());
-        let mut links = Self { starts: vec![0], members: Vec::new(), weights: Vec::new(), share: Vec::new(), mixes };
+        let mut links = Self {
+            starts: vec![0],
+            members: Vec::new(),
+            weights: Vec::new(),
+            share: Vec::new(),
+            tour: Vec::new(),
+            mixes,
+        };
         for node in 0..graph.nodes() {
             let neighbours = graph.neighbourhood(node).iter().map(|&member| member as usize);
             for member in [node].into_iter().chain(neighbours.filter(|&i| i != node && (mixes || share.is_some()))) {
@@ -35,7 +44,22 @@ impl Links {
             }
             links.starts.push(links.members.len());
         }
+        let stop = |node: usize| [node, links.starts[node], links.starts[node + 1]].map(|index| index as u32);
+        links.tour = graph.components().into_iter().flatten().map(stop).collect();
         links
+    }
+
+    /// Nodes that keep their own estimates.
+    pub fn none(nodes: usize) -> Self {
+        let (members, tour) = ((0..nodes as u32).collect(), (0..nodes as u32).map(|k| [k, k, k + 1]).collect());
+        Self {
+            starts: (0..=nodes).collect(),
+            members,
+            weights: vec![1.0; nodes],
+            share: Vec::new(),
+            tour,
+            mixes: false,
+        }
     }
 
     pub fn nodes(&self) -> usize {

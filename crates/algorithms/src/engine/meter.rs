@@ -1,14 +1,12 @@
 //! Measuring one algorithm on one batch. Nothing here feeds back into the algorithm.
 
-use fearless_simd::Simd;
-
 use super::learner::Learner;
 use super::phase::Context;
 use super::source::Instant;
 use super::{AlgorithmTally, Moments, Quantity, Simulation, SteadyTally, Sums};
-use crate::lanes::{Bits, Lanes};
 use crate::registry::Weighting;
-use crate::{Algorithm, LANES, Real, Strategy};
+use crate::simd::{Bits, Lanes, Pack};
+use crate::{Algorithm, LANES, Strategy};
 
 /// A run has diverged once its error power passes this many times the signals' scale.
 const DIVERGENCE: f64 = 1e12;
@@ -21,16 +19,16 @@ pub(super) struct Outcome {
 
 /// Sums over one half of the steady window.
 #[derive(Clone, Copy)]
-struct Half<S: Simd> {
-    nmsd: Lanes<S>,
-    nmse: Lanes<S>,
-    samples: Lanes<S>,
+struct Half<L: Pack> {
+    nmsd: L,
+    nmse: L,
+    samples: L,
     instants: usize,
     /// The instants at which some node had a usable sample.
     measured: usize,
 }
 
-pub(super) struct Meter<'a, S: Simd> {
+pub(super) struct Meter<'a, L: Pack> {
     simulation: &'a Simulation,
     live: Bits,
     diverged: Bits,
@@ -39,17 +37,17 @@ pub(super) struct Meter<'a, S: Simd> {
     fixed_costs: [f64; 2],
     /// What each node transmits on top of that when it is sampled. Empty if that is nothing.
     sends_when_sampled: Vec<u32>,
-    halves: [Half<S>; 2],
-    node_deviations: Vec<Lanes<S>>,
+    halves: [Half<L>; 2],
+    node_deviations: Vec<Lanes<L::Simd>>,
     /// Sums over all instants: of the samples, and of the logarithm of the level.
-    samples: Lanes<S>,
-    log_level: Lanes<S>,
+    samples: L,
+    log_level: L,
     tally: AlgorithmTally,
 }
 
-impl<'a, S: Simd> Meter<'a, S> {
-    pub fn new(simd: S, simulation: &'a Simulation, algorithm: &Algorithm, context: Context) -> Self {
-        let (links, zero) = (&algorithm.links, Lanes::splat(simd, 0.0));
+impl<'a, L: Pack> Meter<'a, L> {
+    pub fn new(zero: L, simulation: &'a Simulation, algorithm: &Algorithm, context: Context) -> Self {
+        let links = &algorithm.links;
         let centralized = algorithm.strategy == Strategy::Centralized;
         let (mut multiplications, mut transmissions) = (if centralized { context.taps } else { 0 }, 0);
         let mut sends_when_sampled = Vec::new();
@@ -76,7 +74,7 @@ impl<'a, S: Simd> Meter<'a, S> {
             fixed_costs: [multiplications as f64, transmissions as f64],
             sends_when_sampled,
             halves: [Half { nmsd: zero, nmse: zero, samples: zero, instants: 0, measured: 0 }; 2],
-            node_deviations: vec![zero; context.nodes],
+            node_deviations: vec![zero.spread(); context.nodes],
             samples: zero,
             log_level: zero,
             tally: AlgorithmTally {
@@ -93,8 +91,8 @@ impl<'a, S: Simd> Meter<'a, S> {
     }
 
     /// Measures the instant that `learner` has just taken.
-    pub fn read(&mut self, now: &Instant<S>, learner: &mut Learner<S>) {
-        learner.board.spent.simd().vectorize(
+    pub fn read(&mut self, now: &Instant<L>, learner: &mut Learner<L>) {
+        learner.board.spent.vectorize(
             #[inline(always)]
             || self.measure(now, learner),
         );
@@ -104,13 +102,13 @@ impl<'a, S: Simd> Meter<'a, S> {
     }
 
     #[inline(always)]
-    fn measure(&mut self, now: &Instant<S>, learner: &Learner<S>) {
+    fn measure(&mut self, now: &Instant<L>, learner: &Learner<L>) {
         let (board, live) = (&learner.board, self.live);
-        let [mut nmsd, mut nmse, mut emse, mut samples] = [board.spent.constant(0.0); 4];
-        let (one, mut usable) = (nmsd.constant(1.0), 0);
-        let nodes = learner.deviations.iter().zip(&board.errors).zip(now.noise).zip(&board.sampled);
-        for (k, (((&deviation, &error), &noise), &sampled)) in nodes.enumerate() {
-            nmsd += deviation;
+        let [mut nmse, mut emse, mut samples] = [board.spent.constant(0.0); 3];
+        let (mut deviations, one, mut usable) = (nmse.spread(), nmse.constant(1.0), 0);
+        let nodes = board.readings.iter().zip(&board.errors).zip(now.noise).zip(&board.sampled);
+        for (k, (((reading, &error), &noise), &sampled)) in nodes.enumerate() {
+            deviations += reading.deviation;
             samples += one.only(sampled);
             if now.usable.get(k) != Some(&false) {
                 nmse += error * error;
@@ -119,10 +117,10 @@ impl<'a, S: Simd> Meter<'a, S> {
             }
         }
         let (per_node, per_usable) = (1.0 / now.noise.len() as f64, 1.0 / usable.max(1) as f64);
-        (nmsd, nmse, emse) = (nmsd * per_node, nmse * per_usable, emse * per_usable);
+        let (nmsd, nmse, emse) = (L::collect(deviations) * per_node, nmse * per_usable, emse * per_usable);
 
         // The second bound catches an estimate that overflows in one step, and keeps the sum of squares finite.
-        self.diverged |= live & !Lanes::bits(nmse.le(self.error_limit) & nmsd.le(1e150));
+        self.diverged |= live & !L::bits(nmse.le(self.error_limit) & nmsd.le(1e150));
         if self.diverged != 0 {
             return;
         }
@@ -141,15 +139,15 @@ impl<'a, S: Simd> Meter<'a, S> {
         self.samples += samples;
         if usable > 0 {
             let level = if self.simulation.signals.system.is_some() { nmsd } else { nmse };
-            self.log_level += level.max(1e-300).ln_of_positive::<7>();
+            self.log_level += level.max(1e-300).ln();
         }
         let window = &self.simulation.steady;
         if window.contains(&now.time) {
             let half = &mut self.halves[usize::from(2 * now.time > window.start() + window.end())];
             (half.nmsd, half.nmse, half.samples) = (half.nmsd + nmsd, half.nmse + nmse, half.samples + samples);
             (half.instants, half.measured) = (half.instants + 1, half.measured + usize::from(usable > 0));
-            for (sum, &deviation) in self.node_deviations.iter_mut().zip(&learner.deviations) {
-                *sum += deviation;
+            for (sum, reading) in self.node_deviations.iter_mut().zip(&board.readings) {
+                *sum += reading.deviation;
             }
             for (count, bits) in self.tally.node_sampled.iter_mut().zip(&board.sampled) {
                 *count += f64::from(bits.count_ones());
@@ -157,15 +155,15 @@ impl<'a, S: Simd> Meter<'a, S> {
         }
     }
 
-    fn record(&mut self, time: usize, learner: &mut Learner<S>) {
+    fn record(&mut self, time: usize, learner: &mut Learner<L>) {
         let (record, out, live) = (&self.simulation.record, &mut self.tally.recorded, self.live);
-        learner.board.spent.simd().vectorize(
+        learner.board.spent.vectorize(
             #[inline(always)]
             || {
                 for &node in &record.nodes {
                     for quantity in &record.quantities {
                         match quantity {
-                            Quantity::Msd => out.push(learner.deviations[node].total(live)),
+                            Quantity::Msd => out.push(L::collect(learner.board.readings[node].deviation).total(live)),
                             Quantity::Weights => {
                                 out.extend(learner.board.estimates[node].iter().map(|w| w.total(live)))
                             }
@@ -180,16 +178,16 @@ impl<'a, S: Simd> Meter<'a, S> {
         );
     }
 
-    pub fn finish(mut self, learner: &Learner<S>) -> Outcome {
+    pub fn finish(mut self, learner: &Learner<L>) -> Outcome {
         let (live, [early, late]) = (self.live, self.halves);
         let (instants, measured) = ((early.instants + late.instants) as f64, (early.measured + late.measured) as f64);
         let (nmsd, nmse) = ((early.nmsd + late.nmsd) / instants, (early.nmse + late.nmse) / measured);
         let has_system = self.simulation.signals.system.is_some();
-        let level = |half: Half<S>| {
+        let level = |half: Half<L>| {
             if has_system { half.nmsd / half.instants as f64 } else { half.nmse / half.measured as f64 }
         };
         let trend = (level(late).max(1e-300) / level(early).max(1e-300)).ln();
-        let moments = |value: Lanes<S>| Moments { sum: value.total(live), squares: (value * value).total(live) };
+        let moments = |value: L| Moments { sum: value.total(live), squares: (value * value).total(live) };
 
         self.tally.steady = SteadyTally {
             nmsd: moments(nmsd),
@@ -202,10 +200,11 @@ impl<'a, S: Simd> Meter<'a, S> {
         self.tally.log_level =
             moments(self.log_level / self.tally.curve.iter().filter(|s| !s.nmse.is_nan()).count() as f64);
         self.tally.diverged_runs = self.diverged.count_ones() as usize;
-        self.tally.node_msd = self.node_deviations.iter().map(|sum| sum.total(live) / instants).collect();
+        self.tally.node_msd = self.node_deviations.iter().map(|&sum| L::collect(sum).total(live) / instants).collect();
         self.tally.node_sampled.iter_mut().for_each(|count| *count /= instants);
         let estimates = (0..self.node_deviations.len()).flat_map(|k| &learner.board.estimates[k]);
         self.tally.estimates = estimates.map(|w| w.total(live)).collect();
-        Outcome { tally: self.tally, levels: if has_system { nmsd } else { nmse }.to_array() }
+        let level = if has_system { nmsd } else { nmse };
+        Outcome { tally: self.tally, levels: std::array::from_fn(|run| level.run(run)) }
     }
 }

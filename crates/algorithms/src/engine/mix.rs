@@ -1,78 +1,101 @@
 //! The combination step, eq. (3b): w_k = Σ_i c_ik ψ_i.
 //!
-//! This is where most of the time goes. A tile of taps is summed in registers, and its share of ‖w° − w_k‖² is taken
-//! before it is stored. Taps are summed in the same order whatever the tile, so its size can follow the CPU.
+//! This is where most of the time goes. A tile of taps is summed in registers, and its shares of ‖w° − w_k‖² and of
+//! the response uᵀw_k to the coming regressor are taken before it is stored. Taps are summed in the same order whatever
+//! the tile, so its size can follow the CPU.
 
 use fearless_simd::{Simd, SimdBase};
 
 use super::Links;
-use super::phase::Rows;
+use super::rows::Rows;
+use super::source::Regressors;
 use crate::Operand;
-use crate::lanes::{LANES, Lanes};
+use crate::simd::{LANES, Lanes, Pack};
 
-pub(super) struct Mix<'a, S: Simd> {
+pub(super) struct Mix<'a, L: Pack> {
     pub links: &'a Links,
     /// What each node uses for itself, and what it hears from the others.
-    pub own: &'a Rows<S>,
-    pub sent: &'a Rows<S>,
-    pub system: &'a [Lanes<S>],
-    pub combined: &'a mut Rows<S>,
-    pub deviations: &'a mut [Lanes<S>],
+    pub own: &'a Rows<L>,
+    pub sent: &'a Rows<L>,
+    /// w°, padded like a row.
+    pub system: &'a [L],
+    pub combined: &'a mut Rows<L>,
+    pub regressors: Regressors<'a, L>,
+    pub readings: &'a mut [Reading<L>],
 }
 
-impl<S: Simd> Mix<'_, S> {
-    /// The most taps whose sums fit in registers.
-    const TILE: usize = match LANES / <S::f64s as SimdBase<S>>::LEN {
-        1 => 12,
+/// What is read off a node's estimate, each still to be collected from its vector.
+#[derive(Clone, Copy)]
+pub(super) struct Reading<L: Pack> {
+    /// ‖w° − w_k‖².
+    pub deviation: Lanes<L::Simd>,
+    /// uᵀw_k.
+    pub response: Lanes<L::Simd>,
+}
+
+impl<L: Pack> Mix<'_, L> {
+    /// The most vectors whose sums fit in registers.
+    const TILE: usize = match LANES / <<L::Simd as Simd>::f64s as SimdBase<L::Simd>>::LEN {
+        1 => 16,
         2 => 6,
         _ => 3,
     };
 
-    pub fn run(mut self, weights: &[impl Operand<Lanes<S>>]) {
-        let (taps, mut start) = (self.system.len(), 0);
-        for remaining_tiles in (1..=taps.div_ceil(Self::TILE)).rev() {
-            let size = (taps - start).div_ceil(remaining_tiles);
+    pub fn run(mut self, weights: &[impl Operand<L>]) {
+        let (vectors, mut start) = (self.system.len() / L::SPAN, 0);
+        for remaining_tiles in (1..=vectors.div_ceil(Self::TILE)).rev() {
+            let size = if remaining_tiles == 1 { vectors - start } else { (vectors - start).div_ceil(remaining_tiles) };
             macro_rules! tile_of {
                 ($($size:literal)*) => {
-                    match size {
-                        $($size if const { $size <= Self::TILE } => self.tile::<$size>(start, weights),)*
-                        _ => unreachable!("no tile is larger than TILE"),
-                    }
+                    $(if const { $size <= Self::TILE } {
+                        if size == $size {
+                            self.tile::<$size>(start * L::SPAN, weights);
+                        }
+                    })*
                 };
             }
-            tile_of!(1 2 3 4 5 6 7 8 9 10 11 12);
+            tile_of!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
             start += size;
         }
     }
 
-    fn tile<const TAPS: usize>(&mut self, start: usize, weights: &[impl Operand<Lanes<S>>]) {
-        let simd = self.system[0].simd();
-        simd.vectorize(
+    fn tile<const VECTORS: usize>(&mut self, start: usize, weights: &[impl Operand<L>]) {
+        self.system[0].vectorize(
             #[inline(always)]
             || {
-                let (links, stride, zero) = (self.links, self.own.stride, Lanes::splat(simd, 0.0));
-                let (system, sent) = (&self.system[start..][..TAPS], &self.sent.values[start..]);
-                let rows = self.own.values.chunks_exact(stride).zip(self.combined.values.chunks_exact_mut(stride));
-                for (k, ((own, combined), deviation)) in rows.zip(self.deviations.iter_mut()).enumerate() {
-                    let (members, weights) = (&links.members[links.slots(k)], &weights[links.slots(k)]);
-                    let (own, weight) = (&own[start..][..TAPS], weights[0].like(zero));
-                    let mut sums = [zero; TAPS];
-                    for j in 0..TAPS {
-                        sums[j] = own[j] * weight;
+                // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
+                let (length, stride, zero) =
+                    (VECTORS * L::SPAN, self.own.stride as u32 as usize, self.system[0].constant(0.0));
+                let (own, sent) = (&self.own.all()[start..], &self.sent.all()[start..]);
+                let (system, combined) = (&self.system[start..][..length], &mut self.combined.all_mut()[start..]);
+                let (members, readings) = (&self.links.members[..], &mut *self.readings);
+                let (lines, line_stride) = (&self.regressors.lines[start..], self.regressors.stride as u32 as usize);
+                let weights = &weights[..members.len()];
+                for &[k, first, end] in &self.links.tour {
+                    let (k, first, end) = (k as usize, first as usize, end as usize);
+                    let (own, weight) = (&own[k * stride..k * stride + length], weights[first].like(zero).spread());
+                    let mut sums = [weight; VECTORS];
+                    for j in 0..VECTORS {
+                        sums[j] = L::load(&own[j * L::SPAN..]) * weight;
                     }
-                    for (&member, weight) in members[1..].iter().zip(&weights[1..]) {
-                        let (theirs, weight) = (&sent[member as usize * stride..][..TAPS], weight.like(zero));
-                        for j in 0..TAPS {
-                            sums[j] += theirs[j] * weight;
+                    for (&member, weight) in members[first + 1..end].iter().zip(&weights[first + 1..end]) {
+                        let at = member as usize * stride;
+                        let (theirs, weight) = (&sent[at..at + length], weight.like(zero).spread());
+                        for j in 0..VECTORS {
+                            sums[j] += L::load(&theirs[j * L::SPAN..]) * weight;
                         }
                     }
-                    let (combined, mut total) =
-                        (&mut combined[start..][..TAPS], if start == 0 { zero } else { *deviation });
-                    for j in 0..TAPS {
-                        combined[j] = sums[j];
-                        total += (sums[j] - system[j]) * (sums[j] - system[j]);
+                    let combined = &mut combined[k * stride..k * stride + length];
+                    let (regressor, reading) = (&lines[k * line_stride..k * line_stride + length], &mut readings[k]);
+                    let [mut deviation, mut response] =
+                        if start == 0 { [zero.spread(); 2] } else { [reading.deviation, reading.response] };
+                    for j in 0..VECTORS {
+                        L::store(sums[j], &mut combined[j * L::SPAN..]);
+                        let gap = sums[j] - L::load(&system[j * L::SPAN..]);
+                        deviation += gap * gap;
+                        response += sums[j] * L::load(&regressor[j * L::SPAN..]);
                     }
-                    *deviation = total;
+                    *reading = Reading { deviation, response };
                 }
             },
         );

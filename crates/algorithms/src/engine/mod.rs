@@ -1,4 +1,4 @@
-//! The Monte Carlo engine: one run per SIMD lane, eight runs to a batch, batches on threads.
+//! The Monte Carlo engine: runs in SIMD lanes, and batches of them on threads.
 
 mod adapt_phase;
 mod batch;
@@ -7,6 +7,7 @@ mod links;
 mod meter;
 mod mix;
 mod phase;
+mod rows;
 mod sampling_phase;
 mod source;
 mod tally;
@@ -15,7 +16,6 @@ mod weigh_phase;
 
 use std::ops::{Range, RangeInclusive};
 
-use fearless_simd::dispatch;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,7 @@ pub use tally::{AlgorithmTally, Moments, SteadyTally, Sums, Tally};
 pub use trace::{AlgorithmTrace, Trace};
 pub(crate) use weigh_phase::AnyCombine;
 
+use crate::simd::with_pack;
 use crate::{Algorithm, InstructionSet, LANES, Signals};
 
 /// Algorithms to run on the same signals.
@@ -103,9 +104,19 @@ impl Simulation {
         Self { signals, algorithms, seed, runs, iterations, steady, baseline: None, record: Record::default() }
     }
 
+    /// The runs in a batch: eight side by side, or one whose taps fill the lanes. The choice follows from the sizes
+    /// alone, and not from the CPU or the algorithms, because the two sum a filter's taps in different orders.
+    pub fn batch_width(&self) -> usize {
+        let (nodes, taps) = (self.signals.nodes(), self.signals.taps);
+        let overflows_cache = taps >= 32 && nodes * taps >= 20_000;
+        // Measured: a run alone costs about 40 + M at each node, and a batch of eight about 8 (6 + M).
+        let leaves_lanes_idle = self.runs < LANES && self.runs * (40 + taps) < LANES * (6 + taps);
+        if overflows_cache || leaves_lanes_idle { 1 } else { LANES }
+    }
+
     /// The number of batches.
     pub fn batches(&self) -> usize {
-        self.runs.div_ceil(LANES)
+        self.runs.div_ceil(self.batch_width())
     }
 
     /// About how many bytes one batch takes, with its results.
@@ -113,7 +124,7 @@ impl Simulation {
         let (nodes, taps) = (self.signals.nodes() as f64, self.signals.taps as f64);
         let recorded = self.record.nodes.len() as f64 * self.record.width(self.signals.taps) as f64;
         let results = self.iterations as f64 * (size_of::<Sums>() as f64 + 8.0 * recorded);
-        let vector = (8 * LANES) as f64;
+        let vector = (8 * self.batch_width()) as f64;
         let states = self.algorithms.iter().map(|algorithm| vector * learner::vectors(algorithm, taps) + results);
         2.0 * nodes * taps * vector + states.sum::<f64>()
     }
@@ -141,7 +152,7 @@ impl Simulation {
             return Some(left?.merge(&right?));
         }
         let groups = self.algorithms.par_chunks(group).map(|algorithms| {
-            dispatch!(control.instructions.0, simd => batch::run(simd, self, algorithms, batches.start, control, None))
+            with_pack!(control.instructions, self.batch_width(), zero => batch::run(zero, self, algorithms, batches.start, control, None))
         });
         let outcomes = groups.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
         Some(Tally::of_batch(outcomes, self.runs_in(batches.start), self.baseline))
@@ -149,13 +160,14 @@ impl Simulation {
 
     /// Everything about one run, counted from 0, for checking against other code. `None` means cancelled.
     pub fn trace(&self, run: usize, control: Control) -> Option<Trace> {
-        let mut trace = Trace::new(run % LANES, self.algorithms.len());
+        let width = self.batch_width();
+        let mut trace = Trace::new(run % width, self.algorithms.len());
         let keep = Some(&mut trace);
-        dispatch!(control.instructions.0, simd => batch::run(simd, self, &self.algorithms, run / LANES, control, keep))?;
+        with_pack!(control.instructions, self.batch_width(), zero => batch::run(zero, self, &self.algorithms, run / width, control, keep))?;
         Some(trace)
     }
 
     fn runs_in(&self, batch: usize) -> usize {
-        (self.runs - batch * LANES).min(LANES)
+        (self.runs - batch * self.batch_width()).min(self.batch_width())
     }
 }

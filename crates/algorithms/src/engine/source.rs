@@ -1,115 +1,136 @@
 //! The signals of a batch, eq. (1), a block of instants at a time.
 
-use fearless_simd::Simd;
-
 use super::Simulation;
 use super::phase::Context;
-use crate::lanes::Lanes;
-use crate::random::{Normals, Uniforms};
+use super::rows::Rows;
+use crate::random::Draws;
+use crate::simd::Pack;
 use crate::{Generated, Real, Recorded, Regressor, Source, dot};
 
-/// How many vectors a block may hold, so that it stays in a core's own cache.
-const BLOCK_VECTORS: usize = 4096;
+/// How many bytes a block may hold, so that it stays in a core's own cache.
+const BLOCK_BYTES: usize = 1 << 18;
 
 /// The signals at one instant.
-pub(super) struct Instant<'a, S: Simd> {
+pub(super) struct Instant<'a, L> {
     /// n, counted from 1.
     pub time: usize,
-    /// w°(n).
-    pub system: &'a [Lanes<S>],
-    pub desired: &'a [Lanes<S>],
-    pub noise: &'a [Lanes<S>],
+    /// w°(n), and the same padded like a row of estimates.
+    pub system: &'a [L],
+    pub padded_system: &'a [L],
+    pub desired: &'a [L],
+    pub noise: &'a [L],
     /// Whether each node has a usable sample. Empty if all have.
     pub usable: &'a [bool],
-    lines: &'a [Lanes<S>],
-    stride: usize,
+    /// u(n), and u(n + 1).
+    pub regressors: Regressors<'a, L>,
+    pub next: Regressors<'a, L>,
 }
 
-impl<'a, S: Simd> Instant<'a, S> {
+/// Each node's regressor, `stride` apart, with enough after it to fill a last vector.
+#[derive(Clone, Copy)]
+pub(super) struct Regressors<'a, L> {
+    pub lines: &'a [L],
+    pub stride: usize,
+}
+
+impl<'a, L> Instant<'a, L> {
     #[inline(always)]
-    pub fn regressor(&self, node: usize) -> &'a [Lanes<S>] {
-        &self.lines[node * self.stride..][..self.system.len()]
+    pub fn regressor(&self, node: usize) -> &'a [L] {
+        &self.regressors.lines[node * self.regressors.stride..][..self.system.len()]
     }
 }
 
 /// Each node's input lies on a line that fills backwards, so every regressor is a window on it, newest value first.
-pub(super) struct Feed<'a, S: Simd> {
-    simd: S,
+/// The input runs one instant ahead of the other signals.
+pub(super) struct Feed<'a, L> {
+    zero: L,
     source: &'a Source,
     context: Context,
     /// The most instants in a block.
     capacity: usize,
     /// The new values on a line at each instant: 1 for a delay line, M for independent regressors.
     hop: usize,
-    lines: Vec<Lanes<S>>,
+    lines: Vec<L>,
     stride: usize,
-    /// Where the newest value lay before this block.
+    /// Where the window of the block's first instant starts.
     head: usize,
     /// The instants before this block, and in it.
     done: usize,
     instants: usize,
     /// The listed system in force, and what the random walk has added to it.
     listed: Vec<f64>,
-    walk: Vec<Lanes<S>>,
-    systems: Vec<Lanes<S>>,
-    desired: Vec<Lanes<S>>,
-    noise: Vec<Lanes<S>>,
+    walk: Vec<L>,
+    /// The system at each instant of the block. `moves` is 0 if it is constant, and then one row serves all.
+    systems: Rows<L>,
+    moves: usize,
+    desired: Vec<L>,
+    noise: Vec<L>,
     usable: Vec<bool>,
-    draws: Vec<Lanes<S>>,
+    /// The standard deviations of the input, the noise and the impulses.
     deviations: [Vec<f64>; 3],
-    /// Streams for the input, the noise, the impulses and the walk.
-    normals: [Normals<S>; 4],
-    impulse_times: Uniforms,
+    /// Streams for those three, and for the walk.
+    normals: [Draws<L>; 4],
+    impulse_times: Draws<L>,
 }
 
-impl<'a, S: Simd> Feed<'a, S> {
-    pub fn new(simd: S, simulation: &'a Simulation, context: Context) -> Self {
+impl<'a, L: Pack> Feed<'a, L> {
+    pub fn new(zero: L, simulation: &'a Simulation, context: Context) -> Self {
         let Context { nodes, taps, seed, batch, .. } = context;
         let source = &simulation.signals.source;
         let roots = |variances: &[f64]| variances.iter().map(|variance| variance.sqrt()).collect::<Vec<_>>();
-        let (hop, deviations, usable) = match source {
-            Source::Recorded(recorded) => (1, Default::default(), recorded.usable(taps)),
+        let (hop, moves, deviations, usable) = match source {
+            Source::Recorded(recorded) => (1, 0, Default::default(), recorded.usable(taps)),
             Source::Generated(signals) => {
                 let impulses = signals.impulses.as_ref().map_or(Vec::new(), |impulses| roots(&impulses.variance));
                 let deviations = [roots(&signals.input_variance), roots(&signals.noise_variance), impulses];
-                (if signals.regressor == Regressor::Independent { taps } else { 1 }, deviations, Vec::new())
+                let moves = usize::from(!signals.changes.is_empty() || signals.random_walk > 0.0);
+                (if signals.regressor == Regressor::Independent { taps } else { 1 }, moves, deviations, Vec::new())
             }
         };
-        let capacity = (BLOCK_VECTORS / (nodes * (2 * hop + 2))).clamp(1, 64).min(simulation.iterations);
+        let fitting = BLOCK_BYTES / size_of::<L>() / (nodes * (hop + 2));
+        // Long delay lines are beyond any cache, and are fetched less often if the block is not too short.
+        let capacity = fitting.clamp(if hop == 1 { 1 + taps / 16 } else { 1 }.min(64), 64).min(simulation.iterations);
         // A line has room beyond a block, so that its window moves back to the top only now and then.
         let stride = ((capacity * hop).max(taps / 2) + taps) | 1;
-        let zeros = |count| vec![Lanes::splat(simd, 0.0); count];
         let mut feed = Self {
-            simd,
+            zero,
             source,
             context,
             capacity,
             hop,
-            lines: zeros(nodes * stride),
+            lines: vec![zero; nodes * stride + L::SPAN - 1],
             stride,
             head: stride - taps,
             done: 0,
             instants: 0,
             listed: simulation.signals.system.clone().unwrap_or_else(|| vec![0.0; taps]),
-            walk: zeros(taps),
-            systems: zeros(capacity * taps),
-            desired: zeros(capacity * nodes),
-            noise: zeros(capacity * nodes),
+            walk: vec![zero; taps],
+            systems: Rows::zeros(zero, 1 + moves * (capacity - 1), taps),
+            moves,
+            desired: vec![zero; capacity * nodes],
+            noise: vec![zero; capacity * nodes],
             usable,
-            draws: zeros((capacity * nodes * hop).max(taps)),
             deviations,
-            normals: ["input", "noise", "impulses", "walk"].map(|purpose| Normals::new(simd, seed, purpose, batch)),
-            impulse_times: Uniforms::new(seed, "impulse times", batch),
+            normals: ["input", "noise", "impulses", "walk"].map(|purpose| Draws::normal(zero, seed, purpose, batch)),
+            impulse_times: Draws::uniform(zero, seed, "impulse times", batch),
         };
-        if let (Source::Generated(signals), 1) = (source, hop) {
-            for (line, &deviation) in feed.lines.chunks_mut(stride).zip(&feed.deviations[0]) {
-                feed.normals[0].fill(&mut feed.draws[..taps]);
-                simd.vectorize(
-                    #[inline(always)]
-                    || colour(&mut line[stride - taps..], &feed.draws[..taps], None, deviation, signals.correlation),
-                );
-            }
-        }
+        zero.vectorize(
+            #[inline(always)]
+            || {
+                for (tap, &listed) in feed.systems[0].iter_mut().zip(&feed.listed) {
+                    *tap = zero.constant(listed);
+                }
+                for (k, line) in feed.lines.chunks_exact_mut(stride).take(nodes).enumerate() {
+                    let window = &mut line[stride - taps..];
+                    match source {
+                        Source::Generated(signals) => {
+                            colour(window, &mut feed.normals[0], None, feed.deviations[0][k], signals.correlation)
+                        }
+                        Source::Recorded(recorded) => window[0] = zero.constant(recorded.input[k].unwrap_or(0.0)),
+                    }
+                }
+            },
+        );
         feed
     }
 
@@ -120,24 +141,22 @@ impl<'a, S: Simd> Feed<'a, S> {
         self.head -= self.instants * self.hop;
         self.instants = remaining.min(self.capacity);
         if self.head < self.instants * self.hop {
-            if self.hop == 1 {
-                let (window, top) = (self.head..self.head + taps, self.stride - taps);
-                self.lines.chunks_mut(self.stride).for_each(|line| line.copy_within(window.clone(), top));
-            }
-            self.head = self.stride - taps;
+            let (window, top) = (self.head..self.head + taps, self.stride - taps);
+            self.lines.chunks_exact_mut(self.stride).for_each(|line| line.copy_within(window.clone(), top));
+            self.head = top;
         }
-        self.simd.vectorize(
+        self.zero.vectorize(
             #[inline(always)]
             || match self.source {
                 Source::Generated(signals) => {
                     self.draw_systems(signals);
                     self.draw_input(signals);
                     self.draw_noise(signals);
-                    self.add_responses(1.0);
+                    self.add_responses::<true>();
                 }
                 Source::Recorded(recorded) => {
                     self.copy_recorded(recorded);
-                    self.add_responses(-1.0);
+                    self.add_responses::<false>();
                 }
             },
         );
@@ -145,37 +164,32 @@ impl<'a, S: Simd> Feed<'a, S> {
     }
 
     #[inline(always)]
-    pub fn instant(&self, offset: usize) -> Instant<'_, S> {
-        let Context { nodes, taps, .. } = self.context;
-        let time = self.done + offset + 1;
+    pub fn instant(&self, offset: usize) -> Instant<'_, L> {
+        let (nodes, time) = (self.context.nodes, self.done + offset + 1);
         Instant {
             time,
-            system: &self.systems[offset * taps..][..taps],
+            system: &self.systems[offset * self.moves],
+            padded_system: self.systems.padded(offset * self.moves),
             desired: &self.desired[offset * nodes..][..nodes],
             noise: &self.noise[offset * nodes..][..nodes],
             usable: self.usable.get((time - 1) * nodes..time * nodes).unwrap_or_default(),
-            lines: &self.lines[self.head - (offset + 1) * self.hop..],
-            stride: self.stride,
+            regressors: Regressors { lines: &self.lines[self.head - offset * self.hop..], stride: self.stride },
+            next: Regressors { lines: &self.lines[self.head - (offset + 1) * self.hop..], stride: self.stride },
         }
     }
 
     #[inline(always)]
     fn draw_systems(&mut self, signals: &Generated) {
-        let taps = self.context.taps;
-        if self.done > 0 && signals.changes.is_empty() && signals.random_walk == 0.0 {
-            return;
-        }
-        for (offset, system) in self.systems.chunks_mut(taps).take(self.instants).enumerate() {
+        for offset in 0..self.instants * self.moves {
             if let Ok(index) = signals.changes.binary_search_by_key(&(self.done + offset + 1), |change| change.at) {
                 self.listed.clone_from(&signals.changes[index].system);
             }
             if signals.random_walk > 0.0 {
-                self.normals[3].fill(&mut self.draws[..taps]);
-                for (walk, &step) in self.walk.iter_mut().zip(&self.draws) {
-                    *walk += step * signals.random_walk.sqrt();
+                for walk in &mut self.walk {
+                    *walk += self.normals[3].next() * signals.random_walk.sqrt();
                 }
             }
-            for ((tap, &walk), &listed) in system.iter_mut().zip(&self.walk).zip(&self.listed) {
+            for ((tap, &walk), &listed) in self.systems[offset].iter_mut().zip(&self.walk).zip(&self.listed) {
                 *tap = walk + listed;
             }
         }
@@ -183,20 +197,18 @@ impl<'a, S: Simd> Feed<'a, S> {
 
     #[inline(always)]
     fn draw_input(&mut self, signals: &Generated) {
-        let (nodes, hop) = (self.context.nodes, self.hop);
-        let draws = &mut self.draws[..self.instants * nodes * hop];
-        self.normals[0].fill(draws);
-        for (offset, draws) in draws.chunks_exact(nodes * hop).enumerate() {
+        let (hop, draws, correlation) = (self.hop, &mut self.normals[0], signals.correlation);
+        for offset in 0..self.instants {
             let start = self.head - (offset + 1) * hop;
             let lines = self.lines.chunks_exact_mut(self.stride).zip(&self.deviations[0]);
-            if signals.regressor == Regressor::DelayLine {
-                for ((line, &deviation), &draw) in lines.zip(draws) {
-                    let last = Some(line[start + 1]);
-                    colour(&mut line[start..=start], &[draw], last, deviation, signals.correlation);
+            if hop == 1 && correlation == 0.0 {
+                for (line, &deviation) in lines {
+                    line[start] = draws.next() * deviation;
                 }
             } else {
-                for ((line, &deviation), draws) in lines.zip(draws.chunks_exact(hop)) {
-                    colour(&mut line[start..start + hop], draws, None, deviation, signals.correlation);
+                for (line, &deviation) in lines {
+                    let last = (signals.regressor == Regressor::DelayLine).then_some(line[start + hop]);
+                    colour(&mut line[start..start + hop], draws, last, deviation, correlation);
                 }
             }
         }
@@ -204,20 +216,15 @@ impl<'a, S: Simd> Feed<'a, S> {
 
     #[inline(always)]
     fn draw_noise(&mut self, signals: &Generated) {
-        let nodes = self.context.nodes;
-        let noise = &mut self.noise[..self.instants * nodes];
-        self.normals[1].fill(noise);
-        for row in noise.chunks_exact_mut(nodes) {
+        for row in self.noise.chunks_exact_mut(self.context.nodes).take(self.instants) {
             for (noise, &deviation) in row.iter_mut().zip(&self.deviations[1]) {
-                *noise = *noise * deviation;
+                *noise = self.normals[1].next() * deviation;
             }
-        }
-        if let Some(impulses) = &signals.impulses {
-            let draws = &mut self.draws[..noise.len()];
-            self.normals[2].fill(draws);
-            for ((noise, &draw), &deviation) in noise.iter_mut().zip(&*draws).zip(self.deviations[2].iter().cycle()) {
-                let strikes = self.impulse_times.next(draw).lt(impulses.probability);
-                *noise += Lanes::select(strikes, draw * deviation, 0.0);
+            if let Some(impulses) = &signals.impulses {
+                for (noise, &deviation) in row.iter_mut().zip(&self.deviations[2]) {
+                    let strikes = self.impulse_times.next().lt(impulses.probability);
+                    *noise += L::select(strikes, self.normals[2].next() * deviation, 0.0);
+                }
             }
         }
     }
@@ -225,45 +232,46 @@ impl<'a, S: Simd> Feed<'a, S> {
     /// A missing value becomes 0 here, but `usable` keeps every sample that holds one from being used or measured.
     #[inline(always)]
     fn copy_recorded(&mut self, recorded: &Recorded) {
-        let Context { nodes, taps, .. } = self.context;
+        let nodes = self.context.nodes;
         for offset in 0..self.instants {
-            for (tap, &listed) in self.systems[offset * taps..].iter_mut().zip(&self.listed) {
-                *tap = Lanes::splat(self.simd, listed);
-            }
             for node in 0..nodes {
                 let cell = (self.done + offset) * nodes + node;
-                let input = Lanes::splat(self.simd, recorded.input[cell].unwrap_or(0.0));
+                let input = self.zero.constant(recorded.input.get(cell + nodes).copied().flatten().unwrap_or(0.0));
                 self.lines[node * self.stride + self.head - offset - 1] = input;
-                self.desired[offset * nodes + node] = Lanes::splat(self.simd, recorded.desired[cell].unwrap_or(0.0));
+                self.desired[offset * nodes + node] = self.zero.constant(recorded.desired[cell].unwrap_or(0.0));
             }
         }
     }
 
-    /// Completes d = uᵀw° + v: d from v if `sign` is positive, and v from d if not.
+    /// Completes d = uᵀw° + v: d from v for generated signals, and v from d for recorded ones.
     #[inline(always)]
-    fn add_responses(&mut self, sign: f64) {
-        let Context { nodes, taps, .. } = self.context;
-        let (known, unknown) =
-            if sign > 0.0 { (&self.noise, &mut self.desired) } else { (&self.desired, &mut self.noise) };
-        let rows = known.chunks_exact(nodes).zip(unknown.chunks_exact_mut(nodes)).zip(self.systems.chunks_exact(taps));
-        for (offset, ((known, unknown), system)) in rows.take(self.instants).enumerate() {
-            let start = self.head - (offset + 1) * self.hop;
-            for ((&known, unknown), line) in known.iter().zip(unknown).zip(self.lines.chunks_exact(self.stride)) {
-                *unknown = known + dot(system, &line[start..]) * sign;
+    fn add_responses<const GENERATED: bool>(&mut self) {
+        let (Context { nodes, taps, .. }, hop, head) = (self.context, self.hop, self.head);
+        let (noise, desired) = (&mut self.noise[..self.instants * nodes], &mut self.desired[..self.instants * nodes]);
+        let (systems, step) = (self.systems.all(), self.systems.stride * self.moves);
+        for (k, line) in self.lines.chunks_exact(self.stride).take(nodes).enumerate() {
+            for offset in 0..self.instants {
+                let response = dot(&systems[offset * step..][..taps], &line[head - offset * hop..]);
+                let cell = offset * nodes + k;
+                if GENERATED {
+                    desired[cell] = response + noise[cell];
+                } else {
+                    noise[cell] = desired[cell] - response;
+                }
             }
         }
     }
 }
 
-/// Turns standard normal draws into x ← ρ x + √(1 − ρ²) σ z, filling `out` from its end. Without a `last` value to
-/// follow, the first is drawn from the stationary distribution.
+/// Draws x ← ρ x + √(1 − ρ²) σ z, filling `out` from its end. Without a `last` value to follow, the first is drawn from
+/// the stationary distribution.
 #[inline(always)]
-fn colour<R: Real>(out: &mut [R], draws: &[R], mut last: Option<R>, deviation: f64, correlation: f64) {
+fn colour<R: Real>(out: &mut [R], draws: &mut Draws<R>, mut last: Option<R>, deviation: f64, correlation: f64) {
     let innovation = deviation * (1.0 - correlation * correlation).sqrt();
-    for (out, &draw) in out.iter_mut().rev().zip(draws) {
-        *out = match last {
-            Some(last) if correlation != 0.0 => last * correlation + draw * innovation,
-            _ => draw * deviation,
+    for out in out.iter_mut().rev() {
+        *out = match (last, draws.next()) {
+            (Some(last), draw) if correlation != 0.0 => last * correlation + draw * innovation,
+            (_, draw) => draw * deviation,
         };
         last = Some(*out);
     }

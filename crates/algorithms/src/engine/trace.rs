@@ -1,10 +1,8 @@
 //! Everything about one run, so that other code can be checked against the engine.
 
-use fearless_simd::Simd;
-
 use super::learner::Learner;
 use super::source::Instant;
-use crate::lanes::Lanes;
+use crate::simd::Pack;
 
 /// One run. Every list goes by instant first, then by node, then by tap.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -40,9 +38,9 @@ impl Trace {
         Self { lane, algorithms: vec![AlgorithmTrace::default(); algorithms], ..Self::default() }
     }
 
-    pub(super) fn keep<S: Simd>(&mut self, algorithm: usize, now: &Instant<S>, learner: &Learner<S>) {
+    pub(super) fn keep<L: Pack>(&mut self, algorithm: usize, now: &Instant<L>, learner: &Learner<L>) {
         let lane = self.lane;
-        let (value, bit) = (|lanes: &Lanes<S>| lanes.to_array()[lane], |bits: u8| bits >> lane & 1 == 1);
+        let (value, bit) = (|lanes: &L| lanes.run(lane), |bits: u8| bits >> lane & 1 == 1);
         if algorithm == 0 {
             let nodes = 0..now.desired.len();
             self.systems.extend(now.system.iter().map(value));
@@ -53,7 +51,7 @@ impl Trace {
         let (own, board) = (&mut self.algorithms[algorithm], &learner.board);
         own.sampled.extend(board.sampled.iter().map(|&bits| bit(bits)));
         own.errors.extend(board.errors.iter().map(value));
-        own.deviations.extend(learner.deviations.iter().map(value));
+        own.deviations.extend(board.readings.iter().map(|reading| value(&L::collect(reading.deviation))));
         own.links_up.extend(learner.failing.iter().map(|&[slot, _]| bit(board.up[slot])));
     }
 }

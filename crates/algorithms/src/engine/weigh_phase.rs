@@ -2,30 +2,29 @@
 
 use std::{any::Any, sync::Arc};
 
-use fearless_simd::{Simd, dispatch};
-
 use super::Links;
-use super::phase::{Board, Context, Memory, Rows};
-use crate::lanes::{Lanes, keep_only};
-use crate::{Combine, Link, Real};
+use super::phase::{Board, Context, Memory, erase};
+use super::rows::Rows;
+use crate::simd::{Pack, keep_only, with_pack};
+use crate::{Combine, Link};
 
 /// A [`Combine`] rule with its type erased.
 pub(crate) trait AnyCombine: Send + Sync {
-    /// A `Box<dyn WeighPhase<S>>`.
+    /// A `Box<dyn WeighPhase<L>>`.
     fn phase(self: Arc<Self>, links: &Links, context: Context) -> Box<dyn Any>;
     /// The numbers kept for each node, and for each slot.
     fn state_widths(&self) -> [usize; 2];
     fn multiplications(&self, neighbourhood: usize) -> usize;
 }
 
-pub(super) trait WeighPhase<S: Simd> {
+pub(super) trait WeighPhase<L: Pack> {
     /// Fills in the weights, from what nodes have `sent` and their `previous` estimates.
-    fn run(&mut self, links: &Links, time: usize, sent: Option<&Rows<S>>, previous: &Rows<S>, board: &mut Board<S>);
+    fn run(&mut self, links: &Links, time: usize, sent: Option<&Rows<L>>, previous: &Rows<L>, board: &mut Board<L>);
 }
 
 impl<C: Combine> AnyCombine for C {
     fn phase(self: Arc<Self>, links: &Links, context: Context) -> Box<dyn Any> {
-        dispatch!(context.level, simd => Box::new(Phase::boxed(simd, self, links, context)))
+        with_pack!(context.instructions, context.width, zero => erase(Phase::boxed(zero, self, links, context)))
     }
 
     fn state_widths(&self) -> [usize; 2] {
@@ -37,25 +36,25 @@ impl<C: Combine> AnyCombine for C {
     }
 }
 
-struct Phase<C, S: Simd> {
+struct Phase<C, L: Pack> {
     rule: Arc<C>,
-    memory: Memory<S>,
-    link_states: Vec<Lanes<S>>,
-    saved: Vec<Lanes<S>>,
+    memory: Memory<L>,
+    link_states: Vec<L>,
+    saved: Vec<L>,
 }
 
-impl<C: Combine, S: Simd> Phase<C, S> {
+impl<C: Combine, L: Pack> Phase<C, L> {
     #[inline(never)]
-    fn boxed(simd: S, rule: Arc<C>, links: &Links, context: Context) -> Box<dyn WeighPhase<S>> {
-        let saved: Vec<_> = rule.link_state().into_iter().map(|value| Lanes::splat(simd, value)).collect();
-        let memory = Memory::new(simd, &*rule, "combine", context);
+    fn boxed(zero: L, rule: Arc<C>, links: &Links, context: Context) -> Box<dyn WeighPhase<L>> {
+        let saved: Vec<_> = rule.link_state().into_iter().map(|value| zero.constant(value)).collect();
+        let memory = Memory::new(zero, &*rule, "combine", context);
         Box::new(Self { rule, memory, link_states: saved.repeat(links.members.len()), saved })
     }
 }
 
-impl<C: Combine, S: Simd> WeighPhase<S> for Phase<C, S> {
-    fn run(&mut self, links: &Links, time: usize, sent: Option<&Rows<S>>, previous: &Rows<S>, board: &mut Board<S>) {
-        self.memory.zero.simd().vectorize(
+impl<C: Combine, L: Pack> WeighPhase<L> for Phase<C, L> {
+    fn run(&mut self, links: &Links, time: usize, sent: Option<&Rows<L>>, previous: &Rows<L>, board: &mut Board<L>) {
+        self.memory.zero.vectorize(
             #[inline(always)]
             || {
                 let width = self.saved.len();
@@ -81,11 +80,11 @@ impl<C: Combine, S: Simd> WeighPhase<S> for Phase<C, S> {
                     for &score in scores.iter() {
                         total += score;
                     }
-                    let scale = Lanes::select(total.eq(0.0), 0.0, total.constant(1.0) / total);
+                    let scale = L::select(total.eq(0.0), 0.0, total.constant(1.0) / total);
                     for score in scores.iter_mut() {
                         *score *= scale;
                     }
-                    scores[0] = Lanes::select(total.eq(0.0), 1.0, scores[0]);
+                    scores[0] = L::select(total.eq(0.0), 1.0, scores[0]);
                 }
             },
         );

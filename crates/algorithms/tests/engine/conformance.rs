@@ -1,6 +1,6 @@
 //! What every part must do, checked over one table of all parts.
 
-use difflab_algorithms::{Change, Control, Impulses, InstructionSet, Kind, Registry, Simulation, Tally};
+use difflab_algorithms::{Change, Control, Impulses, InstructionSet, Kind, Registry, Simulation};
 use difflab_topology::generate;
 use serde_json::{Value, json};
 
@@ -84,20 +84,25 @@ fn eventful(taps: usize) -> Bench {
     })
 }
 
+/// Checks both layouts: eleven runs lie side by side, and one run spreads its taps over the lanes.
 fn assert_matches_oracle(bench: &Bench, parts: &Value) {
-    let trace = bench.simulation(std::slice::from_ref(parts), 11, 260).trace(9, Control::default()).unwrap();
-    let (found, expected) = (&trace.algorithms[0], oracle::simulate(bench, parts, &trace));
-    assert!(found.sampled == expected.sampled, "{parts}: the decisions differ");
-    for (found, expected) in [(&found.errors, &expected.errors), (&found.deviations, &expected.deviations)] {
-        assert_eq!(found.len(), expected.len());
-        for (cell, (a, b)) in found.iter().zip(expected).enumerate() {
-            assert!((a - b).abs() < 1e-9 * (1.0 + b.abs()), "{parts}: {a} against {b} in cell {cell}");
+    for (runs, width) in [(11, 8), (1, 1)] {
+        let simulation = bench.simulation(std::slice::from_ref(parts), runs, 260);
+        assert_eq!(simulation.batch_width(), width);
+        let trace = simulation.trace(runs - 1, Control::default()).unwrap();
+        let (found, expected) = (&trace.algorithms[0], oracle::simulate(bench, parts, &trace));
+        assert!(found.sampled == expected.sampled, "{parts}: the decisions differ");
+        for (found, expected) in [(&found.errors, &expected.errors), (&found.deviations, &expected.deviations)] {
+            assert_eq!(found.len(), expected.len());
+            for (cell, (a, b)) in found.iter().zip(expected).enumerate() {
+                assert!((a - b).abs() < 1e-9 * (1.0 + b.abs()), "{parts}: {a} against {b} in cell {cell}");
+            }
         }
     }
 }
 
 /// NaN is the one value that differs from itself, so tallies are compared as text.
-fn bits(tally: &Tally) -> String {
+fn bits(tally: &impl std::fmt::Debug) -> String {
     format!("{tally:?}")
 }
 
@@ -120,7 +125,7 @@ fn every_combination_equals_the_scalar_transcription() {
 
 #[test]
 fn every_filter_length_equals_the_scalar_transcription() {
-    for taps in (1..=17).chain([25, 32, 61]) {
+    for taps in (1..=17).chain([25, 32, 61, 128, 139]) {
         let sampling = json!({"dtras": {"gamma": 8, "delta_n": 20}});
         let parts =
             json!({"adapt": {"lms": {"mu": 0.3 / (taps + 2) as f64}}, "sampling": sampling, "combine": "uniform"});
@@ -138,19 +143,28 @@ fn one_node_and_one_tap_work() {
 
 #[test]
 fn threads_instruction_sets_and_company_change_no_bit() {
-    let (bench, all) = (eventful(7), algorithms());
-    let simulation = bench.simulation(&all, 19, 100);
-    let run = |threads: usize, instructions| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| simulation.run(0..3, Control { instructions, threads, ..Control::default() })).unwrap()
-    };
-    let reference = run(1, InstructionSet::default());
-    let expected = bits(&reference);
-    for (index, (name, instructions)) in InstructionSet::available().into_iter().enumerate() {
-        assert!(bits(&run(2 + 3 * index, instructions)) == expected, "{name} differs");
-    }
-    for (parts, in_company) in all.iter().zip(&reference.algorithms).step_by(13) {
-        assert_eq!(&bench.run(std::slice::from_ref(parts), 19, 100).algorithms[0], in_company, "{parts}");
+    for (bench, all, runs) in
+        [(eventful(7), algorithms(), 19), (eventful(59), algorithms()[..70].into(), 3), (eventful(9), algorithms(), 2)]
+    {
+        let simulation = bench.simulation(&all, runs, 100);
+        let run = |threads: usize, instructions| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| {
+                simulation.run(0..simulation.batches(), Control { instructions, threads, ..Control::default() })
+            })
+            .unwrap()
+        };
+        let reference = run(1, InstructionSet::default());
+        let expected = bits(&reference);
+        for (index, (name, instructions)) in InstructionSet::available().into_iter().enumerate() {
+            assert!(bits(&run(2 + 3 * index, instructions)) == expected, "{name} differs");
+        }
+        for (parts, in_company) in all.iter().zip(&reference.algorithms).step_by(13) {
+            assert!(
+                bits(&bench.run(std::slice::from_ref(parts), runs, 100).algorithms[0]) == bits(in_company),
+                "{parts}"
+            );
+        }
     }
 }
 
@@ -165,7 +179,7 @@ fn ranges_of_batches_merge_to_the_bits_of_the_whole() {
 #[test]
 fn a_tally_is_the_sum_of_its_runs_however_many() {
     let parts = json!({"adapt": {"lms": {"mu": 0.05}}, "sampling": {"random": {"p": 0.5}}, "combine": "uniform"});
-    for runs in [1, 7, 8, 13] {
+    for runs in [1, 2, 7, 8, 13] {
         let simulation = eventful(3).simulation(std::slice::from_ref(&parts), runs, 40);
         let last = simulation.run(0..simulation.batches(), Control::default()).unwrap().algorithms[0].curve[39];
         let mut expected = [0.0; 5];

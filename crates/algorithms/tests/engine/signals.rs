@@ -70,6 +70,15 @@ fn input_noise_coins_and_walk_have_their_statistics() {
 }
 
 #[test]
+fn a_run_has_the_same_signals_in_either_layout() {
+    let parts = [json!({"adapt": {"lms": {"mu": 0.01}}, "sampling": {"random": {"p": 0.3}}})];
+    let [few, many] =
+        [2, 20].map(|runs| Bench::irregular(12).simulation(&parts, runs, 100).trace(1, Control::default()).unwrap());
+    assert!(few.regressors == many.regressors && few.algorithms[0].sampled == many.algorithms[0].sampled);
+    assert!(few.desired.iter().zip(&many.desired).all(|(a, b)| (a - b).abs() < 1e-14));
+}
+
+#[test]
 fn a_change_takes_effect_at_its_own_sample() {
     let bench = Bench::irregular(1).with(|signals| signals.changes = vec![Change { at: 70, system: vec![5.0] }]);
     assert_eq!(trace(&bench, 200).systems, [vec![1.0; 69], vec![5.0; 131]].concat());

@@ -10,6 +10,12 @@ use crate::limits;
 /// Keys that describe the whole study and not one point of it.
 const UNSWEPT: [&str; 4] = ["sweep", "figure", "output", "title"];
 
+/// The field's symbol for a key, where it has one.
+fn symbol(key: &str) -> &str {
+    let symbols = [("mu", "μ"), ("gamma", "γ"), ("delta_n", "Δn"), ("taps", "M"), ("nodes", "V")];
+    symbols.into_iter().find(|symbol| symbol.0 == key).map_or(key, |symbol| symbol.1)
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Sweep {
     axes: Vec<IndexMap<String, Vec<Value>>>,
@@ -86,7 +92,7 @@ impl Sweep {
     pub fn describe(&self, point: usize, except: Option<usize>) -> Vec<String> {
         let axes = self.axes.iter().zip(self.position(point)).enumerate().filter(|(index, _)| Some(*index) != except);
         axes.filter_map(|(_, (axis, place))| axis.first().map(|(key, values)| (key, &values[place])))
-            .map(|(key, value)| format!("{} = {}", self.short_name(key), tree::show(value)))
+            .map(|(key, value)| format!("{} = {}", symbol(self.short_name(key)), tree::show(value)))
             .collect()
     }
 

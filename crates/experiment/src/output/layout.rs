@@ -166,7 +166,9 @@ impl Chart {
         if spec.y_scale == Some(spec::Scale::Log) && column.ends_with("_db") {
             return Err(Fault::new("y_scale", "decibels are already logarithmic; remove this key"));
         }
-        let y = axis("y", spec.y_label.unwrap_or_else(|| axis_label(column)), spec.y_range, spec.y_scale)?;
+        let whole_share = (column == "sampled" && spec.y_scale != Some(spec::Scale::Log)).then_some([0.0, 1.0]);
+        let y =
+            axis("y", spec.y_label.unwrap_or_else(|| axis_label(column)), spec.y_range.or(whole_share), spec.y_scale)?;
         Ok(Self { along, column, x, y, only: spec.only })
     }
 }

@@ -1,0 +1,253 @@
+//! Eight runs, one in each lane of a vector.
+
+use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
+
+use fearless_simd::{f64x8, mask64x8, prelude::*};
+
+use super::{Bits, LANES, Pack, Packed, WORDS};
+use crate::random::{self, Keys};
+use crate::real::{Operand, Real, inverse_factorials, polynomial};
+
+/// 2⁵². Added to a small whole number, it leaves that number in the low bits.
+const SHIFT: f64 = (1_u64 << 52) as f64;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<S: Simd> {
+    pub value: f64x8<S>,
+}
+
+super::operators!(Lanes);
+
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    pub fn of(value: f64x8<S>) -> Self {
+        Self { value }
+    }
+
+    #[inline(always)]
+    fn with(self, value: f64x8<S>) -> Self {
+        Self { value }
+    }
+
+    #[inline(always)]
+    pub fn splat(simd: S, value: f64) -> Self {
+        Self::of(f64x8::splat(simd, value))
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f64 {
+        let (low, high) = self.value.split();
+        let (low, high) = (low + high).split();
+        let [even, odd] = (low + high).to_array();
+        even + odd
+    }
+
+    /// The logarithm of a positive normal number, by the series of 2 artanh((m − 1)/(m + 1)) on its mantissa m.
+    #[inline(always)]
+    pub fn ln_of_positive<const TERMS: usize>(self) -> Self {
+        let series = const {
+            let (mut series, mut i) = ([0.0; TERMS], 0);
+            while i < TERMS {
+                series[i] = 2.0 / (2 * i + 1) as f64;
+                i += 1;
+            }
+            series
+        };
+        // The offset moves the point at which the exponent steps from 1 to √½, which centres the mantissa on 1.
+        let low = (SQRT_2 / 2.0).to_bits();
+        let bits = self.value.to_bits() + (1.0_f64.to_bits() - low);
+        let exponent = Self::of(((bits >> 52) | SHIFT.to_bits()).bitcast()) - (SHIFT + 1023.0);
+        let mantissa = Self::of(((bits & ((1_u64 << 52) - 1)) + low).bitcast());
+        let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+        exponent * LN_2 + ratio * polynomial(ratio * ratio, &series)
+    }
+}
+
+impl<S: Simd> Real for Lanes<S> {
+    type Mask = mask64x8<S>;
+
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self::splat(self.simd(), value)
+    }
+
+    #[inline(always)]
+    fn select(mask: Self::Mask, yes: impl Operand<Self>, no: impl Operand<Self>) -> Self {
+        let model = Self::splat(mask.token(), 0.0);
+        Self::of(mask.select(yes.like(model).value, no.like(model).value))
+    }
+
+    #[inline(always)]
+    fn lt(self, other: impl Operand<Self>) -> Self::Mask {
+        self.value.simd_lt(other.like(self).value)
+    }
+
+    #[inline(always)]
+    fn le(self, other: impl Operand<Self>) -> Self::Mask {
+        self.value.simd_le(other.like(self).value)
+    }
+
+    #[inline(always)]
+    fn eq(self, other: impl Operand<Self>) -> Self::Mask {
+        self.value.simd_eq(other.like(self).value)
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self::of(self.value.abs())
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self::of(self.value.sqrt())
+    }
+
+    #[inline(always)]
+    fn exp(self) -> Self {
+        // ln 2 in two parts, the first so short that its multiples are exact.
+        const LN_2_HIGH: f64 = 0.693_359_375;
+        const LN_2_LOW: f64 = -2.121_944_400_546_905_8e-4;
+        let x = self.clamp(-708.0, 709.0);
+        let biased = x * LOG2_E + (SHIFT + 1023.0);
+        let whole = biased - (SHIFT + 1023.0);
+        let rest = x - whole * LN_2_HIGH - whole * LN_2_LOW;
+        let power_of_two = Self::of((biased.value.to_bits() << 52).bitcast());
+        let value = polynomial(rest, &const { inverse_factorials::<14>(0, 1) }) * power_of_two;
+        Self::select(self.lt(-708.0), 0.0, Self::select(self.gt(709.0), f64::INFINITY, value))
+    }
+
+    #[inline(always)]
+    fn ln(self) -> Self {
+        let value = Self::select(self.lt(f64::INFINITY), self.ln_of_positive::<11>(), self);
+        Self::select(self.lt(f64::MIN_POSITIVE), Self::select(self.lt(0.0), f64::NAN, f64::NEG_INFINITY), value)
+    }
+}
+
+/// Visits the taps `0..count` in straight runs of 8, 4, 2 and 1, which for short filters beats a loop.
+macro_rules! unrolled {
+    ($a:ident, $b:ident, $split:ident, |$j:ident| $body:expr) => {
+        let mut $b = &$b[..$a.len()];
+        let mut $a = $a;
+        unrolled!(@ while 8, $a, $b, $split, $j, $body);
+        unrolled!(@ if 4, $a, $b, $split, $j, $body);
+        unrolled!(@ if 2, $a, $b, $split, $j, $body);
+        if let ([_], [_], $j) = (&*$a, $b, 0) {
+            $body;
+        }
+    };
+    (@ $keyword:tt $size:literal, $a:ident, $b:ident, $split:ident, $j:ident, $body:expr) => {
+        $keyword $a.len() >= $size && $b.len() >= $size {
+            for $j in 0..$size {
+                $body;
+            }
+            ($a, $b) = ($a.$split($size).1, &$b[$size..]);
+        }
+    };
+}
+
+impl<S: Simd> Packed for Lanes<S> {
+    #[inline(always)]
+    fn dot(a: &[Self], b: &[Self]) -> Self {
+        // Two sums halve the chain of dependent additions. −0 is the one number that adding leaves no trace of.
+        let mut sums = [a[0].constant(-0.0); 2];
+        unrolled!(a, b, split_at, |j| sums[j % 2] += a[j] * b[j]);
+        sums[0] + sums[1]
+    }
+
+    #[inline(always)]
+    fn add_scaled(out: &mut [Self], gain: Self, direction: &[Self]) {
+        unrolled!(out, direction, split_at_mut, |j| out[j] += gain * direction[j]);
+    }
+
+    fn draw(keys: &mut Keys, normal: bool, out: &mut [Self; WORDS]) {
+        out[0].vectorize(
+            #[inline(always)]
+            || {
+                for out in out.as_chunks_mut::<32>().0 {
+                    let words = keys.side_by_side(out[0].simd());
+                    for (j, words) in words.into_iter().enumerate() {
+                        [out[j], out[16 + j]] = random::uniforms(words.bitcast());
+                    }
+                }
+                if normal {
+                    random::box_muller(out.as_chunks_mut().0);
+                }
+            },
+        );
+    }
+}
+
+impl<S: Simd> Pack for Lanes<S> {
+    type Simd = S;
+    const WIDTH: usize = LANES;
+
+    #[inline(always)]
+    fn simd(self) -> S {
+        self.value.simd
+    }
+
+    #[inline(always)]
+    fn run(self, index: usize) -> f64 {
+        self.value.to_array()[index]
+    }
+
+    #[inline(always)]
+    fn mask(self, bits: Bits) -> mask64x8<S> {
+        mask64x8::from_bitmask(self.simd(), bits.into())
+    }
+
+    #[inline(always)]
+    fn bits(mask: mask64x8<S>) -> Bits {
+        mask.to_bitmask() as Bits
+    }
+
+    #[inline(always)]
+    fn total(self, bits: Bits) -> f64 {
+        self.only(bits).sum()
+    }
+
+    #[inline(always)]
+    fn load(taps: &[Self]) -> Self {
+        taps[0]
+    }
+
+    #[inline(always)]
+    fn store(vector: Self, taps: &mut [Self]) {
+        taps[0] = vector;
+    }
+
+    #[inline(always)]
+    fn spread(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn collect(vector: Self) -> Self {
+        vector
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::InstructionSet;
+
+    #[test]
+    fn exp_and_ln_match_libm_with_the_same_bits_at_every_level() {
+        let special = [0.0, 1.0, -800.0, 800.0, 1e-300, 1e300, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+        for x in (-2000..2000).map(|i| f64::from(i) * 0.3517).chain(special) {
+            let results: Vec<[f64; 2]> = InstructionSet::available()
+                .iter()
+                .map(|(_, set)| dispatch!(set.0, simd => [Lanes::splat(simd, x).exp(), Lanes::splat(simd, x).ln()].map(|y| y.run(3))))
+                .collect();
+            for (which, expected) in [libm::exp(x), libm::log(x)].into_iter().enumerate() {
+                let found = results[0][which];
+                let close = found == expected || (found / expected - 1.0).abs() < 1e-15;
+                assert!(close || (found.is_nan() && expected.is_nan()), "{x}: {found} against {expected}");
+                assert!(found.is_nan() || results.iter().all(|other| other[which].to_bits() == found.to_bits()));
+            }
+        }
+    }
+}

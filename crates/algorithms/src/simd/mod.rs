@@ -1,0 +1,170 @@
+//! The two ways in which runs fill SIMD registers. Only this module knows about instruction sets.
+//!
+//! [`Lanes`] holds eight runs, one in each lane. [`Single`] holds one run, whose taps fill the lanes instead: that suits
+//! a lone run, and long filters, eight of which would not fit in the cache. The engine and the rules are written once,
+//! over [`Pack`] and [`Real`].
+
+mod lanes;
+mod single;
+
+use fearless_simd::{Level, Simd};
+
+pub(crate) use lanes::Lanes;
+pub(crate) use single::Single;
+
+use crate::Real;
+use crate::random::Keys;
+
+/// The numbers in a vector, on every CPU.
+pub const LANES: usize = 8;
+/// The words that a random generator gives at once.
+pub(crate) const WORDS: usize = 64;
+
+/// One bit for each run of a batch: how the engine stores a mask.
+pub(crate) type Bits = u8;
+
+/// A set of SIMD instructions that this CPU has. They all give the same bits.
+#[derive(Debug, Clone, Copy)]
+pub struct InstructionSet(pub(crate) Level);
+
+impl Default for InstructionSet {
+    /// The fastest one.
+    fn default() -> Self {
+        Self(Level::new())
+    }
+}
+
+impl InstructionSet {
+    /// Those that this CPU has, with their names.
+    pub fn available() -> Vec<(&'static str, Self)> {
+        let best = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        let levels = [
+            ("sse2", best.as_sse2().map(Level::Sse2)),
+            ("avx2", best.as_avx2().map(Level::Avx2)),
+            ("avx512", best.as_avx512().map(Level::Avx512)),
+        ];
+        #[cfg(not(target_arch = "x86_64"))]
+        let levels = [("native", Some(best))];
+        levels.into_iter().filter_map(|(name, level)| Some((name, Self(level?)))).collect()
+    }
+}
+
+/// Evaluates an expression with `$zero` bound to a 0 of the [`Pack`] for this instruction set and batch width.
+macro_rules! with_pack {
+    ($instructions:expr, $width:expr, $zero:ident => $body:expr) => {{
+        let level: fearless_simd::Level = $instructions.0;
+        // SSE4.2 adds nothing that the engine uses, and leaving it out shortens the build.
+        #[cfg(target_arch = "x86_64")]
+        let value = match (level.as_avx512(), level.as_avx2(), level.as_sse2()) {
+            (Some(simd), ..) => $crate::simd::with_pack!(@ simd, $width, $zero => $body),
+            (_, Some(simd), _) => $crate::simd::with_pack!(@ simd, $width, $zero => $body),
+            (.., simd) => $crate::simd::with_pack!(@ simd.expect("x86-64 includes SSE2"), $width, $zero => $body),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let value = fearless_simd::dispatch!(level, simd => $crate::simd::with_pack!(@ simd, $width, $zero => $body));
+        value
+    }};
+    (@ $simd:expr, $width:expr, $zero:ident => $body:expr) => {
+        if $width == 1 {
+            let $zero = $crate::simd::Single::splat($simd, 0.0);
+            $body
+        } else {
+            let $zero = $crate::simd::Lanes::splat($simd, 0.0);
+            $body
+        }
+    };
+}
+pub(crate) use with_pack;
+
+/// The operations on many numbers at once that differ between the two layouts. Other crates cannot name this trait,
+/// and so cannot implement [`Real`].
+pub trait Packed: Copy + Send + Sync + 'static {
+    /// aᵀb, for vectors that are not empty and of which `b` may be the longer.
+    fn dot(a: &[Self], b: &[Self]) -> Self;
+    /// `out` += `gain` × `direction`.
+    fn add_scaled(out: &mut [Self], gain: Self, direction: &[Self]);
+    /// The next uniform numbers between 0 and 1 of each run's stream, or standard normal ones.
+    fn draw(keys: &mut Keys, normal: bool, out: &mut [Self; WORDS]);
+}
+
+/// What the engine needs of a [`Real`], and rules do not.
+pub(crate) trait Pack: Real {
+    type Simd: Simd;
+    /// The runs that one value holds.
+    const WIDTH: usize;
+    /// The taps that one vector holds.
+    const SPAN: usize = LANES / Self::WIDTH;
+
+    fn simd(self) -> Self::Simd;
+    /// The value of one run.
+    fn run(self, index: usize) -> f64;
+    fn mask(self, bits: Bits) -> Self::Mask;
+    fn bits(mask: Self::Mask) -> Bits;
+    /// The sum over the runs of `bits`, in an order that does not depend on the instruction set.
+    fn total(self, bits: Bits) -> f64;
+
+    /// The vector that holds the first `SPAN` of these taps, and the way back.
+    fn load(taps: &[Self]) -> Lanes<Self::Simd>;
+    fn store(vector: Lanes<Self::Simd>, taps: &mut [Self]);
+    /// A vector that meets every tap in one with this value.
+    fn spread(self) -> Lanes<Self::Simd>;
+    /// The sum of the taps in a vector.
+    fn collect(vector: Lanes<Self::Simd>) -> Self;
+
+    /// This value in the runs of `bits`, and 0 in the others.
+    #[inline(always)]
+    fn only(self, bits: Bits) -> Self {
+        Self::select(self.mask(bits), self, 0.0)
+    }
+
+    /// Runs `work`, which must be marked `#[inline(always)]`, compiled for this instruction set.
+    #[inline(always)]
+    fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
+        self.simd().vectorize(work)
+    }
+}
+
+/// Puts `before` back in the runs outside `bits`.
+#[inline(always)]
+pub(crate) fn keep_only<L: Pack>(bits: Bits, after: &mut [L], before: &[L]) {
+    for (after, &before) in after.iter_mut().zip(before) {
+        *after = L::select(before.mask(bits), *after, before);
+    }
+}
+
+/// The arithmetic operators of a type that wraps a number or a vector in its field `value`.
+macro_rules! operators {
+    ($type:ident) => {
+        $crate::simd::operators!($type: Add add, Sub sub, Mul mul, Div div);
+        $crate::simd::operators!($type: AddAssign add_assign +, SubAssign sub_assign -, MulAssign mul_assign *);
+
+        impl<S: Simd> std::ops::Neg for $type<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn neg(self) -> Self {
+                self.with(-self.value)
+            }
+        }
+    };
+    ($type:ident: $($name:ident $method:ident),*) => {$(
+        impl<S: Simd, T: Operand<$type<S>>> std::ops::$name<T> for $type<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: T) -> Self {
+                self.with(std::ops::$name::$method(self.value, other.like(self).value))
+            }
+        }
+    )*};
+    ($type:ident: $($name:ident $method:ident $operator:tt),*) => {$(
+        impl<S: Simd> std::ops::$name for $type<S> {
+            #[inline(always)]
+            fn $method(&mut self, other: Self) {
+                *self = *self $operator other;
+            }
+        }
+    )*};
+}
+use operators;
