@@ -1,6 +1,10 @@
 //! Project tasks. `cargo xtask` builds this optimised, and runs it at the top of the checkout.
 
+mod accuracy;
+mod bench;
+mod checks;
 mod reproduce;
+mod shell;
 
 use clap::Parser;
 
@@ -15,6 +19,21 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Run every test: Rust, the stored results, the example crate, and Python with ruff and mypy
+    Test,
+    /// Run rustfmt, clippy and every test
+    Ci,
+    /// Time difflab against the Numba baseline, side by side
+    Bench {
+        /// Which comparisons to make [default: all]
+        parts: Vec<bench::Part>,
+    },
+    /// Measure the errors of the DTRAS models against simulation, for docs/theory.md
+    Accuracy {
+        /// The seed of the networks and the signals
+        #[arg(long, default_value_t = 2027)]
+        seed: u64,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -22,5 +41,9 @@ fn main() -> anyhow::Result<()> {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
     match task {
         Task::Reproduce { name, check } => reproduce::run(&name, check),
+        Task::Test => checks::test(),
+        Task::Ci => checks::lint().and_then(|()| checks::test()),
+        Task::Bench { parts } => bench::run(&parts),
+        Task::Accuracy { seed } => accuracy::run(seed),
     }
 }

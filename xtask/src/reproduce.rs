@@ -47,7 +47,7 @@ pub fn run(name: &str, check: bool) -> Result<()> {
     Ok(())
 }
 
-fn compute(study: &Study, folder: Option<&Folder>) -> Result<Results> {
+pub fn compute(study: &Study, folder: Option<&Folder>) -> Result<Results> {
     let bar = difflab_cli::progress_bar(study.work());
     let proceed = &|work| {
         bar.inc(work);

@@ -26,9 +26,8 @@ pub fn run(arguments: &StudyArguments, program: Program, mode: Option<Mode>) -> 
 
     let home = original.map(|_| Path::new(".").join(&arguments.file).with_file_name(""));
     let out = arguments.out.clone().or(home.clone()).unwrap_or_else(|| default_folder(&arguments.file, mode));
-    let mut differences: Vec<_> =
-        study.changed_inputs().iter().map(|path| format!("the input file {} has changed", path.display())).collect();
-    differences.iter().for_each(|change| eprintln!("warning: {change} since this result was made"));
+    let mut differences = study.changed_inputs();
+    differences.iter().for_each(|change| eprintln!("warning: {change}"));
     differences.extend(
         (!arguments.set.is_empty() || original.map(|was| was == Mode::Predict) != Some(mode == Mode::Predict))
             .then(|| "the settings differ".into()),

@@ -91,6 +91,11 @@ impl Dispatch {
         Ok(Some(postcard::to_stdvec(&task).expect("it is plain data")))
     }
 
+    /// About how large the answer to the task that was last handed out will be.
+    pub fn answer_bytes(&self) -> usize {
+        self.open.back().map_or(0, |point| (8.0 * point.job.result_values()) as usize * point.job.plan.every)
+    }
+
     fn open_point(&self, point: usize) -> Result<Open, Error> {
         let job = self.study.job(point)?;
         let wanted = (self.study.work() / TASKS).clamp(TASK_WORK.start, TASK_WORK.end);

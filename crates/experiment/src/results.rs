@@ -68,6 +68,11 @@ impl Results {
         self.table(CURVES)
     }
 
+    /// What made the results.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
     /// The experiment's title, or nothing.
     pub fn title(&self) -> &str {
         self.manifest.experiment["title"].as_str().unwrap_or_default()
@@ -76,6 +81,11 @@ impl Results {
     /// The summary as a readable table, with remarks on whatever diverged or has not settled.
     pub fn report(&self) -> String {
         screen::report(self)
+    }
+
+    /// Those remarks alone.
+    pub fn remarks(&self) -> Vec<String> {
+        screen::remarks(self)
     }
 
     /// The figure.

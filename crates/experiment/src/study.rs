@@ -148,11 +148,14 @@ impl Study {
         self.planner.inputs.notes()
     }
 
-    /// For an experiment read from a manifest, the input files that are no longer what they were.
-    pub fn changed_inputs(&self) -> Vec<PathBuf> {
+    /// For an experiment read from a manifest, a sentence on each input file that is no longer what it was.
+    pub fn changed_inputs(&self) -> Vec<String> {
         let before = self.document.origin.iter().flat_map(|manifest| &manifest.inputs);
         let changed = before.filter(|(name, hash)| self.manifest.inputs.get(*name).is_some_and(|now| now != *hash));
-        changed.map(|(name, _)| self.document.folder.join(name)).collect()
+        let path = |name| self.document.folder.join(name).display().to_string();
+        changed
+            .map(|(name, _)| format!("the input file {} has changed since this result was made", path(name)))
+            .collect()
     }
 
     /// Runs every point.
@@ -208,7 +211,9 @@ impl Study {
                 all.entry(name).or_default().blocks.append(&mut table.blocks);
             }
         }
-        let (attachments, input_folder) = (self.document.attachments.clone(), self.document.folder.clone());
+        // The working directory may change before the results are saved.
+        let input_folder = std::path::absolute(self.document.folder.join(".")).unwrap_or_default();
+        let attachments = self.document.attachments.clone();
         Results { manifest: self.manifest.clone(), tables: all, attachments, input_folder }
     }
 }

@@ -85,7 +85,7 @@ impl Rule for Dtras {
     }
 
     fn multiplications(&self, neighbourhood: usize) -> usize {
-        let estimate = self.estimate.as_ref().map_or(0, |estimate| estimate.multiplications(neighbourhood));
+        let estimate = self.estimate.as_ref().map_or(0, |estimate| estimate.multiplications(neighbourhood)[0]);
         neighbourhood + mixing::MULTIPLICATIONS + estimate
     }
 }
@@ -101,9 +101,11 @@ impl Sampling for Dtras {
     #[inline(always)]
     fn measure<R: Real>(&self, node: &mut Node<R>, error: R) {
         node.state[HELD] = error * error;
-        node.spend(node.constant(if self.knows_noise() { 1.0 } else { 3.0 }));
+        node.spend(node.constant(1.0));
         if let Some(estimate) = &self.estimate {
-            node.state[NOISE] = estimate.track(node.state[NOISE], node.state[HELD]);
+            let (own, rest) = node.state.split_at_mut(ALPHA + 1);
+            own[NOISE] = estimate.track(rest, own[NOISE], own[HELD]);
+            node.spend(node.constant(estimate.multiplications(0)[1] as f64));
         }
     }
 
@@ -114,8 +116,7 @@ impl Sampling for Dtras {
         let mut alpha =
             self.mixing.advance(node.state[ALPHA], sampled, drive, noise * self.gamma, noise * (self.gamma - 1.0));
         if let Some(estimate) = &self.estimate {
-            let restart = estimate.restarts(&mut node.state[ALPHA + 1..], alpha, error_power, noise);
-            alpha = R::select(restart, ALPHA_MAX, alpha);
+            alpha = estimate.revise(&mut node.state[ALPHA + 1..], alpha, error_power, noise);
         }
         node.state[ALPHA] = alpha;
     }

@@ -120,13 +120,16 @@ fn rls_update(p: &mut Matrix, psi: &mut [f64], u: &[f64], d: f64, weight: f64) {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Sampler {
     alpha: f64,
     held: f64,
     noise: f64,
     level: f64,
     fresh: bool,
+    age: usize,
+    quickest: Option<usize>,
+    surprise: f64,
 }
 
 /// Eqs. (10) and (11), with the noise estimate and the reset.
@@ -137,6 +140,7 @@ fn steer(rule: &Part, bench: &Bench, samplers: &mut [Sampler], c: &Matrix, sampl
         if estimated && node.noise == 0.0 {
             node.noise = 1e-3 * node.held;
         } else if estimated {
+            node.surprise = (node.surprise + (node.held / node.noise).min(16.0) - 3.0).max(0.0);
             node.noise += (node.held.min(6.0 * node.noise) - node.noise) / (2 * bench.signals.taps).max(20) as f64;
         }
     }
@@ -152,9 +156,16 @@ fn steer(rule: &Part, bench: &Bench, samplers: &mut [Sampler], c: &Matrix, sampl
         let step = 4.0 / (margin * (slope(0.0) - slope(4.0))) * growth;
         let drive = if estimated { a.max(b / 4.0) } else { a } - if sampled[k] { penalty } else { 0.0 };
         node.alpha = (node.alpha + step * slope(node.alpha) * drive).clamp(-4.0, 4.0);
-        let moved = a > 40.0 * b || b > 3.0 * node.level || b < node.level / 3.0;
-        if estimated && (b == 0.0 || (moved && rule.1["reset"] != false)) {
-            (node.alpha, node.level, node.fresh) = (4.0, b, true);
+        let resets = estimated && rule.1["reset"] != false;
+        node.age += 1;
+        if resets && node.fresh && b < node.level / 3.0 {
+            node.quickest = Some(node.quickest.map_or(node.age, |quickest| quickest.min(node.age)));
+        }
+        let moved = a > 40.0 * b || node.surprise > 20.0 || b > 3.0 * node.level || b < node.level / 3.0;
+        if (estimated && b == 0.0) || (resets && moved) {
+            (node.alpha, node.level, node.fresh, node.age, node.surprise) = (4.0, b, true, 0, 0.0);
+        } else if node.quickest.is_some_and(|quickest| node.age < 5 * quickest) {
+            node.alpha = node.alpha.max(0.0);
         } else if node.fresh && node.alpha < 0.0 {
             (node.level, node.fresh) = (b, false);
         }
@@ -179,7 +190,7 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
     let mut inverses: Vec<Matrix> = vec![start.collect(); nodes];
     let mut distances = vec![vec![0.0; nodes]; nodes];
     let known = |noise: f64| if sampling.1["noise"] == "estimated" { 0.0 } else { noise };
-    let sampler = |&noise: &f64| Sampler { alpha: 4.0, held: 0.0, noise: known(noise), level: 0.0, fresh: true };
+    let sampler = |&noise: &f64| Sampler { alpha: 4.0, noise: known(noise), fresh: true, ..Sampler::default() };
     let mut samplers: Vec<Sampler> = bench.signals.noise_variance().unwrap().iter().map(sampler).collect();
     let mut expected = Expected::default();
 

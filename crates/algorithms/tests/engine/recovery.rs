@@ -35,6 +35,7 @@ fn recovery_takes_at_most_twice_as_long_as_with_full_sampling() {
         (paper([0.0; 2]), 0.1, 100, 1500, -20.0),
         (paper([0.1, 0.4]), 0.01, 1000, 6000, -20.0),
         (lone, 0.01, 1000, 6000, -20.0),
+        (paper([0.001, 0.01]), 0.01, 100, 4000, -40.0),
     ] {
         let parts = [json!({"adapt": {"lms": {"mu": mu}}}), dtras(mu, delta_n, "estimated")];
         let tally = flipped(bench, at).run(&parts, 104, at + 1500);
@@ -42,6 +43,13 @@ fn recovery_takes_at_most_twice_as_long_as_with_full_sampling() {
         let [full, sparse] = [0, 1].map(|index| recovery(&tally.algorithms[index].curve));
         assert!(sparse.is_some_and(|sparse| sparse <= 2 * full.unwrap()), "μ = {mu}: {sparse:?} against {full:?}");
     }
+}
+
+#[test]
+fn a_change_that_is_only_moderately_above_the_noise_still_restarts_sampling() {
+    let tally = flipped(paper([0.1, 0.4]), 2000).run(&[dtras(0.1, 100, "estimated")], 104, 2100);
+    let share = |n: usize| tally.algorithms[0].curve[n - 1].samples / (104.0 * 20.0);
+    assert!(share(1999) < 0.05 && share(2060) > 0.25, "{} then {}", share(1999), share(2060));
 }
 
 #[test]

@@ -1,0 +1,60 @@
+//! Telling a change in the science from a reshuffle of the noise.
+
+use difflab_experiment::{Comparison, Results};
+
+use crate::support::{SMALL, run, save, shipped};
+
+/// DTRAS on a fixed network, system and noise, so that the seed changes only the runs.
+fn dtras(settings: &[&str]) -> Results {
+    let fixed = [
+        "runs=64",
+        "iterations=1500",
+        "signals.system=[0.6, -0.6, 0.5]",
+        "algorithms.a.sampling={dtras: {gamma: 10, delta_n: 100}}",
+    ];
+    run(SMALL, &[&fixed[..], settings].concat())
+}
+
+#[test]
+fn other_runs_of_the_same_experiment_are_within_noise() {
+    let results: Vec<_> = (1..=41).map(|seed| dtras(&[&format!("seed={seed}")])).collect();
+    let alarms = results.windows(2).filter(|pair| Comparison::new(&pair[0], &pair[1]).moved()).count();
+    // One in a hundred is expected.
+    assert!(alarms <= 2, "{alarms} of 40");
+}
+
+#[test]
+fn a_real_change_is_found_and_named() {
+    let old = dtras(&[]);
+    for change in
+        ["algorithms.a.adapt.lms.mu=0.13", "algorithms.a.sampling.dtras.delta_n=110", "algorithms.a.adapt.lms.mu=3"]
+    {
+        let new = dtras(&[change]);
+        let (comparison, (key, value)) = (Comparison::new(&old, &new), change.split_once('=').unwrap());
+        let report = comparison.report();
+        assert!(
+            comparison.moved() && report.contains(&format!("{key}: ")) && report.contains(&format!("→ {value}")),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn a_tiny_change_reshuffles_the_simulation_and_moves_only_the_models() {
+    let (old, new) = (run(shipped("fig2"), &[]), run(shipped("fig2"), &["algorithms.dtras.adapt.lms.mu=0.1001"]));
+    let comparison = Comparison::new(&old, &new);
+    assert!(!comparison.identical() && comparison.report().contains("0 simulated quantities beyond Monte Carlo noise"));
+}
+
+#[test]
+fn a_stored_result_is_identical_to_itself_and_is_never_replaced_by_a_comparison() {
+    let (out, overlay, fresh) =
+        (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap(), dtras(&["algorithms.a.models=[drift]"]));
+    save(&fresh, out.path()).unwrap();
+    let stored = Results::load(out.path()).unwrap();
+    let comparison = Comparison::new(&stored, &fresh);
+    assert!(comparison.identical() && comparison.report().contains("are the same"));
+    assert!(comparison.save(out.path()).unwrap_err().to_string().contains("must not replace"));
+    comparison.save(overlay.path()).unwrap();
+    assert!(std::fs::read_to_string(overlay.path().join("figure.svg")).unwrap().contains("a (old)"));
+}

@@ -1,0 +1,114 @@
+//! The engine against the models. They share no code, and with independent regressors the mean-square model is exact.
+
+use difflab_experiment::Cell;
+
+use crate::support::{SMALL, curve, predict, row, run};
+
+/// Uniform weights on an irregular graph, and a different setting at each node.
+const UNEVEN: &str = "
+runs: 12000
+iterations: 700
+steady: {from: 400}
+network: {edges: [[1, 2], [1, 3], [1, 4], [2, 3], [4, 5]]}
+signals:
+  taps: 8
+  input: {regressor: independent, variance: [0.7, 1, 1.3, 0.8, 1.1]}
+  noise: {variance: [0.002, 0.01, 0.004, 0.02, 0.001]}
+algorithms:
+  a:
+    adapt: {lms: {mu: [0.05, 0.08, 0.04, 0.07, 0.06]}}
+    sampling: {random: {p: [1, 0.5, 0.8, 0.4, 0.9]}}
+    combine: uniform
+    models: [mean_square]
+";
+
+#[test]
+fn every_mean_square_variant_matches_simulation() {
+    let (cta, nlms) = ("algorithms.a.strategy=cta", "algorithms.a.adapt={nlms: {mu: [0.4, 0.6, 0.5, 0.7, 0.5]}}");
+    let (coloured, walk) = ("signals.input.correlation=0.5", "signals.random_walk.variance=1e-6");
+    let change = "signals.change={at: 150, system: random}";
+    let schedule = "algorithms.a.sampling.random.p={schedule: [{from: 1, value: 1}, {from: 100, value: 0.5}]}";
+    for variant in [
+        &[][..],
+        &[cta],
+        &[nlms],
+        &[nlms, cta, walk, change],
+        &[coloured],
+        &[coloured, cta, walk, change],
+        &[walk],
+        &[change],
+        &[schedule],
+        &["signals.noise.impulses={probability: 0.2, variance: 0.03}"],
+        &["algorithms.a.combine=null", "algorithms.a.strategy=centralized"],
+    ] {
+        let results = run(UNEVEN, variant);
+        let (simulated, model) = (row(&results, "a", "simulation"), row(&results, "a", "mean_square"));
+        for column in ["steady_nmsd_db", "steady_nmse_db", "steady_emse_db"] {
+            assert!((simulated.number(column) - model.number(column)).abs() < 0.1, "{variant:?}: {column}");
+        }
+        let [simulated, predicted] =
+            ["simulation", "mean_square"].map(|source| curve(&results, "a", source).numbers("nmsd_db"));
+        let worst = simulated.iter().zip(predicted).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+        assert!(worst < 0.3, "{variant:?}: {worst} dB");
+    }
+}
+
+#[test]
+fn the_band_covers_the_exact_model_about_95_times_in_100() {
+    let results = run(UNEVEN, &["runs=100", "iterations=60000"]);
+    let (simulated, exact) =
+        (curve(&results, "a", "simulation"), row(&results, "a", "mean_square").number("limit_nmsd_db"));
+    let edges = simulated.numbers("nmsd_low_db").iter().zip(simulated.numbers("nmsd_high_db")).skip(1000);
+    let coverage = edges.filter(|&(&low, &high)| low <= exact && exact <= high).count() as f64 / 59_000.0;
+    assert!((0.93..0.97).contains(&coverage), "{coverage}");
+}
+
+#[test]
+fn the_drift_model_follows_dtras() {
+    for (gamma, delta_n) in [(3, 300), (25, 1000)] {
+        let dtras = format!(
+            "algorithms.a={{adapt: {{lms: {{mu: 0.05}}}}, sampling: {{dtras: {{gamma: {gamma}, delta_n: {delta_n}}}}}, models: [drift]}}"
+        );
+        let settings =
+            ["runs=256", "iterations=7400", "steady=null", "network={geometric: {nodes: 20, radius: 0.6}}", &dtras];
+        let signals =
+            "signals={taps: 10, input: {regressor: independent}, noise: {variance: {uniform: [0.001, 0.01]}}}";
+        let results = run(UNEVEN, &[&settings[..], &[signals]].concat());
+        let gap = |name| row(&results, "a", "drift").number(name).abs();
+        assert!(gap("gap_switch") < 0.015 && gap("gap_steady_db") < 0.6 && gap("gap_sampled") < 0.15);
+    }
+}
+
+#[test]
+fn predict_picks_the_best_model_that_applies() {
+    let dtras = "{adapt: {lms: {mu: 0.1}}, sampling: {dtras: {gamma: 9, delta_n: 50}}";
+    let (linked, alone) = (format!("algorithms.b={dtras}}}"), format!("algorithms.c={dtras}, combine: none}}"));
+    let results = predict(SMALL, &[&linked, &alone, "algorithms.d={adapt: rls}"]).unwrap();
+    let sources: Vec<_> = results.summary().rows().iter().map(|row| row.text("source")).collect();
+    assert_eq!(sources, ["mean_square", "drift", "step"]);
+    assert!(predict(SMALL, &["algorithms.a.adapt=rls"]).unwrap_err().to_string().contains("`lms` or `nlms`"));
+}
+
+#[test]
+fn a_lone_node_has_its_closed_forms_and_an_unstable_one_has_no_number() {
+    let stable = predict(SMALL, &["algorithms.a.combine=none"]).unwrap();
+    let model = row(&stable, "a", "mean_square");
+    assert!((model.number("limit_nmsd_db") - 10.0 * libm::log10(0.1 * 3.0 * 0.01 / 1.5)).abs() < 1e-9);
+    assert!((model.number("max_step_scale") - 4.0).abs() < 1e-6);
+
+    let unstable = predict(SMALL, &["algorithms.a.combine=none", "algorithms.a.adapt.lms.mu=0.401"]).unwrap();
+    let model = row(&unstable, "a", "mean_square");
+    assert!(model.number("limit_nmsd_db").is_nan() && model.number("steady_nmsd_db").is_nan());
+    assert!(model.cell("stable") == &Cell::Flag(false) && unstable.report().contains("unstable"));
+}
+
+#[test]
+fn noise_follows_from_the_signal_to_noise_ratio() {
+    let variance = |noise: &str| {
+        let signals = format!("signals={{system: [1, 2], input: {{variance: 3, correlation: 0.5}}, noise: {noise}}}");
+        crate::support::drawn(&run(SMALL, &[&signals, "iterations=1"]))["noise_variance"][0].as_f64().unwrap()
+    };
+    // The output power is 3 (1 + 4 + 2 × 0.5 × 2).
+    assert!((variance("{snr_db: 20}") - 0.21).abs() < 1e-15);
+    assert!((variance("{snr_db: 20, reference: input}") - 0.03).abs() < 1e-15);
+}

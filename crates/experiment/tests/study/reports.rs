@@ -1,0 +1,120 @@
+//! What the summary says, and what it refuses to say.
+
+use difflab_experiment::{Cell, Mode, Program, Run, Study};
+
+use crate::support::{SMALL, bits, curve, document, row, run, shipped};
+
+#[test]
+fn divergence_is_a_result() {
+    let wild = "algorithms.wild={adapt: {lms: {mu: 2}}, models: [mean_square]}";
+    let results = run(SMALL, &[wild, "runs=21"]);
+    let summary = row(&results, "wild", "simulation");
+    assert_eq!((summary.number("diverged_runs"), summary.cell("converged")), (21.0, &Cell::Flag(false)));
+    assert!(summary.number("steady_nmsd_db").is_nan() && summary.number("window_nmsd_db").is_nan());
+    let nmsd = curve(&results, "wild", "simulation").numbers("nmsd_db");
+    assert!(nmsd.len() < 300 && nmsd.iter().all(|level| level.is_finite()) && nmsd[nmsd.len() - 1] > 60.0);
+    assert!(results.report().contains("wild diverged in 21 of 21 runs"));
+    assert!(!(results.report() + &results.svg().unwrap()).contains("NaN"));
+    assert_eq!(curve(&results, "a", "simulation"), curve(&run(SMALL, &["runs=21"]), "a", "simulation"));
+}
+
+#[test]
+fn a_curve_that_has_not_settled_has_no_steady_state() {
+    for runs in ["runs=1", "runs=3", "runs=100"] {
+        let results = run(shipped("fig2"), &["algorithms.sparse.adapt.lms.mu=0.01", runs]);
+        for source in ["simulation", "mean_square"] {
+            let slow = row(&results, "sparse", source);
+            assert!(slow.cell("converged") == &Cell::Flag(false) && slow.number("steady_nmsd_db").is_nan(), "{runs}");
+            assert!((slow.number("window_nmsd_db") + 9.0).abs() < 1.5 && slow.number("paired_db").is_nan());
+        }
+        assert_eq!(row(&results, "full", "simulation").cell("converged"), &Cell::Flag(true), "{runs}");
+        assert!(results.report().contains("has not settled"));
+    }
+    for crawl in ["algorithms.a.adapt.lms.mu=1e-7", "signals.change={at: 270, system: negated}"] {
+        assert_eq!(row(&run(SMALL, &[crawl]), "a", "simulation").cell("converged"), &Cell::Flag(false), "{crawl}");
+    }
+}
+
+#[test]
+fn a_settled_curve_is_rarely_called_unsettled() {
+    let seeds = format!("sweep=[{{seed: {:?}}}, {{runs: [1, 4, 24]}}]", Vec::from_iter(1..=100));
+    let results = run(SMALL, &["iterations=2000", "runs=null", &seeds, "output.every=2000"]);
+    let unsettled = results.summary().rows().iter().filter(|row| row.cell("converged") == &Cell::Flag(false)).count();
+    assert!(unsettled <= 3, "{unsettled} of 300");
+}
+
+#[test]
+fn a_paired_interval_is_that_of_the_run_by_run_differences() {
+    let other = "algorithms.b={adapt: {lms: {mu: 0.11}}}";
+    // Run r is the same whatever the number of runs, so differences of sums give each run's level.
+    let sums = |name: &str| -> Vec<f64> {
+        let sum = |runs: usize| {
+            runs as f64
+                * libm::exp10(
+                    row(&run(SMALL, &[other, &format!("runs={runs}")]), name, "simulation").number("window_nmsd_db")
+                        / 10.0,
+                )
+        };
+        [0.0].into_iter().chain((1..=10).map(sum)).collect()
+    };
+    let (a, b) = (sums("a"), sums("b"));
+    let scatter: f64 =
+        (0..10).map(|r| 10.0 * ((b[r + 1] - b[r]) / b[10] - (a[r + 1] - a[r]) / a[10])).map(|d| d * d).sum();
+    let margin = 2.262157 * (scatter / 90.0).sqrt() * 10.0 / std::f64::consts::LN_10;
+
+    let results = run(SMALL, &[other, "runs=10", "baseline=a"]);
+    let paired = row(&results, "b", "simulation");
+    assert!((paired.number("paired_db") - 10.0 * libm::log10(b[10] / a[10])).abs() < 1e-9);
+    assert!((paired.number("paired_high_db") - paired.number("paired_db") - margin).abs() < 1e-5);
+    assert!(3.0 * margin < paired.number("steady_nmsd_high_db") - paired.number("steady_nmsd_db"));
+}
+
+#[test]
+fn per_node_tables_add_up_to_the_network_curves() {
+    let variable = "algorithms.a.adapt={variable_step: {min: 0.02, max: 0.1, memory: 0.9, gain: 0.01}}";
+    let results = run(
+        SMALL,
+        &[
+            variable,
+            "record={quantities: [msd, weights, step_size]}",
+            "algorithms.a.sampling={round_robin: {period: 2}}",
+        ],
+    );
+    let power = |db: f64| libm::exp10(db / 10.0);
+    let nodes = results.table("nodes.csv").rows();
+    let mean = nodes.iter().map(|node| power(node.numbers("msd_db")[99])).sum::<f64>() / 5.0;
+    assert!((mean / power(curve(&results, "a", "simulation").numbers("nmsd_db")[99]) - 1.0).abs() < 1e-12);
+    assert!(
+        (nodes[1].numbers("step_size")[0] - 0.1).abs() < 1e-15
+            && (nodes[1].numbers("step_size")[299] - 0.02).abs() < 1e-15
+    );
+    assert_eq!(nodes[4].numbers("w2")[299], results.table("estimates.csv").rows()[0].numbers("w2")[4]);
+
+    let (steady, summary) = (&results.table("node_summary.csv").rows()[0], row(&results, "a", "simulation"));
+    let mean = steady.numbers("window_msd_db").iter().map(|&db| power(db)).sum::<f64>() / 5.0;
+    assert!((mean / power(summary.number("window_nmsd_db")) - 1.0).abs() < 1e-12);
+    assert!(steady.numbers("window_sampled") == [0.5; 5] && (summary.number("total_samples") - 150.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_disconnected_network_runs_and_says_so() {
+    let results = run(SMALL, &["network={edges: [[1, 2], [3, 4], [5, 5]]}", "algorithms.a.models=[mean_square]"]);
+    assert!(
+        results.report().contains("disconnected: its 3 parts")
+            && row(&results, "a", "simulation").number("components") == 3.0
+    );
+}
+
+#[test]
+fn exporting_changes_no_result() {
+    let exported = Study::new(document(SMALL, &[]).unwrap(), Program::default(), Mode::SimulateAndExport).unwrap();
+    let exported = exported.run(Run::default()).unwrap();
+    assert_eq!(bits(&exported), bits(&run(SMALL, &[])));
+    assert_eq!(exported.table("export_signals.csv").rows().len(), 5);
+}
+
+#[test]
+fn a_long_run_keeps_its_figure_small() {
+    let results = run(SMALL, &["iterations=1e6", "runs=1", "network={line: {nodes: 2}}"]);
+    assert!(curve(&results, "a", "simulation").length == 1_000_000 && results.svg().unwrap().len() < 1_000_000);
+}

@@ -1,0 +1,93 @@
+//! Every shipped experiment, as text that a reviewer can read a diff of. Simulations and models are kept apart.
+
+use std::fmt::Write;
+
+use difflab_experiment::examples::SHIPPED;
+use difflab_experiment::{Block, Cell, Results};
+
+use crate::support::{drawn, run, shipped};
+
+fn show(value: f64) -> String {
+    if value.is_nan() {
+        "-".into()
+    } else if value.fract() == 0.0 {
+        value.to_string()
+    } else {
+        format!("{value:.4}")
+    }
+}
+
+/// Twelve instants spaced by ratio, for the transient, and twelve spaced evenly.
+fn instants(length: usize) -> Vec<usize> {
+    let by_ratio = (0..12).map(|i| libm::pow(length as f64, f64::from(i) / 12.0).round() as usize);
+    let mut instants: Vec<_> = by_ratio.chain((1..=12).map(|i| (i * length).div_ceil(12))).collect();
+    instants.sort_unstable();
+    instants.dedup();
+    instants
+}
+
+fn digest(results: &Results, simulated: bool) -> String {
+    let mut text = String::new();
+    let wanted = |(row, _): &(&Block, &Block)| row.is_simulated() == simulated;
+    for (row, curve) in results.summary().rows().iter().zip(results.curves().rows()).filter(wanted) {
+        writeln!(text, "== {} ({})", row.text("algorithm"), row.text("source")).unwrap();
+        // The gaps would tie the models' snapshot to the simulations.
+        for name in row.columns.keys().filter(|name| !name.starts_with("gap_") && !name.starts_with("window_")) {
+            match row.cell(name) {
+                Cell::Number(value) => writeln!(text, "{name}: {}", show(*value)).unwrap(),
+                Cell::Flag(flag) => writeln!(text, "{name}: {flag}").unwrap(),
+                Cell::Empty | Cell::Text(_) => {}
+            }
+        }
+        let columns = ["n", "nmsd_db", "nmse_db", "sampled"];
+        writeln!(text, "{}", columns.map(|name| format!("{name:>10}")).concat()).unwrap();
+        for n in instants(curve.length) {
+            writeln!(text, "{}", columns.map(|name| format!("{:>10}", show(curve.numbers(name)[n - 1]))).concat())
+                .unwrap();
+        }
+    }
+    text
+}
+
+#[test]
+fn shipped_experiments_are_as_they_were() {
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path("../../../../snapshots");
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    // Each is checked even if an earlier one fails, so that all the new snapshots are written in one go.
+    let mut changed = Vec::new();
+    for (name, yaml) in SHIPPED {
+        let results = run(yaml, &[]);
+        let setting = ["edges", "noise_variance"].map(|key| format!("{key}: {}\n", drawn(&results)[key])).concat();
+        let setting = if results.summary().rows().is_empty() { setting.replace("],[", "]\n[") } else { String::new() };
+        for (part, text) in
+            [("simulation", digest(&results, true)), ("models", digest(&results, false)), ("setting", setting)]
+        {
+            let check = std::panic::AssertUnwindSafe(|| {
+                settings.bind(|| insta::assert_snapshot!(format!("{name}.{part}"), text))
+            });
+            if !text.is_empty() && std::panic::catch_unwind(check).is_err() {
+                changed.push(format!("{name}.{part}"));
+            }
+        }
+    }
+    assert!(changed.is_empty(), "changed: {changed:?}. If that is meant, run the tests with INSTA_UPDATE=always");
+}
+
+#[test]
+fn a_step_size_that_is_off_by_a_thousandth_shows_in_both_snapshots() {
+    let (right, wrong) = (run(shipped("fig2"), &[]), run(shipped("fig2"), &["algorithms.full.adapt.lms.mu=0.1001"]));
+    assert!([true, false].into_iter().all(|simulated| digest(&right, simulated) != digest(&wrong, simulated)));
+}
+
+#[test]
+fn every_experiment_file_is_shipped() {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../experiments")).unwrap();
+    for path in files.map(|entry| entry.unwrap().path()) {
+        assert!(
+            SHIPPED.iter().any(|example| path.file_stem().unwrap() == example.0),
+            "{path:?} is missing from examples.rs"
+        );
+    }
+}

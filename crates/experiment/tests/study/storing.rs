@@ -1,0 +1,137 @@
+//! Result folders: nothing is lost, nothing is stale, and everything reads back.
+
+use std::fs;
+
+use difflab_experiment::{Document, Error, Folder, Results, Run};
+
+use crate::support::{SMALL, bits, contents, run, run_with, save, study};
+
+fn names(path: &std::path::Path) -> Vec<String> {
+    contents(path).into_iter().map(|file| file.0).collect()
+}
+
+#[test]
+fn a_new_result_replaces_all_of_the_old_one_and_nothing_else() {
+    for foreign in [None, Some("notes.txt")] {
+        let scratch = tempfile::tempdir().unwrap();
+        let out = scratch.path().join("out");
+        save(&run(SMALL, &["record={quantities: [msd]}", "output=null"]), &out).unwrap();
+        assert!(
+            ["nodes.csv", "figure.pdf", "figure.png", "curves.mat", "summary.tex"]
+                .iter()
+                .all(|name| out.join(name).exists())
+        );
+        foreign.iter().for_each(|name| fs::write(out.join(name), "mine").unwrap());
+
+        save(&run(SMALL, &["seed=2"]), &out).unwrap();
+        let mut expected =
+            vec!["curves.csv", "estimates.csv", "figure.svg", "manifest.json", "node_summary.csv", "summary.csv"];
+        expected.extend(foreign);
+        expected.sort_unstable();
+        assert_eq!(names(&out), expected);
+        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
+        assert!(bits(&Results::load(&out).unwrap()) == bits(&run(SMALL, &["seed=2"])));
+    }
+}
+
+#[test]
+fn a_file_that_difflab_did_not_write_or_that_was_edited_is_left_alone() {
+    for (earlier_run, name) in [(false, "summary.csv"), (false, "manifest.json"), (true, "figure.svg")] {
+        let out = tempfile::tempdir().unwrap();
+        if earlier_run {
+            save(&run(SMALL, &[]), out.path()).unwrap();
+        }
+        fs::write(out.path().join(name), "mine").unwrap();
+        let before = contents(out.path());
+        let Err(Error::Output(message)) = save(&run(SMALL, &["seed=2"]), out.path()) else {
+            panic!("{name} was replaced")
+        };
+        assert!(message.contains(name) && contents(out.path()) == before, "{message}");
+    }
+}
+
+#[test]
+fn a_manifest_cannot_point_outside_its_folder() {
+    let out = tempfile::tempdir().unwrap();
+    save(&run(SMALL, &[]), out.path()).unwrap();
+    let manifest = out.path().join("manifest.json");
+    fs::write(&manifest, fs::read_to_string(&manifest).unwrap().replace("\"curves.csv\"", "\"../curves.csv\""))
+        .unwrap();
+    assert!(save(&run(SMALL, &[]), out.path()).unwrap_err().to_string().contains("not a file in its own folder"));
+}
+
+#[test]
+fn a_move_that_was_cut_short_is_completed() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [out, new] = ["out", "new"].map(|name| scratch.path().join(name));
+    save(&run(SMALL, &["record={quantities: [msd]}"]), &out).unwrap();
+    save(&run(SMALL, &["seed=2"]), &new).unwrap();
+    let expected = contents(&new);
+    // The state after the old manifest was set aside and one old file removed.
+    fs::create_dir(out.join(".difflab")).unwrap();
+    fs::rename(&new, out.join(".difflab/ready")).unwrap();
+    fs::rename(out.join("manifest.json"), out.join(".difflab/old.json")).unwrap();
+    fs::remove_file(out.join("curves.csv")).unwrap();
+    Results::load(&out).unwrap();
+    assert!(contents(&out) == expected);
+}
+
+#[test]
+fn one_folder_takes_one_writer_and_an_unused_one_disappears() {
+    let scratch = tempfile::tempdir().unwrap();
+    let out = scratch.path().join("a/b");
+    let first = Folder::open(&out, &[]).unwrap();
+    assert!(Folder::open(&out, &[]).err().unwrap().to_string().contains("another difflab"));
+    drop(first);
+    assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_manifest_makes_the_same_bytes_again() {
+    let edges: &[(&str, &[u8])] = &[("e.csv", b"1,2\n2,3\n")];
+    for settings in
+        [&["network={edges: e.csv}", "output=null"][..], &["sweep=[{algorithms.a.strategy: [atc, centralized]}]"]]
+    {
+        let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        save(&run_with(SMALL, settings, edges).unwrap(), first.path()).unwrap();
+        let again = study(Document::open(&first.path().join("manifest.json")).unwrap()).unwrap();
+        save(&again.run(Run::default()).unwrap(), second.path()).unwrap();
+        assert!(again.changed_inputs().is_empty() && contents(first.path()) == contents(second.path()), "{settings:?}");
+    }
+}
+
+#[test]
+fn redrawing_gives_the_figure_that_a_run_would() {
+    let wild = "algorithms.wild={adapt: {lms: {mu: 2}}, models: [mean_square]}";
+    for sweep in ["sweep=null", "sweep=[{seed: [1, 2]}, {algorithms.a.combine: [none, uniform]}]"] {
+        let looks = [
+            "figure={width: page, panels: [network, {y: nmsd}, {y: steady_nmsd}]}",
+            "algorithms.a.label=New",
+            "output.formats=[tex, mat]",
+        ];
+        let (redrawn, direct) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        save(&run(SMALL, &[wild, sweep]), redrawn.path()).unwrap();
+        Results::redraw(redrawn.path(), |document| looks.iter().try_for_each(|look| document.set(look))).unwrap();
+        save(&run(SMALL, &[&[wild, sweep], &looks[..]].concat()), direct.path()).unwrap();
+        for (a, b) in
+            contents(redrawn.path()).into_iter().zip(contents(direct.path())).filter(|(a, _)| a.0 != "manifest.json")
+        {
+            assert!(a == b, "{} differs", a.0);
+        }
+        let refused = Results::redraw(redrawn.path(), |document| document.set("runs=9")).unwrap_err();
+        assert!(refused.to_string().contains("runs: changing this needs a new run"));
+    }
+}
+
+#[test]
+fn labels_stay_text() {
+    let (out, label) = (tempfile::tempdir().unwrap(), r#"=SUM(A1) <μ> & 5% a_b, "q""#);
+    let settings = [&format!("algorithms.a.label={label}"), "output.formats=[tex]", "network={edges: [['@x', '-1']]}"];
+    save(&run(SMALL, &settings), out.path()).unwrap();
+    let read = |name: &str| fs::read_to_string(out.path().join(name)).unwrap();
+    assert!(read("summary.csv").contains(r#","'=SUM(A1) <μ> & 5% a_b, ""q""""#));
+    assert!(read("estimates.csv").contains("\na,'@x,") && read("estimates.csv").contains("\na,-1,"));
+    assert!(read("summary.tex").contains(r"=SUM(A1) $<$$\mu$$>$ \& 5\% a\_b, \texttt{\char34}q\texttt{\char34} &"));
+    assert!(read("figure.svg").contains("=SUM(A1) &lt;μ&gt; &amp; 5% a_b,"));
+    assert_eq!(Results::load(out.path()).unwrap().summary().rows()[0].text("label"), label);
+}

@@ -1,0 +1,89 @@
+//! Sweeps, resuming them, and cutting a study into tasks.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use difflab_experiment::{Dispatch, Document, Error, Folder, Mode, Program, Run, Study, run_task};
+
+use crate::support::{SMALL, bits, contents, curve, document, run, save, study};
+
+const SWEEP: &str = "sweep=[{seed: [1, 2, 3]}, {signals.taps: [2, 4], algorithms.a.adapt.lms.mu: [0.1, 0.05]}]";
+
+#[test]
+fn each_point_is_the_experiment_with_its_values_set() {
+    let results = run(SMALL, &[SWEEP]);
+    let point = &results.curves().rows()[3];
+    let alone = run(SMALL, &["seed=2", "signals.taps=4", "algorithms.a.adapt.lms.mu=0.05"]);
+    assert_eq!(point.numbers("nmsd_db"), curve(&alone, "a", "simulation").numbers("nmsd_db"));
+    assert_eq!(
+        ["point", "seed", "signals.taps", "algorithms.a.adapt.lms.mu"].map(|key| point.number(key)),
+        [4.0, 2.0, 4.0, 0.05]
+    );
+    assert!(results.summary().rows().len() == 6 && results.svg().unwrap().contains("a, M = 4"));
+}
+
+#[test]
+fn whole_choices_can_be_swept() {
+    let results = run(SMALL, &["sweep=[{algorithms.a.combine: [none, {adaptive: {nu: 0.1}}]}]"]);
+    let values: Vec<_> = results.summary().rows().iter().map(|row| row.text("algorithms.a.combine")).collect();
+    assert_eq!(values, ["none", "{adaptive: {nu: 0.1}}"]);
+}
+
+#[test]
+fn an_interrupted_sweep_resumes_only_with_the_same_settings_inputs_and_program() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [binary, noise, whole] = ["binary", "noise.csv", "whole"].map(|name| scratch.path().join(name));
+    let plan = |settings: &[&str]| {
+        let mut document = Document::from_yaml("test.yaml", SMALL, scratch.path()).unwrap();
+        [SWEEP, "signals.noise.variance={file: noise.csv}"]
+            .iter()
+            .chain(settings)
+            .for_each(|s| document.set(s).unwrap());
+        Study::new(document, Program { binary: Some(binary.clone()), ..Program::default() }, Mode::Simulate).unwrap()
+    };
+    // A computed point reports nothing at first, and a saved one reports all its work at once.
+    let run_points = |study: &Study, name: &str, most: u64| {
+        let (folder, started) = (Folder::open(&scratch.path().join(name), study.files()).unwrap(), AtomicU64::new(0));
+        let proceed = &|work| work > 0 || started.fetch_add(1, Relaxed) < most;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let outcome = pool.install(|| study.run(Run { proceed, folder: Some(&folder), ..Run::default() }));
+        outcome.and_then(|results| results.save(&folder)).map(|()| started.into_inner())
+    };
+    let restore = || {
+        [(&binary, "one"), (&noise, "0.1\n0.1\n0.1\n0.1\n0.1\n")]
+            .map(|(path, text)| std::fs::write(path, text).unwrap())
+    };
+
+    restore();
+    save(&plan(&[]).run(Run::default()).unwrap(), &whole).unwrap();
+    for (name, edit, settings, computed) in [
+        ("same", None, &[][..], 2),
+        ("setting", None, &["iterations=301"], 6),
+        ("input", Some((&noise, "0.1\n0.1\n0.2\n0.1\n0.1\n")), &[], 6),
+        ("program", Some((&binary, "two")), &[], 6),
+    ] {
+        restore();
+        assert_eq!(run_points(&plan(&[]), name, 4), Err(Error::Cancelled));
+        assert!(contents(&scratch.path().join(name)).iter().all(|(file, _)| file.starts_with(".difflab/points/")));
+        edit.into_iter().for_each(|(path, text)| std::fs::write(path, text).unwrap());
+        assert_eq!(run_points(&plan(settings), name, u64::MAX), Ok(computed), "{name}");
+    }
+    assert!(contents(&scratch.path().join("same")) == contents(&whole));
+}
+
+#[test]
+fn tasks_add_up_to_the_bits_of_a_local_run() {
+    let long =
+        ["runs=293", "iterations=30000", "signals.taps=6", "output.every=100", "algorithms.a.models=[mean_square]"];
+    for (settings, least_tasks) in [(&long[..], 4), (&[SWEEP], 6), (&["algorithms=null"], 1)] {
+        let study = Arc::new(study(document(SMALL, settings).unwrap()).unwrap());
+        let (mut dispatch, rules) = (Dispatch::new(study.clone()), Program::default().registry);
+        let tasks: Vec<_> = std::iter::from_fn(|| dispatch.next_task().unwrap()).collect();
+        assert!(tasks.len() >= least_tasks && dispatch.finish().is_none(), "{} tasks", tasks.len());
+        for task in tasks {
+            dispatch.accept(&run_task(&task, &rules).unwrap()).unwrap();
+        }
+        let (spread, local) = (dispatch.finish().unwrap(), study.run(Run::default()).unwrap());
+        assert!(bits(&spread) == bits(&local) && spread.summary() == local.summary());
+    }
+}

@@ -1,0 +1,186 @@
+"""The speed baseline: the simulator that a skilled Python user would write, in two grades.
+
+Both are compiled by Numba with fast-math, keep sparse neighbour lists, draw signals in the loop, and give each thread
+one run at a time. They measure only the NMSD. `plain` is the direct transcription. `tuned` is compiled anew for each
+filter length and sampling rule, so that its loops unroll, and uses NumPy's fastest generator.
+
+`cargo xtask bench` sends one JSON request a line, and reads one answer a line. Compilation is not timed.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.uint32]
+Kernel = Callable[..., Floats]
+
+ALWAYS, RANDOM, DTRAS = range(3)
+ALPHA_MAX = 4.0
+PHI_RANGE = float(np.tanh(ALPHA_MAX / 2))
+PROBABILITY, GAMMA, DELTA_N = 0.04, 25.0, 100
+SLOPES = [1 / (4 * PHI_RANGE * float(np.cosh(alpha / 2)) ** 2) for alpha in (0, ALPHA_MAX)]
+STEP = ALPHA_MAX / ((GAMMA - 1) * (SLOPES[0] - SLOPES[1])) * ((SLOPES[0] / SLOPES[1]) ** (1 / DELTA_N) - 1)
+"""Eq. (11) times the neighbourhood's noise variance."""
+
+
+def _plain(
+    rng: np.random.Generator,
+    start: Indices,
+    source: Indices,
+    weight: Floats,
+    noise: Floats,
+    floor: Floats,
+    system: Floats,
+    iterations: int,
+    mode: int,
+) -> Floats:
+    nodes, taps = len(noise), len(system)
+    mu, nmsd = 1 / taps, np.zeros(iterations)
+    error, local = np.empty((nodes, taps)), np.empty((nodes, taps))
+    error[:] = system
+    line = np.empty((nodes, 2 * taps))  # the delay line, stored twice so that a window never wraps
+    line[:, :taps] = rng.standard_normal((nodes, taps))
+    line[:, taps:] = line[:, :taps]
+    alpha, held, deviation = np.full(nodes, ALPHA_MAX), np.zeros(nodes), np.sqrt(noise)
+    for n in range(iterations):
+        head = taps - 1 - n % taps
+        for k in range(nodes):
+            line[k, head] = line[k, head + taps] = rng.standard_normal()
+            if mode == ALWAYS or (rng.random() < PROBABILITY if mode == RANDOM else alpha[k] >= 0):
+                e = deviation[k] * rng.standard_normal()
+                for j in range(taps):
+                    e += line[k, head + j] * error[k, j]
+                held[k] = e * e
+                for j in range(taps):
+                    local[k, j] = error[k, j] - mu * e * line[k, head + j]
+            else:
+                for j in range(taps):
+                    local[k, j] = error[k, j]
+        total = 0.0
+        for k in range(nodes):
+            power = 0.0
+            for j in range(taps):
+                error[k, j] = 0.0
+            for q in range(start[k], start[k + 1]):
+                i, c = source[q], weight[q]
+                power += c * held[i]
+                for j in range(taps):
+                    error[k, j] += c * local[i, j]
+            for j in range(taps):
+                total += error[k, j] * error[k, j]
+            if mode == DTRAS:
+                s = 1 / (1 + np.exp(-alpha[k]))
+                drive = power / floor[k] - (GAMMA if alpha[k] >= 0 else 0.0)
+                alpha[k] = min(ALPHA_MAX, max(-ALPHA_MAX, alpha[k] + STEP * s * (1 - s) / PHI_RANGE * drive))
+        nmsd[n] = total / nodes
+    return nmsd
+
+
+@cache
+def plain() -> Kernel:
+    kernel: Kernel = numba.njit(fastmath=True, nogil=True)(_plain)
+    return kernel
+
+
+@cache
+def tuned(taps: int, rule: int) -> Kernel:
+    def run(
+        rng: np.random.Generator,
+        start: Indices,
+        source: Indices,
+        weight: Floats,
+        noise: Floats,
+        floor: Floats,
+        system: Floats,
+        iterations: int,
+        _mode: int,
+    ) -> Floats:
+        nodes, mu, nmsd = len(noise), 1 / taps, np.zeros(iterations)
+        error, combined = np.empty((nodes, taps)), np.empty((nodes, taps))
+        error[:] = system
+        line = np.empty((nodes, 2 * taps))
+        line[:, :taps] = rng.standard_normal((nodes, taps))
+        line[:, taps:] = line[:, :taps]
+        alpha, held, deviation = np.full(nodes, ALPHA_MAX), np.zeros(nodes), np.sqrt(noise)
+        for n in range(iterations):
+            # An unsigned index spares the check for a negative one.
+            head = np.uint64(taps - 1 - n % taps)
+            for k in range(nodes):
+                line[k, head] = line[k, head + np.uint64(taps)] = rng.standard_normal()
+                if rule == ALWAYS or (rng.random() < PROBABILITY if rule == RANDOM else alpha[k] >= 0):
+                    e = deviation[k] * rng.standard_normal()
+                    for j in range(taps):
+                        e += line[k, head + np.uint64(j)] * error[k, j]
+                    held[k] = e * e
+                    for j in range(taps):
+                        error[k, j] -= mu * e * line[k, head + np.uint64(j)]
+            total = 0.0
+            for k in range(nodes):
+                i, c = source[start[k]], weight[start[k]]
+                power = c * held[i]
+                for j in range(taps):
+                    combined[k, j] = c * error[i, j]
+                for q in range(start[k] + np.uint32(1), start[k + 1]):
+                    i, c = source[q], weight[q]
+                    power += c * held[i]
+                    for j in range(taps):
+                        combined[k, j] += c * error[i, j]
+                for j in range(taps):
+                    total += combined[k, j] * combined[k, j]
+                if rule == DTRAS:
+                    s = 1 / (1 + np.exp(-alpha[k]))
+                    drive = power / floor[k] - (GAMMA if alpha[k] >= 0 else 0.0)
+                    alpha[k] = min(ALPHA_MAX, max(-ALPHA_MAX, alpha[k] + STEP * s * (1 - s) / PHI_RANGE * drive))
+            error, combined = combined, error
+            nmsd[n] = total / nodes
+        return nmsd
+
+    kernel: Kernel = numba.njit(fastmath=True, nogil=True, error_model="numpy")(run)
+    return kernel
+
+
+def metropolis(nodes: int, edges: list[list[int]]) -> tuple[Indices, Indices, Floats]:
+    """Where each neighbourhood starts, its members, and their weights."""
+    pairs = np.array(sorted([*edges, *([b, a] for a, b in edges), *([k, k] for k in range(nodes))]))
+    target, source = pairs.T
+    size = np.bincount(target)
+    weight = np.where(target == source, 0.0, 1 / np.maximum(size[target], size[source]))
+    weight[target == source] = 1 - np.bincount(target, weight)
+    return np.searchsorted(target, np.arange(nodes + 1)).astype(np.uint32), source.astype(np.uint32), weight
+
+
+def simulate(request: dict[str, Any], rule: str) -> tuple[float, float]:
+    """The seconds that one sampling rule takes, and its NMSD over the last fifth in dB."""
+    noise, system = np.array(request["noise_variance"]), np.array(request["system"])
+    start, source, weight = metropolis(len(noise), request["edges"])
+    shared = (start, source, weight, noise, np.add.reduceat(weight * noise[source], start[:-1]), system)
+    mode, runs, iterations = ["always", "random", "dtras"].index(rule), request["runs"], request["iterations"]
+    is_tuned = request["grade"] == "tuned"
+    kernel, bits = (tuned(len(system), mode), np.random.SFC64) if is_tuned else (plain(), np.random.PCG64)
+    kernel(np.random.Generator(bits(0)), *shared, 1, mode)
+
+    began = time.perf_counter()
+    with ThreadPoolExecutor(request["threads"]) as pool:
+        curves = pool.map(lambda run: kernel(np.random.Generator(bits(run)), *shared, iterations, mode), range(runs))
+        nmsd = sum(curves, np.zeros(iterations)) / runs
+    return time.perf_counter() - began, float(10 * np.log10(nmsd[-iterations // 5 :].mean()))
+
+
+def main() -> None:
+    for line in sys.stdin:
+        request = json.loads(line)
+        seconds, levels = zip(*(simulate(request, rule) for rule in request["rules"]), strict=True)
+        print(json.dumps({"seconds": sum(seconds), "nmsd_db": levels}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
