@@ -57,6 +57,16 @@ pub struct Parts {
     pub link_failure: f64,
 }
 
+impl Parts {
+    /// The same parts, with the default sampling and combination rules named.
+    pub fn with_defaults(&self) -> Self {
+        let combines = self.strategy != Strategy::Centralized;
+        let sampling = self.sampling.clone().or(Some(Choice::named("always")));
+        let combine = self.combine.clone().or(combines.then(|| Choice::named("metropolis")));
+        Self { sampling, combine, ..self.clone() }
+    }
+}
+
 fn adapt_schema(_: &mut SchemaGenerator) -> Schema {
     Kind::Adapt.reference()
 }
@@ -89,19 +99,19 @@ impl Algorithm {
         signals: &Signals,
         seed: u64,
     ) -> Result<Self, Error> {
+        let parts = &parts.with_defaults();
         let Parts { strategy, censor, .. } = *parts;
         let link_failure = Bounds::PROBABILITY.check("link_failure", parts.link_failure)?;
-        let or = |choice: &Option<Choice>, name| choice.clone().unwrap_or_else(|| Choice::named(name));
+        let or_none = |choice: &Option<Choice>| choice.clone().unwrap_or_else(|| Choice::named("none"));
         let centralized = strategy == Strategy::Centralized;
 
         let setup = Setup { network, signals, seed, step_size: None };
         let adapt = rules.adapt.build(&parts.adapt, &setup).map_err(|error| error.within("adapt"))?;
         let setup = Setup { step_size: adapt.step_size(), ..setup };
-        let sampling =
-            rules.sampling.build(&or(&parts.sampling, "always"), &setup).map_err(|e| e.within("sampling"))?;
-        let combine = or(&parts.combine, if centralized { "none" } else { "metropolis" });
-        let weighting = rules.combine.build(&combine, &setup).map_err(|error| error.within("combine"))?;
-        let share = match rules.combine.build(&or(&parts.share, "none"), &setup).map_err(|e| e.within("share"))? {
+        let sampling = rules.sampling.build(&or_none(&parts.sampling), &setup).map_err(|e| e.within("sampling"))?;
+        let weighting =
+            rules.combine.build(&or_none(&parts.combine), &setup).map_err(|error| error.within("combine"))?;
+        let share = match rules.combine.build(&or_none(&parts.share), &setup).map_err(|e| e.within("share"))? {
             Weighting::Fixed(weights) => Some(weights).filter(|weights| !weights.is_identity()),
             Weighting::Changing(_) => {
                 return Err(Error::new("share", "this rule weighs estimates, not samples; choose fixed weights"));

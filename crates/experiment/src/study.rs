@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use difflab_algorithms::{Control, InstructionSet, Registry, Strategy};
+use difflab_algorithms::{Control, InstructionSet, Registry};
 
 use crate::document::{Sweep, tree};
 use crate::error::Fault;
@@ -249,13 +249,7 @@ fn with_defaults(tree: &Value, runs: usize) -> Value {
     }
     for tree in experiment.algorithms.iter_mut().flat_map(|algorithms| algorithms.values_mut()) {
         let spec = AlgorithmSpec::read(tree).expect("it has been checked");
-        let combine = (spec.parts.strategy != Strategy::Centralized).then_some(("combine", "metropolis"));
-        *tree = json!(spec);
-        for (key, default) in [("sampling", "always")].into_iter().chain(combine) {
-            if tree[key].is_null() {
-                tree[key] = default.into();
-            }
-        }
+        *tree = json!(AlgorithmSpec { parts: spec.parts.with_defaults(), ..spec });
     }
     let mut tree = json!(experiment);
     drop_nulls(&mut tree, 3);

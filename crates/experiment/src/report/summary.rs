@@ -62,8 +62,10 @@ fn common(plan: &Plan, algorithm: usize, source: &str, curve: &Curve, settled: b
     let steady = |values: &[f64]| mean(window(plan, values));
     let rate = steady(&curve.sampled);
     let halfway = (1.0 + rate) / 2.0;
+    // A rule decides nothing while a recording has no usable sample, and a rate that starts low has not switched.
+    let decided = (1..).zip(&curve.sampled).filter(|(n, _)| rate_varies && !curve.nmse[n - 1].is_nan());
     let switch =
-        curve.sampled.iter().position(|&share| share < halfway).filter(|&at| at > 0 && rate_varies).map(|at| at + 1);
+        decided.skip_while(|(_, share)| **share < halfway).find(|(_, share)| **share < halfway).map(|(n, _)| n);
     let inside = |n: usize| n > plan.steady[0] && n <= plan.steady[1];
     let changes = match plan.signals.as_ref().map(|signals| &signals.source) {
         Some(Source::Generated(generated)) => &generated.changes[..],

@@ -7,8 +7,8 @@ use crate::support::{SMALL, curve, predict, row, run};
 /// Uniform weights on an irregular graph, and a different setting at each node.
 const UNEVEN: &str = "
 runs: 12000
-iterations: 700
-steady: {from: 400}
+iterations: 1000
+steady: {from: 800}
 network: {edges: [[1, 2], [1, 3], [1, 4], [2, 3], [4, 5]]}
 signals:
   taps: 8

@@ -74,7 +74,7 @@ fn an_interrupted_sweep_resumes_only_with_the_same_settings_inputs_and_program()
 #[test]
 fn tasks_add_up_to_the_bits_of_a_local_run() {
     let long =
-        ["runs=293", "iterations=30000", "signals.taps=6", "output.every=100", "algorithms.a.models=[mean_square]"];
+        ["runs=293", "iterations=70000", "signals.taps=6", "output.every=100", "algorithms.a.models=[mean_square]"];
     for (settings, least_tasks) in [(&long[..], 4), (&[SWEEP], 6), (&["algorithms=null"], 1)] {
         let study = Arc::new(study(document(SMALL, settings).unwrap()).unwrap());
         let (mut dispatch, rules) = (Dispatch::new(study.clone()), Program::default().registry);

@@ -97,7 +97,9 @@ def _graphml(graph: Any) -> str:
         raise ValueError("experiment: network: two nodes have the same name when written as text; rename one")
     bare = networkx.DiGraph() if graph.is_directed() else networkx.Graph()
     for node, place in graph.nodes(data="pos"):
-        bare.add_node(node, **({} if place is None or len(place) != 2 else {"x": float(place[0]), "y": float(place[1])}))
+        bare.add_node(
+            node, **({} if place is None or len(place) != 2 else {"x": float(place[0]), "y": float(place[1])})
+        )
     bare.add_edges_from(graph.edges())
     return "\n".join(networkx.generate_graphml(bare))
 
