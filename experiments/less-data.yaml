@@ -40,9 +40,9 @@ baseline: dtras
 figure:
   width: page
   panels:
-    - {y: nmsd, y_range: [-55, 0]}
-    - {x: samples, y: nmsd, x_scale: log, y_range: [-55, 0]}
-    - {x: transmissions, y: nmsd, x_scale: log, y_range: [-55, 0]}
+    - {y: nmsd, y_range: [-56, -28]}
+    - {x: samples, y: nmsd, x_scale: log, x_range: [100, 4000], y_range: [-56, -28]}
+    - {x: transmissions, y: nmsd, x_scale: log, x_range: [100, 4000], y_range: [-56, -28]}
 
 output:
   formats: [svg]    # add pdf, png, tex or mat

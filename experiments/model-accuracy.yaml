@@ -1,6 +1,7 @@
 # The paper's step model and difflab's drift model against simulation, where their assumptions hold.
 title: Accuracy of the DTRAS models
 runs: 256
+iterations: 3100
 
 network:
   geometric: {nodes: 20, radius: 0.6}
@@ -14,7 +15,7 @@ algorithms:
   dtras:
     label: DTRAS-dLMS
     adapt: {lms: {mu: 0.1}}
-    sampling: dtras
+    sampling: {dtras: {gamma: 25, delta_n: 100}}
     models: [step, drift]
 
 sweep:

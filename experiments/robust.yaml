@@ -34,5 +34,8 @@ algorithms:
 
 baseline: lms
 
+figure:
+  panels: [{y: nmsd}]
+
 output:
   formats: [svg]    # add pdf, png, tex or mat

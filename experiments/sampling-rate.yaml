@@ -7,14 +7,15 @@ network:
   geometric: {nodes: 20, radius: 0.6}
 
 signals:
+  taps: 10
   input: {regressor: independent}
   noise: {variance: {uniform: [0.001, 0.01]}}
 
 algorithms:
   random:
     label: dLMS
-    adapt: lms
-    sampling: random
+    adapt: {lms: {mu: 0.1}}
+    sampling: {random: {p: 1}}
     models: [mean_square]
 
 sweep:

@@ -10,7 +10,7 @@ use difflab_topology::{Network, Weights};
 use crate::engine::{AnyAdapt, AnySampling, Links};
 use crate::registry::Weighting;
 use crate::sampling::Always;
-use crate::{Adapt, Bounds, Choice, Error, Kind, Registry, Sampling, Setup, Signals};
+use crate::{Adapt, Bounds, Choice, Error, Kind, Rate, Registry, Sampling, Setup, Signals};
 
 /// The order in which nodes adapt and combine.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -64,6 +64,12 @@ impl Parts {
         let sampling = self.sampling.clone().or(Some(Choice::named("always")));
         let combine = self.combine.clone().or(combines.then(|| Choice::named("metropolis")));
         Self { sampling, combine, ..self.clone() }
+    }
+
+    /// The instants at which a scheduled parameter of any rule takes a new value.
+    pub fn scheduled_changes(&self) -> Vec<usize> {
+        let choices = [&self.sampling, &self.combine, &self.share].into_iter().flatten().chain([&self.adapt]);
+        choices.flat_map(Choice::stage_starts).filter(|&from| from > 1).collect()
     }
 }
 
@@ -153,6 +159,11 @@ impl Algorithm {
     /// The sampling rule, if it is an `R`.
     pub fn sampling_rule<R: Sampling>(&self) -> Option<&R> {
         (self.sampling.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    /// How its share of sampled nodes behaves.
+    pub fn rate(&self) -> Rate {
+        self.sampling.rate()
     }
 
     /// The combination weights, if they are fixed and the strategy uses them.

@@ -38,6 +38,7 @@ mod values;
 pub use adapt::{Adapt, Sample};
 pub use algorithm::{Algorithm, Parts, Strategy};
 pub use combine::{Combine, FixedWeights, Link};
+pub use difflab_topology::{Graph, Network, Weights};
 pub use engine::{
     AlgorithmTally, AlgorithmTrace, Control, Moments, Quantity, Record, Simulation, SteadyTally, Sums, Tally, Trace,
 };
@@ -46,7 +47,7 @@ pub use random::stream;
 pub use real::{Operand, Real, dot};
 pub use registry::{Choice, Kind, Registry};
 pub use rule::{NoParameters, Node, Rule, Setup};
-pub use sampling::Sampling;
+pub use sampling::{Rate, Sampling};
 pub use signals::{Change, Generated, Impulses, Recorded, Regressor, Signals, Source};
 pub use simd::{InstructionSet, LANES};
 pub use values::{Bounds, NodeValues, PerNode, Stage};

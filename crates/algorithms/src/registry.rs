@@ -20,6 +20,14 @@ impl Choice {
     pub(crate) fn named(name: &str) -> Self {
         Self(name.into())
     }
+
+    /// The `from` of each stage of each parameter that has a schedule.
+    pub(crate) fn stage_starts(&self) -> impl Iterator<Item = usize> {
+        let rules = self.0.as_object().into_iter().flat_map(|map| map.values());
+        let parameters = rules.filter_map(Value::as_object).flat_map(|map| map.values());
+        let stages = parameters.filter_map(|parameter| parameter["schedule"].as_array()).flatten();
+        stages.filter_map(|stage| stage["from"].as_u64().map(|from| from as usize))
+    }
 }
 
 /// The kinds of rule.

@@ -148,6 +148,14 @@ impl Signals {
         }
     }
 
+    /// The abrupt changes of the system.
+    pub fn changes(&self) -> &[Change] {
+        match &self.source {
+            Source::Generated(generated) => &generated.changes,
+            Source::Recorded(_) => &[],
+        }
+    }
+
     /// The order of size of the desired signal's power, against which divergence is judged.
     pub(crate) fn scale(&self, iterations: usize) -> f64 {
         let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;

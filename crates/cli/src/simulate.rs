@@ -26,7 +26,7 @@ pub fn run(arguments: &StudyArguments, program: Program, mode: Option<Mode>) -> 
 
     let home = original.map(|_| Path::new(".").join(&arguments.file).with_file_name(""));
     let out = arguments.out.clone().or(home.clone()).unwrap_or_else(|| default_folder(&arguments.file, mode));
-    let mut differences = study.changed_inputs();
+    let mut differences = study.changes();
     differences.iter().for_each(|change| eprintln!("warning: {change}"));
     differences.extend(
         (!arguments.set.is_empty() || original.map(|was| was == Mode::Predict) != Some(mode == Mode::Predict))

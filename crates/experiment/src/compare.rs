@@ -7,14 +7,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use indexmap::IndexMap;
-use serde_json::{Value, json};
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
 
-use difflab_figures::{Axis, Chart, Figure, Panel, Series, Width};
-
-use crate::document::tree;
+use crate::document::{resolved, tree};
 use crate::output::screen::{Digest, fixed};
-use crate::output::{self, Layout, csv};
+use crate::output::{csv, overlay};
 use crate::report::statistics::student;
 use crate::{Block, Error, Folder, Manifest, Results, Table};
 
@@ -48,13 +46,23 @@ pub struct Comparison<'a> {
     unmatched: Vec<(usize, String)>,
 }
 
-/// Rows by algorithm, source and those swept values that both results have.
-fn keyed<'a>(results: &'a Results, keys: &[String]) -> IndexMap<(String, &'a str, usize), &'a Block> {
-    let (mut rows, mut seen) = (IndexMap::new(), HashMap::new());
+/// An experiment with its defaults named. Swept keys have their first values.
+fn settings(results: &Results) -> Value {
+    let experiment = &results.manifest.experiment;
+    resolved(&results.sweep().apply(experiment.clone(), 0).unwrap_or_else(|_| experiment.clone()))
+}
+
+/// Rows by algorithm, source and the values of `keys`, whether they are swept here or fixed.
+fn keyed<'a>(results: &'a Results, keys: &IndexSet<String>) -> IndexMap<(String, &'a str, usize), &'a Block> {
+    let (mut rows, mut seen, settings, sweep) = (IndexMap::new(), HashMap::new(), settings(results), results.sweep());
     for row in results.summary().rows() {
-        let settings =
-            keys.iter().map(|key| format!(", {} = {}", key.rsplit('.').next().unwrap_or(key), row.cell(key)));
-        let (name, source) = (row.text("algorithm").to_string() + &settings.collect::<String>(), row.text("source"));
+        let value = |key: &String| match sweep.values(key) {
+            Some((values, axis)) => &values[sweep.position(row.point())[axis]],
+            None => key.split('.').fold(&settings, |tree, step| &tree[step]),
+        };
+        let point =
+            keys.iter().map(|key| format!(", {} = {}", key.rsplit('.').next().unwrap_or(key), tree::show(value(key))));
+        let (name, source) = (row.text("algorithm").to_string() + &point.collect::<String>(), row.text("source"));
         let repeat = *seen.entry((name.clone(), source)).and_modify(|count| *count += 1).or_insert(0);
         rows.insert((name, source, repeat), row);
     }
@@ -78,7 +86,7 @@ fn estimate(row: &Block, (column, error): (&str, &str)) -> (f64, f64) {
 impl<'a> Comparison<'a> {
     /// Compares the summaries of two results.
     pub fn new(old: &'a Results, new: &'a Results) -> Self {
-        let keys: Vec<String> = old.sweep().keys().filter(|key| new.sweep().values(key).is_some()).cloned().collect();
+        let keys = old.sweep().keys().chain(new.sweep().keys()).cloned().collect();
         let sides = [keyed(old, &keys), keyed(new, &keys)];
         let lone = |side: usize| {
             sides[side]
@@ -163,7 +171,8 @@ impl<'a> Comparison<'a> {
     pub fn report(&self) -> String {
         let [old, new] = self.results.map(|results| &results.manifest);
         let show = |value: &Value| if value.is_null() { "(not set)".into() } else { tree::show(value) };
-        let settings = tree::differences(&old.experiment, &new.experiment);
+        let trees = self.results.map(settings);
+        let settings = tree::differences(&trees[0], &trees[1]);
         let mut lines: Vec<String> =
             settings.iter().map(|(key, a, b)| format!("{key}: {} → {}", show(a), show(b))).collect();
         let edited = old.inputs.iter().filter(|(name, hash)| new.inputs.get(*name).is_some_and(|other| other != *hash));
@@ -206,7 +215,7 @@ impl<'a> Comparison<'a> {
         let (all, moved) = (self.table.rows().len(), self.count(MOVED));
         let by_model = differing.iter().filter(|row| row.text("verdict") == MOVED && !row.is_simulated()).count();
         let verdict = match () {
-            () if all == 0 => "the two have no algorithm in common, so no number was compared".into(),
+            () if all == 0 => "the two have no algorithm or sweep point in common, so no number was compared".into(),
             () if moved > 0 => format!(
                 "the results moved: {} simulated quantities beyond Monte Carlo noise, and {by_model} of models",
                 moved - by_model
@@ -218,48 +227,6 @@ impl<'a> Comparison<'a> {
         format!("{text}\nVerdict: {verdict}.\n")
     }
 
-    /// The simulated curves of both, or for a sweep or a result without curves its first chart.
-    fn overlay(&self) -> Figure {
-        let level = if self.results.iter().all(|results| results.manifest.drawn.system.is_some()) {
-            "nmsd_db"
-        } else {
-            "nmse_db"
-        };
-        let axis = |column| Axis { label: output::axis_label(column), ..Axis::default() };
-        let mut chart = Chart { x: axis("n"), y: axis(level), series: Vec::new() };
-        let as_curves =
-            self.results.iter().all(|results| results.sweep().is_empty() && !results.curves().rows().is_empty());
-        let mut groups = indexmap::IndexSet::new();
-        for (results, side) in self.results.into_iter().zip(["old", "new"]) {
-            let mut series: Vec<Series> = Vec::new();
-            if as_curves {
-                let simulated = results.summary().rows().iter().any(Block::is_simulated);
-                for curve in results.curves().rows().iter().filter(|curve| curve.is_simulated() == simulated) {
-                    let row =
-                        results.summary().rows().iter().find(|row| row.identity() == curve.identity()).unwrap_or(curve);
-                    series.push(Series {
-                        label: row.text("label").into(),
-                        ..output::curve_series(curve, row, "n", level)
-                    });
-                }
-            } else {
-                let mut manifest = results.manifest.clone();
-                let x = results.sweep().keys().next().cloned().unwrap_or("algorithm".into());
-                manifest.experiment["figure"] = json!({"panels": [{"x": x, "y": format!("window_{level}")}]});
-                let names = results.summary().rows().iter().map(|row| row.text("algorithm").into()).collect();
-                let Ok(layout) = Layout::new(&manifest, &names) else { continue };
-                if let Some(Panel::Chart(own)) = output::figure(results, &layout).panels.pop() {
-                    (chart.x, chart.y, series) = (own.x, own.y, own.series);
-                }
-            }
-            for own in series {
-                let label = format!("{} ({side})", own.label);
-                chart.series.push(Series { group: groups.insert_full(label.clone()).0, label, ..own });
-            }
-        }
-        Figure { title: "Comparison".into(), width: Width::Page, panels: vec![Panel::Chart(chart)] }
-    }
-
     /// Writes `comparison.csv` and the overlay, `figure.svg`.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let folder = Folder::open(path, &["comparison.csv".into(), "figure.svg".into()])?;
@@ -269,7 +236,7 @@ impl<'a> Comparison<'a> {
                 path.display()
             )));
         }
-        let (staging, svg) = (folder.stage()?, self.overlay().svg());
+        let (staging, svg) = (folder.stage()?, overlay::figure(self.results).svg());
         staging.write("comparison.csv", |out| csv::write(&self.table, &["algorithm", "source", "quantity"], out))?;
         staging.write("figure.svg", |out| out.write_all(svg.as_bytes()))?;
         staging.commit(Manifest::blank("compare"))

@@ -105,6 +105,12 @@ impl Manifest {
         }
     }
 
+    /// Reads the manifest of a run or a prediction.
+    pub(crate) fn of_result(path: &Path) -> Result<Self, Error> {
+        let manifest = Some(Self::read(path)?).filter(|manifest| manifest.command != "compare");
+        manifest.ok_or_else(|| Error::input(path.display(), "this folder holds a comparison, not a result"))
+    }
+
     /// JSON with each list of plain values on one line.
     pub(crate) fn to_json(&self) -> String {
         let mut text = String::new();

@@ -38,7 +38,7 @@ impl Results {
                 "expected a folder that difflab wrote results to, with a manifest.json",
             ));
         }
-        let manifest = Manifest::read(&folder.join(Manifest::FILE))?;
+        let manifest = Manifest::of_result(&folder.join(Manifest::FILE))?;
         let mut tables = Tables::from([(SUMMARY.into(), csv::read(&folder.join(SUMMARY), &[])?)]);
         if folder.join(CURVES).exists() {
             tables.insert(CURVES.into(), csv::read(&folder.join(CURVES), &CURVE_COLUMNS)?);
@@ -106,12 +106,38 @@ impl Results {
 
     /// Replaces the result in `folder` with this one.
     pub fn save(&self, folder: &Folder) -> Result<(), Error> {
+        folder.spare_inputs(&self.input_folder, &self.manifest)?;
         let staging = folder.stage()?;
         self.write(&staging, self.tables.keys().collect())?;
         self.attachments.iter().try_for_each(|(name, bytes)| staging.write(name, |out| out.write_all(bytes)))?;
         let on_disk = self.manifest.inputs.keys().any(|name| !self.attachments.contains_key(name));
         let input_folder = on_disk.then(|| relative(&self.input_folder, folder.path())).flatten();
         staging.commit(Manifest { input_folder, ..self.manifest.clone() })
+    }
+
+    /// The results as bytes that [`Results::from_bytes`] of the same version reads.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_stdvec(&(
+            self.manifest.to_json(),
+            &self.tables,
+            &self.attachments,
+            self.input_folder.to_string_lossy(),
+        ))
+        .expect("it is plain data")
+    }
+
+    /// Reads what [`Results::to_bytes`] wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let read = || {
+            let (manifest, tables, attachments, folder): (String, _, _, String) = postcard::from_bytes(bytes).ok()?;
+            Some(Self {
+                manifest: serde_json::from_str(&manifest).ok()?,
+                tables,
+                attachments,
+                input_folder: folder.into(),
+            })
+        };
+        read().ok_or_else(|| Error::Input("these results are damaged, or from another version of difflab".into()))
     }
 
     /// Draws the result in `path` again without simulating. `edit` may change the experiment's `figure`, `title`,

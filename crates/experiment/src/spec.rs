@@ -27,6 +27,8 @@ pub const KEYS: [&str; 13] = [
     "output",
 ];
 
+pub const DEFAULT_RUNS: usize = 100;
+
 /// The JSON Schema of an experiment file, with the rules of `registry`.
 pub fn schema(registry: &Registry) -> Value {
     let mut generator = SchemaSettings::draft07().into_generator();

@@ -6,17 +6,16 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use difflab_algorithms::{Control, InstructionSet, Registry};
 
-use crate::document::{Sweep, tree};
+use crate::document::{Sweep, resolved, tree};
 use crate::error::Fault;
 use crate::input::Inputs;
 use crate::output::{self, Checkpoints, Layout};
 use crate::plan::{Job, Planner};
 use crate::report::{self, Tables};
-use crate::spec::{AlgorithmSpec, Experiment, SystemSpec};
 use crate::{Cell, Document, Error, Folder, Manifest, Results, limits};
 
 /// What to compute.
@@ -115,8 +114,8 @@ impl Study {
         }
 
         let plan = &study.first.as_ref().expect("there is a point").plan;
-        let experiment =
-            if study.sweep.is_empty() { with_defaults(&study.base, plan.runs) } else { study.document.tree.clone() };
+        // A sweep keeps its own words, since defaults may differ between its points.
+        let experiment = if study.sweep.is_empty() { resolved(&study.base) } else { study.document.tree.clone() };
         study.manifest = Manifest {
             inputs: study.planner.inputs.hashes(),
             attachments: study.document.attachments.keys().cloned().collect(),
@@ -148,18 +147,25 @@ impl Study {
         self.planner.inputs.notes()
     }
 
-    /// For an experiment read from a manifest, a sentence on each input file that is no longer what it was.
-    pub fn changed_inputs(&self) -> Vec<String> {
+    /// For an experiment read from a manifest, a sentence on each input file or program that is no longer what it was.
+    pub fn changes(&self) -> Vec<String> {
         let before = self.document.origin.iter().flat_map(|manifest| &manifest.inputs);
         let changed = before.filter(|(name, hash)| self.manifest.inputs.get(*name).is_some_and(|now| now != *hash));
         let path = |name| self.document.folder.join(name).display().to_string();
-        changed
-            .map(|(name, _)| format!("the input file {} has changed since this result was made", path(name)))
-            .collect()
+        let files =
+            changed.map(|(name, _)| format!("the input file {} has changed since this result was made", path(name)));
+        let version = self
+            .document
+            .origin
+            .iter()
+            .map(|old| &old.program_version)
+            .filter(|old| **old != self.manifest.program_version);
+        files.chain(version.map(|old| format!("this result was made by difflab {old}"))).collect()
     }
 
     /// Runs every point.
     pub fn run(&self, run: Run) -> Result<Results, Error> {
+        run.folder.map_or(Ok(()), |folder| folder.spare_inputs(&self.document.folder, &self.manifest))?;
         let binary = self.program.binary.as_deref().filter(|_| self.points() > 1);
         let checkpoints = run.folder.zip(binary).and_then(|(folder, binary)| Checkpoints::new(folder, binary));
         let threads = rayon::current_num_threads().div_ceil(self.points());
@@ -236,31 +242,4 @@ fn compute(job: &Job, run: Run, threads: usize) -> Option<Tables> {
         tables.extend(report::export(&job.plan, simulation, &trace));
     }
     Some(tables)
-}
-
-/// A checked experiment with its defaults written out. A sweep keeps its own words, since defaults may differ between
-/// its points.
-fn with_defaults(tree: &Value, runs: usize) -> Value {
-    let mut experiment: Experiment = Fault::read(tree).expect("it has been checked");
-    experiment.runs = Some(runs);
-    if let Some(signals) = experiment.signals.as_mut().filter(|signals| signals.recorded.is_none()) {
-        signals.system.get_or_insert_with(|| SystemSpec("random".into()));
-        signals.input.get_or_insert_default();
-    }
-    for tree in experiment.algorithms.iter_mut().flat_map(|algorithms| algorithms.values_mut()) {
-        let spec = AlgorithmSpec::read(tree).expect("it has been checked");
-        *tree = json!(AlgorithmSpec { parts: spec.parts.with_defaults(), ..spec });
-    }
-    let mut tree = json!(experiment);
-    drop_nulls(&mut tree, 3);
-    tree::tidy_numbers(&mut tree, "");
-    tree
-}
-
-/// Deeper than three levels, a null may be a rule without parameters.
-fn drop_nulls(tree: &mut Value, depth: usize) {
-    if let (Value::Object(map), 1..) = (tree, depth) {
-        map.retain(|_, value| !value.is_null());
-        map.values_mut().for_each(|value| drop_nulls(value, depth - 1));
-    }
 }

@@ -130,6 +130,14 @@ impl Block {
         (self.point(), self.text("algorithm"), self.text("source"))
     }
 
+    pub(crate) fn converged(&self) -> bool {
+        self.cell("converged") == &Cell::Flag(true)
+    }
+
+    pub(crate) fn unstable(&self) -> bool {
+        self.cell("stable") == &Cell::Flag(false)
+    }
+
     pub(crate) fn diverged(&self) -> bool {
         self.number("diverged_n") > 0.0
     }

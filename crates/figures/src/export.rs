@@ -55,7 +55,18 @@ pub fn pdf(svg: &str) -> Result<Vec<u8>, Error> {
     page.finish();
     pdf.stream(contents, &content.finish());
     pdf.document_info(info).title(TextStr(&title));
-    Ok(pdf.finish())
+    Ok(with_sorted_resources(&pdf.finish()))
+}
+
+/// svg2pdf lists resources in the order of a hash map, which differs between runs. Sorting each list moves no object.
+fn with_sorted_resources(pdf: &[u8]) -> Vec<u8> {
+    let is_resource = |line: &[u8]| {
+        matches!(line.trim_ascii_start(), [b'/', b'a'..=b'z', b'a'..=b'z', b'0'..=b'9', ..])
+            && line.starts_with(b"    ")
+    };
+    let mut lines: Vec<&[u8]> = pdf.split(|&byte| byte == b'\n').collect();
+    lines.chunk_by_mut(|a, b| is_resource(a) && is_resource(b)).for_each(<[_]>::sort_unstable);
+    lines.join(&b'\n')
 }
 
 /// A PNG on a white ground at 600 dpi, or at less if that would pass 50 megapixels. The file records which.
@@ -77,7 +88,7 @@ pub fn png(svg: &str) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Fast);
+    encoder.set_compression(png::Compression::Default);
     encoder.set_filter(png::FilterType::Up);
     encoder.set_pixel_dims(Some(png::PixelDimensions { xppu: per_metre, yppu: per_metre, unit: png::Unit::Meter }));
     let mut writer = encoder.write_header().map_err(failed)?;

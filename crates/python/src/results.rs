@@ -18,6 +18,16 @@ pub struct Results(pub experiment::Results);
 
 #[pymethods]
 impl Results {
+    #[new]
+    fn new(bytes: &[u8]) -> PyResult<Self> {
+        experiment::Results::from_bytes(bytes).map(Self).map_err(raise)
+    }
+
+    /// What pickling passes to `new`.
+    fn __getnewargs__(&self) -> (Vec<u8>,) {
+        (self.0.to_bytes(),)
+    }
+
     /// The columns of the table that is saved as the file `name`.
     fn table<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyDict>> {
         let (table, columns) = (self.0.table(name), PyDict::new(py));

@@ -93,7 +93,7 @@ impl Study {
 
     #[getter]
     fn notes(&self) -> Vec<String> {
-        [self.0.notes(), self.0.changed_inputs()].concat()
+        [self.0.notes(), self.0.changes()].concat()
     }
 
     /// `report` hears the work done so far. With 0 `threads`, all cores are used.

@@ -34,6 +34,9 @@ def layouts(matrix):
         {"edges": np.array(EDGES)},
         {"edges": np.array(EDGES, dtype=float)},
         {"edges": pd.DataFrame(EDGES, columns=["source", "target"])},
+        {"edges": pd.DataFrame(EDGES)},
+        {"edges": nx.Graph(EDGES).edges},
+        nx.relabel_nodes(nx.Graph(EDGES), float),
         {"adjacency": ADJACENCY > 0},
         {"adjacency": {"file": ADJACENCY}},
         {"adjacency": scipy.sparse.csr_array(ADJACENCY)},
@@ -61,8 +64,16 @@ def test_weights_keep_their_orientation_in_any_memory_order(small):
 def test_values_for_each_node(small):
     values = [0.5, 0.25, 0.125, 1.0, 0.75]
     by_name = pd.Series(values, index=range(1, 6))[::-1]
-    for form in [np.array(values), np.float32(values)[:, None], {"file": np.array(values)}, by_name]:
+    table = pd.DataFrame({"node": by_name.index, "variance": by_name.to_numpy()})
+    for form in [np.array(values), np.float32(values)[:, None], {"file": np.array(values)}, by_name, table]:
         assert curve(small, signals__noise__variance=form) == curve(small, signals__noise__variance=values)
+
+
+def test_any_node_names_match_between_a_graph_and_a_series(small):
+    for graph in [nx.grid_2d_graph(2, 2), nx.path_graph(["#1", "a, b", "%", "d"])]:
+        by_name = pd.Series(dict(zip(graph, [0.1, 0.2, 0.3, 0.4], strict=True)))
+        found = curve(small, network=graph, signals__noise__variance=by_name[::-1])
+        assert found == curve(small, network=graph, signals__noise__variance=by_name.to_numpy())
 
 
 def test_a_recording_is_the_same_from_an_array_a_table_or_a_file(small, tmp_path):

@@ -1,4 +1,5 @@
 import doctest
+import pickle
 import signal
 import subprocess
 import sys
@@ -56,6 +57,12 @@ def test_divergence_is_a_result_with_a_warning(small):
 def test_a_result_shows_itself(small):
     result = difflab.run(small, overrides={"algorithms.a.label": "<b>"})
     assert "<svg" in result._repr_svg_() and "&lt;b&gt;" in result._repr_html_() and "NMSD (dB)" in repr(result)
+
+
+def test_a_result_can_be_pickled(small):
+    result = difflab.run(small)
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy.svg == result.svg and np.array_equal(copy.curves["nmsd_db"], result.curves["nmsd_db"])
 
 
 def test_the_documented_example_runs():

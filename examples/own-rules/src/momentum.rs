@@ -47,4 +47,8 @@ impl Adapt for Momentum {
             estimate[tap] += node.state[tap];
         }
     }
+
+    fn step_size(&self) -> Option<&NodeValues> {
+        Some(&self.step_size)
+    }
 }

@@ -11,6 +11,37 @@ use difflab_topology::Weights;
 use crate::{Node, Real, Rule};
 
 /// A rule for `combine:` and `share:` whose weights are set once. The models can use these too.
+///
+/// ```
+/// use difflab_algorithms::{Error, FixedWeights, NoParameters, Registry, Rule, Setup, Weights};
+///
+/// /// Half to the node itself, and half shared equally over its neighbourhood.
+/// struct Lazy(Weights);
+///
+/// impl Rule for Lazy {
+///     type Parameters = NoParameters;
+///
+///     fn new(_: NoParameters, setup: &Setup) -> Result<Self, Error> {
+///         let (graph, mut entries) = (&setup.network.graph, Vec::new());
+///         for k in 0..graph.nodes() {
+///             let share = 0.5 / graph.neighbourhood(k).len() as f64;
+///             for i in graph.neighbourhood(k).iter().map(|&i| i as usize) {
+///                 entries.push((i, k, if i == k { 0.5 + share } else { share }));
+///             }
+///         }
+///         Weights::from_entries(setup.network, &entries).map(Self).map_err(|error| Error::new("", error))
+///     }
+/// }
+///
+/// impl FixedWeights for Lazy {
+///     fn weights(self) -> Weights {
+///         self.0
+///     }
+/// }
+///
+/// let registry = Registry::default().fixed_weights::<Lazy>("lazy");
+/// assert!(registry.names(difflab_algorithms::Kind::Combine).contains(&"lazy"));
+/// ```
 pub trait FixedWeights: Rule {
     /// The weights, on the graph of the [`Setup`](crate::Setup).
     fn weights(self) -> Weights;

@@ -126,7 +126,7 @@ impl Simulation {
         let results = self.iterations as f64 * (size_of::<Sums>() as f64 + 8.0 * recorded);
         let vector = (8 * self.batch_width()) as f64;
         let states = self.algorithms.iter().map(|algorithm| vector * learner::vectors(algorithm, taps) + results);
-        2.0 * nodes * taps * vector + states.sum::<f64>()
+        nodes * (2.0 * taps + 24.0) * vector + states.sum::<f64>()
     }
 
     /// Where a range of batches divides in the one tree along which tallies are summed. Tallies of the two sides,

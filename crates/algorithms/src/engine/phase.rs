@@ -71,7 +71,7 @@ impl<L: Pack> Memory<L> {
             states.extend(state.into_iter().map(|value| zero.constant(value)));
         }
         let random = Draws::uniform(zero, context.seed, purpose, context.batch);
-        Self { zero: zero, states, width, random }
+        Self { zero, states, width, random }
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use super::Links;
 use super::phase::{Board, Context, Memory, erase};
 use super::source::Instant;
 use crate::simd::{Pack, keep_only, with_pack};
-use crate::{Algorithm, Operand, Sampling, Strategy};
+use crate::{Algorithm, Operand, Rate, Sampling, Strategy};
 
 const MAX_SHARED: usize = 4;
 
@@ -14,6 +14,7 @@ const MAX_SHARED: usize = 4;
 pub(crate) trait AnySampling: Any + Send + Sync {
     /// A `Box<dyn SamplingPhase<L>>`.
     fn phase(self: Arc<Self>, context: Context) -> Box<dyn Any>;
+    fn rate(&self) -> Rate;
     fn state_width(&self) -> usize;
     fn multiplications(&self, neighbourhood: usize) -> usize;
 }
@@ -29,6 +30,10 @@ impl<R: Sampling> AnySampling for R {
     fn phase(self: Arc<Self>, context: Context) -> Box<dyn Any> {
         const { assert!(R::SHARED <= MAX_SHARED, "a sampling rule may share at most 4 numbers") };
         with_pack!(context.instructions, context.width, zero => erase(Phase::boxed(zero, self, context)))
+    }
+
+    fn rate(&self) -> Rate {
+        Sampling::rate(self)
     }
 
     fn state_width(&self) -> usize {

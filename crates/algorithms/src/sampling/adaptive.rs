@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::mixing::{self, ALPHA_MAX, Mixing};
-use crate::{Error, Node, Real, Rule, Sampling, Setup};
+use crate::{Error, Node, Rate, Real, Rule, Sampling, Setup};
 
 /// Adaptive sampling with a fixed penalty.
 #[derive(Deserialize, JsonSchema)]
@@ -69,5 +69,9 @@ impl Sampling for As {
     fn update<R: Real>(&self, node: &mut Node<R>, sampled: R::Mask, heard: &[R]) {
         let (penalty, margin) = (node.constant(self.penalty), node.constant(self.margin));
         node.state[ALPHA] = self.mixing.advance(node.state[ALPHA], sampled, heard[HELD], penalty, margin);
+    }
+
+    fn rate(&self) -> Rate {
+        Rate::FallsBelow(self.penalty)
     }
 }

@@ -1,6 +1,6 @@
 //! Full sampling: ζ = 1.
 
-use crate::{Error, NoParameters, Node, Real, Rule, Sampling, Setup};
+use crate::{Error, NoParameters, Node, Rate, Real, Rule, Sampling, Setup};
 
 /// Every node at every instant.
 pub struct Always;
@@ -17,5 +17,9 @@ impl Sampling for Always {
     #[inline(always)]
     fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
         node.constant(1.0).gt(0.0)
+    }
+
+    fn rate(&self) -> Rate {
+        Rate::Constant
     }
 }

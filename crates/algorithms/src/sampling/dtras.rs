@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::mixing::{self, ALPHA_MAX, Mixing};
 use super::noise_estimate::{self, NoiseEstimate};
-use crate::{Bounds, Error, Node, Real, Rule, Sampling, Setup, Source};
+use crate::{Bounds, Error, Node, Rate, Real, Rule, Sampling, Setup, Source};
 
 /// Dynamic-tuning-and-resetting adaptive sampling.
 #[derive(Deserialize, JsonSchema)]
@@ -119,5 +119,12 @@ impl Sampling for Dtras {
             alpha = estimate.revise(&mut node.state[ALPHA + 1..], alpha, error_power, noise);
         }
         node.state[ALPHA] = alpha;
+    }
+
+    fn rate(&self) -> Rate {
+        // An estimate of the noise follows the error to any level.
+        let noise =
+            if self.knows_noise() { self.noise.iter().sum::<f64>() / self.noise.len() as f64 } else { f64::INFINITY };
+        Rate::FallsBelow(self.gamma * noise)
     }
 }

@@ -16,8 +16,19 @@ pub use round_robin::RoundRobin;
 
 use crate::{Node, Real, Rule};
 
-/// A rule for `sampling:`. At each instant the engine calls the three methods in order, each for all nodes.
-/// Mark them `#[inline(always)]`, or they are compiled without the CPU's wide registers.
+/// How the share of sampled nodes behaves.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Rate {
+    /// It does not change with time, so there is no switch to look for.
+    Constant,
+    /// It may change.
+    Varies,
+    /// It starts at 1, and falls in time if the mean squared error is below this. Until then there is no steady state.
+    FallsBelow(f64),
+}
+
+/// A rule for `sampling:`. At each instant the engine calls `sample` for all nodes, and then, if the rule has state,
+/// `measure` and `update`. Mark those three `#[inline(always)]`, or they are compiled without the CPU's wide registers.
 pub trait Sampling: Rule {
     /// How many numbers at the start of a node's state its neighbours get to hear. At most 4.
     const SHARED: usize = 0;
@@ -32,4 +43,9 @@ pub trait Sampling: Rule {
     /// Prepares the next decision. `heard[j]` is Σ_i c_ik `state[j]` of node i, as `measure` left them.
     #[inline(always)]
     fn update<R: Real>(&self, _node: &mut Node<R>, _sampled: R::Mask, _heard: &[R]) {}
+
+    /// How the share of sampled nodes behaves, which the summary uses.
+    fn rate(&self) -> Rate {
+        Rate::Varies
+    }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Bounds, Error, Node, NodeValues, PerNode, Real, Rule, Sampling, Setup};
+use crate::{Bounds, Error, Node, NodeValues, PerNode, Rate, Real, Rule, Sampling, Setup};
 
 /// Random sampling.
 #[derive(Deserialize, JsonSchema)]
@@ -31,5 +31,9 @@ impl Sampling for Random {
     #[inline(always)]
     fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
         node.uniform().lt(node.value(&self.probability))
+    }
+
+    fn rate(&self) -> Rate {
+        if self.probability.stages().len() == 1 { Rate::Constant } else { Rate::Varies }
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Bounds, Error, Node, Real, Rule, Sampling, Setup};
+use crate::{Bounds, Error, Node, Rate, Real, Rule, Sampling, Setup};
 
 /// Sampling in turn.
 #[derive(Deserialize, JsonSchema)]
@@ -39,5 +39,9 @@ impl Sampling for RoundRobin {
         let due = node.state[0].eq(0.0);
         node.state[0] = R::select(due, self.period as f64, node.state[0]) - 1.0;
         due
+    }
+
+    fn rate(&self) -> Rate {
+        Rate::Constant
     }
 }

@@ -1,5 +1,6 @@
 //! An experiment as it was written: a tree of settings, and where its input files are.
 
+mod defaults;
 mod sweep;
 pub(crate) mod tree;
 mod yaml;
@@ -10,11 +11,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+pub(crate) use defaults::resolved;
 pub(crate) use sweep::Sweep;
 
 use crate::error::Fault;
-use crate::input::{self, Array};
-use crate::{Error, Manifest, Mode, limits};
+use crate::{Error, Manifest, Mode, input, limits};
 
 /// An experiment as it was written. Nothing but its syntax is checked until it becomes a [`Study`](crate::Study).
 #[derive(Debug, Clone)]
@@ -36,7 +37,7 @@ impl Document {
         let (name, folder) = (path.display().to_string(), path.parent().unwrap_or(Path::new("")));
         if path.file_name().is_some_and(|file| file == Manifest::FILE) {
             crate::Folder::recover(folder)?;
-            let manifest = Manifest::read(path)?;
+            let manifest = Manifest::of_result(path)?;
             let inputs = folder.join(manifest.input_folder.as_deref().unwrap_or_default());
             let mut document = Self::from_tree(&name, manifest.experiment.clone(), &inputs)?;
             for (name, path) in manifest.attachments.iter().map(|name| (name, folder.join(name))) {
@@ -112,7 +113,7 @@ impl Document {
 
     /// Supplies a matrix, given row by row, as the CSV file `name`.
     pub fn attach_matrix(&mut self, name: &str, columns: usize, values: &[f64]) {
-        self.attach(name, Array::csv(columns, values.iter().copied()).into_bytes());
+        self.attach(name, input::csv(columns, values).into_bytes());
     }
 
     /// If it was read from a manifest, what was computed then.

@@ -88,12 +88,17 @@ impl Sweep {
         axes.flat_map(|(axis, place)| axis.iter().map(move |(key, values)| (key.as_str(), &values[place]))).collect()
     }
 
-    /// A point in a few words: the first key of each axis but `except`, by its shortest distinct name.
-    pub fn describe(&self, point: usize, except: Option<usize>) -> Vec<String> {
+    /// A point in a few words: the first key of each axis, by its shortest distinct name. It leaves out the axis
+    /// `except`, and those that change only other algorithms than this one.
+    pub fn describe(&self, point: usize, algorithm: &str, except: Option<usize>) -> Vec<String> {
+        let own = format!("algorithms.{algorithm}.");
+        let matters = |key: &String| !key.starts_with("algorithms.") || format!("{key}.").starts_with(&own);
         let axes = self.axes.iter().zip(self.position(point)).enumerate().filter(|(index, _)| Some(*index) != except);
-        axes.filter_map(|(_, (axis, place))| axis.first().map(|(key, values)| (key, &values[place])))
-            .map(|(key, value)| format!("{} = {}", symbol(self.short_name(key)), tree::show(value)))
-            .collect()
+        axes.filter_map(|(_, (axis, place))| {
+            axis.iter().find(|(key, _)| matters(key)).map(|(key, values)| (key, &values[place]))
+        })
+        .map(|(key, value)| format!("{} = {}", symbol(self.short_name(key)), tree::show(value)))
+        .collect()
     }
 
     pub fn short_name<'a>(&self, key: &'a str) -> &'a str {

@@ -11,7 +11,16 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 pub fn is_comment(line: &str) -> bool {
-    line.trim_start().starts_with(['#', '%']) && !line.starts_with("#N/A") || line.trim_start().starts_with("//")
+    let (line, failed_formulas) =
+        (line.trim_start(), ["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"]);
+    (line.starts_with(['#', '%']) || line.starts_with("//"))
+        && !failed_formulas.iter().any(|cell| line.starts_with(cell))
+}
+
+/// A line without the dictionary of attributes that networkx writes after a link.
+pub fn without_attributes(line: &str) -> &str {
+    let start = line.find("{'").or(line.find("{}")).filter(|_| line.trim_end().ends_with('}'));
+    start.map_or(line, |start| line[..start].trim_end_matches([' ', '\t', ',', ';']))
 }
 
 /// A number with either decimal mark, or a truth value as a spreadsheet writes it.

@@ -3,6 +3,8 @@
 mod array;
 mod columns;
 mod dialect;
+mod header;
+mod mat;
 mod network;
 mod sheet;
 
@@ -14,9 +16,11 @@ use std::sync::{Arc, Mutex};
 use indexmap::{IndexMap, IndexSet};
 use sha2::{Digest, Sha256};
 
-pub(crate) use array::Array;
-pub(crate) use columns::{Series, match_names, series, vector};
-pub(crate) use network::{Square, edges, node_name, positions, square};
+use array::Array;
+pub(crate) use array::csv;
+pub(crate) use columns::{Series, series, vector};
+pub(crate) use header::{match_names, node_name};
+pub(crate) use network::{Square, edges, positions, square};
 use sheet::Sheet;
 
 use crate::spec::FileSpec;
@@ -116,18 +120,21 @@ impl Source<'_> {
         decode(&self.inputs.bytes(&self.spec.file)?)
     }
 
-    fn is_mat(&self) -> Result<bool, String> {
-        Ok(self.spec.file.to_lowercase().ends_with(".mat")
-            || self.inputs.bytes(&self.spec.file)?.starts_with(b"MATLAB "))
+    /// The matrix that is asked for, if the file is a MAT-file. `save -ascii` gives a table that name too.
+    fn array(&self) -> Result<Option<Array>, String> {
+        let bytes = self.inputs.bytes(&self.spec.file)?;
+        let is_mat =
+            mat::is_mat(&bytes) || (self.spec.file.to_lowercase().ends_with(".mat") && decode(&bytes).is_err());
+        is_mat.then(|| mat::read(&bytes, self.spec.variable.as_deref())).transpose()
     }
 
-    fn array(&self) -> Result<Array, String> {
-        Array::from_mat(&self.inputs.bytes(&self.spec.file)?, self.spec.variable.as_deref())
-    }
-
-    /// The column that `variable` names, if the file is a table.
-    fn column_name(&self) -> Result<Option<&str>, String> {
-        Ok(if self.is_mat()? { None } else { self.spec.variable.as_deref() })
+    /// The file as a table of which no one column is picked.
+    fn whole_sheet(&self) -> Result<Arc<Sheet>, String> {
+        match (self.array()?, &self.spec.variable) {
+            (Some(array), _) => Sheet::parse(&csv(array.columns, &array.dense()?), false).map(Arc::new),
+            (None, Some(name)) => Err(format!("`variable: {name}` needs a MAT-file, and this is a table")),
+            (None, None) => self.sheet(false),
+        }
     }
 
     /// The file as a table. `one_column` says that a single column is plausible, so a comma may be a decimal one.
@@ -136,8 +143,7 @@ impl Source<'_> {
         if let Some(sheet) = lock(&self.inputs.sheets).get(&key) {
             return Ok(sheet.clone());
         }
-        let text = if self.is_mat()? { self.array()?.to_csv()? } else { self.text()? };
-        let sheet = Arc::new(Sheet::parse(&text, one_column)?);
+        let sheet = Arc::new(Sheet::parse(&self.text()?, one_column)?);
         lock(&self.inputs.sheets).insert(key, sheet.clone());
         Ok(sheet)
     }

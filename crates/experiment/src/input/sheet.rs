@@ -7,6 +7,8 @@ use super::{Note, dialect};
 #[derive(Debug)]
 pub struct Row {
     pub line: usize,
+    /// Whether it starts with a quote.
+    pub quoted: bool,
     cells: StringRecord,
     /// The empty columns on the left.
     margin: usize,
@@ -36,7 +38,15 @@ impl Row {
 
     /// Whether it holds words and no number, as a header does.
     pub fn is_words(&self) -> bool {
-        self.has_text() && !self.has_number()
+        let is_heading = |cell: &str| cell.is_empty() || is_text(cell);
+        // Alone on its line, something like `O.5` or `1+2i` is more likely a damaged number.
+        let damaged = |cell: &str| {
+            cell.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
+                || cell.split('.').skip(1).any(|after| after.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        self.has_text()
+            && self.cells.iter().map(str::trim).all(is_heading)
+            && !(self.filled() == 1 && damaged(self.cell(0)))
     }
 
     /// The number in a cell, or `None` if it is missing.
@@ -73,6 +83,10 @@ pub struct Sheet {
     pub comment: Option<Row>,
     /// The lines between the rows that hold separators and nothing else.
     pub hollow: Vec<usize>,
+    /// The first such line anywhere.
+    pub first_hollow: Option<usize>,
+    /// The first comment between the rows that has as many cells as they do.
+    pub commented: Option<usize>,
     /// The first line between the rows that holds nothing at all.
     pub blank: Option<usize>,
 }
@@ -80,6 +94,11 @@ pub struct Sheet {
 impl Sheet {
     pub fn parse(text: &str, one_column: bool) -> Result<Self, String> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+        let text = if text.contains('{') {
+            text.lines().flat_map(|line| [dialect::without_attributes(line), "\n"]).collect()
+        } else {
+            text
+        };
         let separator = dialect::separator(&text, one_column)?;
         let mut splitter = Splitter::new(separator);
         let (mut rows, mut comments, mut hollow, mut blanks) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -126,9 +145,16 @@ impl Sheet {
             .iter()
             .rfind(|comment| comment.0 < first)
             .and_then(|&(line, text)| splitter.split(line, text).ok());
+        let mut among_rows = comments.iter().filter(|comment| comment.0 > first);
+        let commented = among_rows
+            .find(|&&(line, text)| {
+                splitter.split(line, text).is_ok_and(|row| row.filled() == end && (end > 1 || row.has_number()))
+            })
+            .map(|comment| comment.0);
+        let first_hollow = hollow.first().copied();
         hollow.retain(|line| (first..last).contains(line));
         let blank = blanks.into_iter().find(|line| (data..last).contains(line));
-        let sheet = Self { rows, width: end - margin, titles, comment, hollow, blank };
+        let sheet = Self { rows, width: end - margin, titles, comment, hollow, first_hollow, commented, blank };
         sheet.check_decimal_marks(separator)?;
         Ok(sheet)
     }
@@ -153,13 +179,14 @@ impl Sheet {
         }
     }
 
-    /// The last of the rows of words at the top, and the rows below it.
-    pub fn header(&self, note: Note) -> (Option<&Row>, &[Row]) {
-        let (words, body) = self.rows.split_at(self.rows.iter().take_while(|row| row.is_words()).count());
-        for title in self.titles.iter().chain(&words[..words.len().saturating_sub(1)]) {
-            note(format!("line {} was skipped as a title", title.line));
+    /// Mentions the titles and the rows of `words`, but for the `header` line, and any data that was commented out.
+    pub fn note_skipped(&self, words: &[Row], header: usize, note: Note) {
+        for row in self.titles.iter().chain(words).filter(|row| row.line != header) {
+            note(format!("line {} was skipped, as neither the header nor data", row.line));
         }
-        (words.last(), body)
+        self.commented
+            .iter()
+            .for_each(|line| note(format!("line {line} looks like data, but was skipped as a comment")));
     }
 }
 
@@ -179,7 +206,7 @@ impl Splitter {
     }
 
     fn split(&mut self, line: usize, content: &str) -> Result<Row, String> {
-        let (mut cells, mark) = (StringRecord::new(), char::from(self.separator));
+        let (mut cells, mark, quoted) = (StringRecord::new(), char::from(self.separator), content.starts_with('"'));
         let content = match self.separator {
             b' ' => content.split_whitespace().collect::<Vec<_>>().join(" "),
             // A quote opens a cell only at its very start.
@@ -191,6 +218,6 @@ impl Splitter {
             .seek_raw(std::io::SeekFrom::Start(0), csv::Position::new())
             .and_then(|()| self.reader.read_record(&mut cells));
         read.map_err(|error| format!("line {line}: {error}"))?;
-        Ok(Row { line, cells, margin: 0 })
+        Ok(Row { line, quoted, cells, margin: 0 })
     }
 }

@@ -1,6 +1,6 @@
 //! The figure of a result, from its tables and its layout alone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -11,7 +11,10 @@ use super::layout::{Along, Chart, Layout, Panel};
 use crate::document::tree;
 use crate::manifest::Drawn;
 use crate::spec::{ModelName, Picture};
-use crate::{Block, Cell, Results};
+use crate::{Block, Results};
+
+/// How far below its start rounding stops a simulated error.
+const ROUNDING_DB: f64 = 330.0;
 
 pub(crate) fn figure(results: &Results, layout: &Layout) -> Figure {
     let drawn = &results.manifest.drawn;
@@ -49,13 +52,23 @@ fn blows_up(column: &str) -> bool {
 }
 
 /// One curve, with no group yet. `row` is its row of the summary.
-pub(crate) fn curve_series(curve: &Block, row: &Block, x: &str, y: &str) -> Series {
+fn curve_series(curve: &Block, row: &Block, x: &str, y: &str) -> Series {
     let (low, high) = (curve.numbers("nmsd_low_db"), curve.numbers("nmsd_high_db"));
-    let low = if low.is_empty() { vec![f64::NAN; high.len()] } else { low.to_vec() };
+    // A band with no lower edge shows its upper half, and hides no other curve.
+    let mut values = curve.numbers(y).to_vec();
+    let low = values
+        .iter()
+        .enumerate()
+        .map(|(at, &mean)| low.get(at).copied().filter(|edge| !edge.is_nan()).unwrap_or(mean))
+        .collect();
+    // Without noise a model falls for ever, far below the rounding that stops any simulation.
+    if let (true, Some(start)) = (blows_up(y) && !curve.is_simulated(), values.first().copied()) {
+        values.iter_mut().filter(|level| **level < start - ROUNDING_DB).for_each(|level| *level = f64::NAN);
+    }
     Series {
         model: model(curve),
         x: curve.numbers(x).to_vec(),
-        y: curve.numbers(y).to_vec(),
+        y: values,
         band: (y == "nmsd_db" && !high.is_empty()).then(|| [low, high.to_vec()]),
         diverges: row.diverged() && blows_up(y),
         ..Series::default()
@@ -72,7 +85,7 @@ struct Painter<'a> {
 impl<'a> Painter<'a> {
     /// The group and the legend text of a row, leaving out the axis along which it is drawn.
     fn group(&mut self, row: &'a Block, except: Option<usize>) -> (usize, String) {
-        let settings = self.layout.sweep.describe(row.point(), except);
+        let settings = self.layout.sweep.describe(row.point(), row.text("algorithm"), except);
         let label =
             [row.text("label")].into_iter().chain(settings.iter().map(String::as_str)).collect::<Vec<_>>().join(", ");
         (self.groups.insert_full((row.text("algorithm"), settings)).0, label)
@@ -93,7 +106,11 @@ impl<'a> Painter<'a> {
                 let (group, label) = self.group(row, None);
                 Series { group, label, ..curve_series(curve, row, x, chart.column) }
             });
-            series.collect()
+            // A sweep repeats the curves of an algorithm that it does not touch.
+            let mut seen = HashSet::new();
+            series
+                .filter(|series| seen.insert((series.group, series.model.as_ref().map(|model| model.style))))
+                .collect()
         } else {
             self.summary_series(chart, &rows, &mut x_axis.categories)
         };
@@ -122,7 +139,7 @@ impl<'a> Painter<'a> {
                     categories.len() - 1
                 }) as f64,
             };
-            let unbounded = blows_up(chart.column) && (row.diverged() || row.cell("stable") == &Cell::Flag(false));
+            let unbounded = blows_up(chart.column) && (row.diverged() || row.unstable());
             let y = if unbounded { f64::INFINITY } else { row.number(chart.column) };
             let [low, high] = ["low", "high"].map(|edge| row.number(&format!("{stem}_{edge}_db")));
             let (group, label) = self.group(row, except);

@@ -92,6 +92,24 @@ impl Folder {
         Ok(old.files)
     }
 
+    /// Refuses to replace a result if one of its files is an input of the new one, whose paths start at `base`.
+    pub(crate) fn spare_inputs(&self, base: &Path, new: &Manifest) -> Result<(), Error> {
+        let on_disk = new.inputs.keys().filter(|name| !new.attachments.contains(name));
+        let inputs: Vec<_> = on_disk.filter_map(|name| base.join(name).canonicalize().ok()).collect();
+        let old = if inputs.is_empty() { Vec::new() } else { self.manifest()?.unwrap_or_default().files };
+        match old
+            .iter()
+            .map(|name| self.path.join(name))
+            .find(|path| path.canonicalize().is_ok_and(|p| inputs.contains(&p)))
+        {
+            Some(path) => Err(Error::Output(format!(
+                "{} is an input, and would be replaced; choose another folder",
+                path.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     pub(crate) fn stage(&self) -> Result<Staging<'_>, Error> {
         let path = self.work("new");
         absent_is_fine(fs::remove_dir_all(&path))

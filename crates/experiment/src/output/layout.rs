@@ -206,7 +206,7 @@ fn swept_label(key: &str) -> String {
     label.into()
 }
 
-pub(crate) fn axis_label(column: &str) -> String {
+fn axis_label(column: &str) -> String {
     let label = match column {
         "n" => "Iteration n",
         "sampled" => "Sampling probability",

@@ -1,7 +1,7 @@
 //! `curves.mat`: a matrix for each quantity with a column for each curve, so that `plot(n, nmsd_db)` works.
 //!
-//! It is written here, and not by the library that reads MAT-files, because that one puts the time of day in the file
-//! and ignores a full disk.
+//! It is written here because the one crate that writes this format puts the time of day in the file, and ignores a
+//! full disk.
 
 use std::io::{self, Write};
 

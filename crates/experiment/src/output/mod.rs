@@ -7,15 +7,16 @@ mod folder;
 mod latex;
 mod layout;
 mod mat;
+pub(crate) mod overlay;
 pub(crate) mod screen;
 
 use rayon::prelude::*;
 
 pub(crate) use checkpoints::Checkpoints;
-pub(crate) use figure::{curve_series, figure};
+pub(crate) use figure::figure;
 pub use folder::Folder;
 pub(crate) use folder::Staging;
-pub(crate) use layout::{Layout, axis_label};
+pub(crate) use layout::Layout;
 
 use crate::spec::Format;
 use crate::{Error, Results};

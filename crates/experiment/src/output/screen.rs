@@ -3,11 +3,13 @@
 use comfy_table::{CellAlignment, presets};
 
 use crate::document::Sweep;
-use crate::{Block, Cell, Results};
+use crate::{Block, Results};
 
 /// The most rows, and the most remarks of one kind, that a screen shows.
 const MAX_ROWS: usize = 60;
 const MAX_REMARKS: usize = 5;
+/// The margin in dB beyond which both edges of an interval are shown.
+const LOPSIDED: f64 = 0.6;
 
 /// Rounded columns with a heading each. Columns that are empty throughout are left out.
 pub struct Digest {
@@ -34,12 +36,18 @@ fn steady(row: &Block, name: &str) -> String {
     let value = row.number(&format!("steady_{name}_db"));
     if row.diverged() {
         "diverged".into()
-    } else if row.cell("stable") == &Cell::Flag(false) {
+    } else if row.unstable() {
         "unstable".into()
     } else if value.is_nan() {
         if row.number(&format!("window_{name}_db")).is_nan() { "" } else { "not settled" }.into()
     } else {
-        with_margin(fixed(value, 2), row.number(&format!("steady_{name}_high_db")) - value)
+        let [low, high] = ["low", "high"].map(|edge| row.number(&format!("steady_{name}_{edge}_db")));
+        // A wide interval is lopsided in decibels.
+        match high - value {
+            margin if margin > LOPSIDED && low.is_nan() => format!("{value:.2} (≤ {high:.1})"),
+            margin if margin > LOPSIDED => format!("{value:.2} ({low:.1} to {high:.1})"),
+            margin => with_margin(fixed(value, 2), margin),
+        }
     }
 }
 
@@ -118,7 +126,8 @@ impl Digest {
 pub fn report(results: &Results) -> String {
     let (size, title) = (&results.manifest.network, results.title());
     let mut text = if title.is_empty() { String::new() } else { format!("{title}\n") };
-    text += &format!("{} nodes, {} links\n", size.nodes, size.links);
+    let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    text += &format!("{}, {}\n", count(size.nodes, "node"), count(size.links, "link"));
     let (summary, gaps) = (Digest::summary(results, true), Digest::gaps(results));
     if !summary.rows.is_empty() {
         text += &format!(
@@ -140,8 +149,8 @@ pub fn remarks(results: &Results) -> Vec<String> {
         rows.iter().map(|row| row.number("components") as usize).fold(results.manifest.network.components, usize::max);
     let mut remarks =
         Vec::from_iter((parts > 1).then(|| format!("The network is disconnected: its {parts} parts learn apart.")));
-    for remark in [divergence, unsettled] {
-        let all: Vec<_> =
+    for remark in [divergence, unsettled, bursts] {
+        let all: indexmap::IndexSet<_> =
             rows.iter().filter_map(|row| Some(format!("{} {}.", name(row, &sweep), remark(row)?))).collect();
         remarks.extend(all.iter().take(MAX_REMARKS).cloned());
         remarks
@@ -152,7 +161,7 @@ pub fn remarks(results: &Results) -> Vec<String> {
 
 fn name(row: &Block, sweep: &Sweep) -> String {
     let model = (!row.is_simulated()).then(|| format!("{} model", row.text("source")));
-    let details: Vec<_> = model.into_iter().chain(sweep.describe(row.point(), None)).collect();
+    let details: Vec<_> = model.into_iter().chain(sweep.describe(row.point(), row.text("algorithm"), None)).collect();
     if details.is_empty() {
         row.text("label").into()
     } else {
@@ -168,15 +177,25 @@ fn divergence(row: &Block) -> Option<String> {
     } else {
         let scale = Some(row.number("max_step_scale")).filter(|scale| *scale < 1.0);
         let advice = scale.map_or(String::new(), |scale| format!("; it needs step sizes under {scale:.3} times these"));
-        (row.diverged() || row.cell("stable") == &Cell::Flag(false))
-            .then(|| format!("is unstable in the mean square{advice}"))
+        (row.diverged() || row.unstable()).then(|| format!("is unstable in the mean square{advice}"))
     }
 }
 
 fn unsettled(row: &Block) -> Option<String> {
     let mean = [row.number("window_nmsd_db"), row.number("window_nmse_db")].into_iter().find(|mean| !mean.is_nan())?;
-    let moving = row.cell("converged") == &Cell::Flag(false) && divergence(row).is_none();
-    moving.then(|| {
-        format!("has not settled in the steady window, where it averages {mean:.2} dB; it may need more iterations")
-    })
+    let moving = !row.converged() && divergence(row).is_none();
+    let advice = match () {
+        () if row.number("limit_nmsd_db") == f64::NEG_INFINITY => "without noise it falls for ever",
+        () if row.number("simulated_runs") < 8.0 => {
+            "it may need more iterations, and with under 8 runs this is hard to judge"
+        }
+        () => "it may need more iterations",
+    };
+    moving.then(|| format!("has not settled in the steady window, where it averages {mean:.2} dB; {advice}"))
+}
+
+fn bursts(row: &Block) -> Option<String> {
+    let uneven = row.number("simulated_runs") >= 8.0 && row.number("window_nmsd_se_db") > 1.0 && row.converged();
+    let remark = "owes its mean to a few runs, so its interval is rough; the models leave out a delay line's bursts";
+    uneven.then(|| remark.into())
 }

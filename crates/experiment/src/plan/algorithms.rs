@@ -36,7 +36,7 @@ fn entry(name: &str, mut tree: Value, scope: Scope) -> Result<Entry, Fault> {
         {
             let read = |square| entries(square, scope);
             *matrix = Fault::read(matrix)
-                .and_then(|data| with_square(&data, scope.inputs, read))
+                .and_then(|data| with_square(&data, scope.inputs, &scope.network.labels, read))
                 .at(&format!("{key}.matrix"))?;
         }
     }

@@ -42,7 +42,7 @@ impl Job {
             let key = format!("algorithms.{}", entry.name);
             let algorithm = Algorithm::new(&entry.parts, registry, &plan.network, signals, plan.seed).at(&key)?;
             let translate = |&name: &ModelName| {
-                models::translate(name, &algorithm, &entry.parts, signals)
+                models::translate(name, &algorithm, &entry.parts, signals, plan.iterations)
                     .map(|(model, setting)| (index, name, model, setting))
             };
             for name in &entry.models {

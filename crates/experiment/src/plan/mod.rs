@@ -21,7 +21,7 @@ pub(crate) use recorded::LAST_VALUE;
 use crate::document::tree;
 use crate::error::{Context, Fault};
 use crate::input::{self, Inputs};
-use crate::spec::{Experiment, FileSpec, ModelName, NetworkSpec, Preprocess, RecordSpec};
+use crate::spec::{DEFAULT_RUNS, Experiment, FileSpec, ModelName, NetworkSpec, Preprocess, RecordSpec};
 use crate::{Mode, limits};
 
 /// Everything that the results of a point depend on. It needs no file, so it can travel to another machine.
@@ -117,7 +117,7 @@ impl Planner {
             Some(Source::Recorded(recorded)) => recorded::extent(recorded, runs, iterations)?,
             _ => {
                 let missing = || Fault::new("", "missing key `iterations`, the number of instants to simulate");
-                (runs.unwrap_or(100), iterations.or(specs.is_empty().then_some(1)).ok_or_else(missing)?)
+                (runs.unwrap_or(DEFAULT_RUNS), iterations.or(specs.is_empty().then_some(1)).ok_or_else(missing)?)
             }
         };
         let steady = match experiment.steady.map(|window| [window.from, window.to.unwrap_or(iterations)]) {
@@ -130,13 +130,15 @@ impl Planner {
                 ));
             }
         };
-        if let Some(Source::Generated(generated)) = signals.as_ref().map(|signals| &signals.source)
-            && let Some(late) = generated.changes.iter().find(|change| change.at > iterations)
-        {
-            self.inputs.note(format!("the change at n = {} comes after the last instant, {iterations}", late.at));
-        }
 
         let algorithms = algorithms::resolve(&specs, scope).at("algorithms")?;
+        let changes = signals.iter().flat_map(Signals::changes).map(|change| change.at);
+        if let Some(late) = changes
+            .chain(algorithms.iter().flat_map(|entry| entry.parts.scheduled_changes()))
+            .find(|&at| at > iterations)
+        {
+            self.inputs.note(format!("the change at n = {late} comes after the last instant, {iterations}"));
+        }
         let baseline =
             experiment.baseline.as_ref().map(|name| algorithms::find(specs.keys(), name)).transpose().at("baseline")?;
         let has_system = signals.as_ref().is_some_and(|signals| signals.system.is_some());

@@ -24,12 +24,18 @@ pub fn translate(
     algorithm: &Algorithm,
     parts: &Parts,
     signals: &Signals,
+    iterations: usize,
 ) -> Result<(Model, Setting), String> {
     let assumes = |what: &str| format!("the {} model assumes {what}", name.key());
     let (Source::Generated(generated), Some(system)) = (&signals.source, &signals.system) else {
         return Err(assumes("generated Gaussian signals, not recorded ones"));
     };
     let nodes = signals.nodes();
+    // A stage that is never reached must not decide the limit.
+    let schedule = |values: &NodeValues| {
+        let reached = values.stages().iter().filter(|stage| stage.from <= iterations);
+        Schedule { stages: reached.map(|stage| (stage.from, stage.values.clone())).collect() }
+    };
     let dtras = || match algorithm.sampling_rule::<Dtras>() {
         None => Err(assumes("`dtras` sampling; for `always` and `random`, use mean_square")),
         Some(rule) if !rule.knows_noise() => Err(assumes("`noise: known`")),
@@ -86,8 +92,4 @@ pub fn translate(
     };
     model.check(&setting).map_err(|error| error.0)?;
     Ok((model, setting))
-}
-
-fn schedule(values: &NodeValues) -> Schedule {
-    Schedule { stages: values.stages().iter().map(|stage| (stage.from, stage.values.clone())).collect() }
 }

@@ -29,7 +29,7 @@ pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Inputs) -> Result<Network
         NetworkSpec::Edges(Data::File(file)) => {
             inputs.with(file, |source| Network::from_pairs(&input::edges(source)?).map_err(text)).at("edges")
         }
-        NetworkSpec::Adjacency(data) => with_square(data, inputs, adjacency).at("adjacency"),
+        NetworkSpec::Adjacency(data) => with_square(data, inputs, &[], adjacency).at("adjacency"),
         NetworkSpec::Positions { file, variable, radius, nearest } => {
             let reach = match (*radius, *nearest) {
                 (Some(radius), None) => Reach::Radius(Bounds::POSITIVE.check("positions.radius", radius)?),
@@ -70,10 +70,11 @@ fn pairs(items: &[Value]) -> Result<Vec<[String; 2]>, Fault> {
 pub fn with_square<T>(
     data: &Data,
     inputs: &Inputs,
+    labels: &[String],
     build: impl FnOnce(Square) -> Result<T, String>,
 ) -> Result<T, Fault> {
     let rows: Vec<Vec<f64>> = match data {
-        Data::File(file) => return inputs.with(file, |source| build(input::square(source)?)).at(""),
+        Data::File(file) => return inputs.with(file, |source| build(input::square(source, labels)?)).at(""),
         Data::List(rows) => Fault::read(&rows.clone().into())?,
     };
     if let Some(index) = rows.iter().position(|row| row.len() != rows.len()) {

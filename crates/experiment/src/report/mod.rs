@@ -45,7 +45,7 @@ pub(crate) fn tables(job: &Job, tally: Option<Tally>, predictions: Vec<Predictio
         let mut blocks = Vec::new();
         let simulated = job.simulation.as_ref().zip(tally.as_ref()).map(|(simulation, tally)| {
             let (own, curve) = (&tally.algorithms[index], Curve::simulated(plan, &tally.algorithms[index]));
-            let row = summary::simulated(plan, index, &simulation.algorithms[index], tally, &curve);
+            let row = summary::simulated(plan, index, simulation, tally, &curve);
             blocks.extend(nodes::summary(plan, index, own, &row).map(|block| (NODE_SUMMARY, block)));
             blocks.extend(nodes::estimates(plan, index, own).map(|block| (ESTIMATES, block)));
             blocks.extend(nodes::trajectories(plan, index, own).into_iter().map(|block| (NODES, block)));

@@ -4,7 +4,7 @@ use difflab_algorithms::{AlgorithmTally, Quantity};
 
 use super::statistics::decibels;
 use crate::plan::Plan;
-use crate::{Block, Cell, Column};
+use crate::{Block, Column};
 
 /// A block with a row for each node, unless the algorithm diverged.
 fn per_node(plan: &Plan, algorithm: usize, tally: &AlgorithmTally) -> Option<Block> {
@@ -18,7 +18,7 @@ fn per_node(plan: &Plan, algorithm: usize, tally: &AlgorithmTally) -> Option<Blo
 pub(super) fn summary(plan: &Plan, algorithm: usize, tally: &AlgorithmTally, row: &Block) -> Option<Block> {
     let mut block = per_node(plan, algorithm, tally)?;
     let has_system = plan.signals.as_ref()?.system.is_some();
-    let converged = row.cell("converged") == &Cell::Flag(true);
+    let converged = row.converged();
     for (prefix, defined) in [("steady", converged), ("window", true)] {
         let mean = |sum: &f64, defined: bool| if defined { sum / plan.runs as f64 } else { f64::NAN };
         block.fill(

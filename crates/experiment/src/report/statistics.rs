@@ -6,8 +6,9 @@ use difflab_algorithms::Moments;
 
 /// Decibels for each unit of a natural logarithm, or of a small relative change.
 pub const DECIBELS_PER_NEPER: f64 = 10.0 / LN_10;
-/// How often a settled curve may be taken for one that trends.
+/// How often a settled curve may be taken for one that trends, and for one that trends by over 1 dB.
 const FALSE_TREND: f64 = 0.001;
+const FALSE_LARGE_TREND: f64 = 0.05;
 /// The fewest runs whose scatter is a usable measure of noise.
 const ENOUGH_RUNS: usize = 8;
 /// With fewer runs, the window is cut into this many stretches.
@@ -61,10 +62,13 @@ fn student_within(angle: f64, freedom: usize) -> f64 {
 /// `trend` is each run's logarithmic change between the window's halves. `travel` is how far the whole curve has come,
 /// in the same unit. With very many runs any remnant shows, so one that is tiny against both counts as none.
 pub fn trends(trend: Moments, runs: usize, window: &[f64], travel: f64) -> bool {
+    let (change, error) = trend.mean_and_error(runs);
     let (change, noise) = if runs >= ENOUGH_RUNS {
-        let (change, error) = trend.mean_and_error(runs);
-        (change, error * student(FALSE_TREND, runs - 1))
+        // A large change needs less proof, since missing it would be a large error.
+        let large = change.abs() * DECIBELS_PER_NEPER > 1.0;
+        (change, error * student(if large { FALSE_LARGE_TREND } else { FALSE_TREND }, runs - 1))
     } else {
+        let between_runs = if runs > 1 { 2.0 * error } else { 0.0 };
         let logs = (0..STRETCHES).map(|i| &window[i * window.len() / STRETCHES..(i + 1) * window.len() / STRETCHES]);
         let logs: Vec<f64> = logs.map(mean).filter(|x| !x.is_nan()).map(|x| libm::log(x.max(1e-300))).collect();
         let (early, late) = logs.split_at(logs.len() / 2);
@@ -74,7 +78,7 @@ pub fn trends(trend: Moments, runs: usize, window: &[f64], travel: f64) -> bool 
         steps.iter_mut().for_each(|step| *step = (*step - typical).abs());
         let error = median(&mut steps) / 0.954 * (4.0 / logs.len() as f64).sqrt();
         // Neighbouring stretches are correlated, which the steps understate.
-        (mean(late) - mean(early), if logs.len() < STRETCHES / 2 { f64::NAN } else { 8.0 * error })
+        (mean(late) - mean(early), if logs.len() < STRETCHES / 2 { f64::NAN } else { between_runs.max(8.0 * error) })
     };
     let negligible = (0.02 / DECIBELS_PER_NEPER).min(0.01 * travel.abs());
     noise.is_nan() || change.is_nan() || change.abs() > noise.max(negligible)

@@ -2,8 +2,7 @@
 //!
 //! `window_*` is always the mean over the steady window. `steady_*` repeats it only if the curve has settled there.
 
-use difflab_algorithms::sampling::{Always, Random, RoundRobin};
-use difflab_algorithms::{Algorithm, AlgorithmTally, Moments, Source, Tally};
+use difflab_algorithms::{AlgorithmTally, Moments, Rate, Simulation, Source, Tally};
 
 use super::curves::Curve;
 use super::statistics::{DECIBELS_PER_NEPER, decibels, mean, student, trends};
@@ -67,11 +66,9 @@ fn common(plan: &Plan, algorithm: usize, source: &str, curve: &Curve, settled: b
     let switch =
         decided.skip_while(|(_, share)| **share < halfway).find(|(_, share)| **share < halfway).map(|(n, _)| n);
     let inside = |n: usize| n > plan.steady[0] && n <= plan.steady[1];
-    let changes = match plan.signals.as_ref().map(|signals| &signals.source) {
-        Some(Source::Generated(generated)) => &generated.changes[..],
-        _ => &[],
-    };
-    let converged = settled && !switch.is_some_and(inside) && !changes.iter().any(|change| inside(change.at));
+    let changes = plan.signals.iter().flat_map(|signals| signals.changes()).map(|change| change.at);
+    let converged =
+        settled && !switch.is_some_and(inside) && !changes.chain(entry.parts.scheduled_changes()).any(inside);
 
     row.set("converged", converged).set("switch_n", switch).set("window_sampled", rate);
     row.set("window_nmsd_db", decibels(steady(&curve.nmsd))).set("window_nmse_db", decibels(steady(&curve.nmse)));
@@ -95,7 +92,11 @@ fn common(plan: &Plan, algorithm: usize, source: &str, curve: &Curve, settled: b
     row
 }
 
-fn has_settled(plan: &Plan, tally: &AlgorithmTally, curve: &Curve) -> bool {
+fn has_settled(plan: &Plan, tally: &AlgorithmTally, curve: &Curve, rate: Rate) -> bool {
+    let [sampled, nmse] = [&curve.sampled, &curve.nmse].map(|values| mean(window(plan, values)));
+    if matches!(rate, Rate::FallsBelow(power) if sampled > 0.99 && nmse < power) {
+        return false;
+    }
     let (level, window) = (curve.level(), window(plan, curve.level()));
     let start = level.iter().find(|power| !power.is_nan());
     start.is_some_and(|start| {
@@ -103,18 +104,26 @@ fn has_settled(plan: &Plan, tally: &AlgorithmTally, curve: &Curve) -> bool {
     })
 }
 
-pub(super) fn simulated(plan: &Plan, index: usize, algorithm: &Algorithm, tally: &Tally, curve: &Curve) -> Block {
+pub(super) fn simulated(plan: &Plan, index: usize, simulation: &Simulation, tally: &Tally, curve: &Curve) -> Block {
     let own = &tally.algorithms[index];
-    let constant_rate = algorithm.sampling_rule::<Always>().is_some()
-        || algorithm.sampling_rule::<RoundRobin>().is_some()
-        || algorithm.sampling_rule::<Random>().is_some_and(|rule| rule.probability.stages().len() == 1);
-    let mut row = common(plan, index, "simulation", curve, has_settled(plan, own, curve), !constant_rate);
+    let judge = |index: usize, curve: &Curve| {
+        let rate = simulation.algorithms[index].rate();
+        common(
+            plan,
+            index,
+            "simulation",
+            curve,
+            has_settled(plan, &tally.algorithms[index], curve, rate),
+            rate != Rate::Constant,
+        )
+    };
+    let mut row = judge(index, curve);
     row.set("diverged_runs", own.diverged_runs).set("simulated_runs", plan.runs);
     if row.diverged() {
         return row;
     }
 
-    let (converged, t) = (row.cell("converged") == &Cell::Flag(true), student(0.05, plan.runs - 1));
+    let (converged, t) = (row.converged(), student(0.05, plan.runs - 1));
     let has_system = !curve.nmsd.is_empty();
     for (name, moments) in
         [("nmsd", own.steady.nmsd), ("nmse", own.steady.nmse)].into_iter().skip(usize::from(!has_system))
@@ -130,8 +139,10 @@ pub(super) fn simulated(plan: &Plan, index: usize, algorithm: &Algorithm, tally:
     row.set("window_sampled_se", own.steady.sampled.mean_and_error(plan.runs).1);
     row.set("total_samples_se", own.samples.mean_and_error(plan.runs).1);
 
-    let baseline = plan.baseline.filter(|&other| other != index && converged).map(|other| &tally.algorithms[other]);
-    if let Some(other) = baseline.filter(|other| has_settled(plan, other, &Curve::simulated(plan, other))) {
+    let steady = |&other: &usize| judge(other, &Curve::simulated(plan, &tally.algorithms[other])).converged();
+    if let Some(other) =
+        plan.baseline.filter(|&other| other != index && converged).filter(steady).map(|other| &tally.algorithms[other])
+    {
         let level = |tally: &AlgorithmTally| if has_system { tally.steady.nmsd } else { tally.steady.nmse };
         let (difference, error) = paired(level(own), level(other), own.steady.paired, plan.runs as f64);
         row.set("paired_db", difference)
@@ -160,7 +171,9 @@ pub(super) fn predicted(
     };
     let rate_varies = curve.sampled.iter().any(|&share| share != curve.sampled[0]);
     let mut row = common(plan, prediction.algorithm, prediction.model.key(), curve, settled, rate_varies);
-    row.set("limit_nmsd_db", prediction.limit.map(decibels)).set("stable", prediction.stable);
+    // A schedule can diverge on its way to a stable stage.
+    let (limit, stable) = if row.diverged() { (None, Some(false)) } else { (prediction.limit, prediction.stable) };
+    row.set("limit_nmsd_db", limit.map(decibels)).set("stable", stable);
     row.set("max_step_scale", prediction.max_step_scale);
     if let Some((simulated, other)) = simulated.filter(|(_, other)| !other.diverged() && !row.diverged()) {
         let stretches = curve.nmsd.chunks(GAP_STRETCH).zip(simulated.nmsd.chunks(GAP_STRETCH));

@@ -47,6 +47,16 @@ fn a_tiny_change_reshuffles_the_simulation_and_moves_only_the_models() {
 }
 
 #[test]
+fn a_single_run_is_compared_with_its_own_point_of_a_sweep() {
+    let (single, sweep) = (run(SMALL, &[]), run(SMALL, &["sweep=[{algorithms.a.adapt.lms.mu: [0.02, 0.1]}]"]));
+    let report = Comparison::new(&single, &sweep).report();
+    assert!(
+        report.contains("only in NEW: a, mu = 0.02") && report.contains("are the same") && !report.contains("seed"),
+        "{report}"
+    );
+}
+
+#[test]
 fn a_stored_result_is_identical_to_itself_and_is_never_replaced_by_a_comparison() {
     let (out, overlay, fresh) =
         (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap(), dtras(&["algorithms.a.models=[drift]"]));
@@ -56,5 +66,5 @@ fn a_stored_result_is_identical_to_itself_and_is_never_replaced_by_a_comparison(
     assert!(comparison.identical() && comparison.report().contains("are the same"));
     assert!(comparison.save(out.path()).unwrap_err().to_string().contains("must not replace"));
     comparison.save(overlay.path()).unwrap();
-    assert!(std::fs::read_to_string(overlay.path().join("figure.svg")).unwrap().contains("a (old)"));
+    assert!(std::fs::read_to_string(overlay.path().join("figure.svg")).unwrap().contains("Old result"));
 }

@@ -118,6 +118,29 @@ fn values_for_each_node() {
 }
 
 #[test]
+fn tables_as_other_programs_write_them() {
+    let (edges, values) = ("network={edges: f.csv}", "signals.noise.variance={file: f.csv}");
+    let (chain, variances) = (json!(["5", "6", "7"]), json!([0.1, 0.2, 0.3, 0.4, 0.5]));
+    for (setting, text, key, expected) in [
+        (edges, "5 6 {'weight': 1.5, 'length': 2}\n6 7 {}\n", "labels", &chain),
+        (edges, "\"V1\" \"V2\"\n\"1\" 5 6\n\"2\" 6 7\n", "labels", &chain),
+        (edges, ",0,1\n0,5,6\n1,6,7\n", "labels", &chain),
+        (edges, "id,a,b\n1,5,6\n2,6,7\n", "labels", &chain),
+        (edges, "source,target,weight\n5,6,1\n6,7,0\n", "edges", &json!([[0, 1]])),
+        ("network={positions: {file: f.csv, radius: 9}}", ",0,1\n5,0.5,1\n6,2,3\n7,1,1\n", "labels", &chain),
+        (values, "# 5,4,3,2,1\n0.5,0.4,0.3,0.2,0.1\n", "noise_variance", &variances),
+        (values, ",0\n5,0.5\n4,0.4\n03,0.3\n2,0.2\n1,0.1\n", "noise_variance", &variances),
+        (values, ",variance,node\n0,0.5,5\n1,0.4,4\n2,0.3,3\n3,0.2,2\n4,0.1,1\n", "noise_variance", &variances),
+    ] {
+        assert_eq!(
+            &read(&[setting], text.as_bytes()).unwrap_or_else(|error| panic!("{text:?}: {error}"))[key],
+            expected,
+            "{text:?}"
+        );
+    }
+}
+
+#[test]
 fn a_weight_matrix_follows_its_names() {
     let on_a_line = |combine: &str, bytes: &[u8]| {
         bits(
@@ -131,12 +154,14 @@ fn a_weight_matrix_follows_its_names() {
     };
     let inline = on_a_line("{matrix: [[0.75, 0.5], [0.25, 0.5]]}", b"");
     assert!(inline == on_a_line("{matrix: {file: f.csv}}", b",b,a\nb,0.5,0.25\na,0.5,0.75\n"));
+    assert!(inline == on_a_line("{matrix: f.csv}", b"# b,a\n0.5,0.25\n0.5,0.75\n"));
     assert!(inline != bits(&run(SMALL, &["network={edges: [[a, b]]}"])));
 }
 
 #[test]
 fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
     let (edges, values) = ("network={edges: f.csv}", "signals.noise.variance={file: f.csv}");
+    let system = "signals.system={file: f.csv}";
     let (matrix, places) = ("network={adjacency: f.csv}", "network={positions: {file: f.csv, radius: 2}}");
     for (setting, bytes, cause) in [
         (edges, &b"left,right\na,b\nb,c\n"[..], "line 1: `left` and `right` could be a link or a heading"),
@@ -155,7 +180,13 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
         (values, b"1,5\n2,5\n3,5\n4,5\n5,5\n", "could be pairs"),
         (values, b"node,v\n1,0.1\n2,0.1\n3,0.1\n4,0.1\n6,0.1\n", "node `5`"),
         (values, b"0.1\n0.1\n", "2 values for 5 nodes"),
-        (values, b"MATLAB 5.0 MAT-file, cut short", "not a MAT-file"),
+        (values, b"node,v\n1,NaN\n2,1\n3,1\n4,1\n5,1\n", "line 2, column 2"),
+        (system, b"O.5\n0.25\n0.1\n", "line 1, column 1"),
+        (system, b"0.5\n\"\"\n0.1\n0.2\n", "line 2: a number is missing"),
+        (system, b"tap,value\n3,0.5\n1,0.25\n2,0.1\n", "in order"),
+        (places, b"X1,X2,X3\n0.5,0.25,3\n1.5,2,4\n", "expected a node's name"),
+        (places, b"0,1\n0.5,0.25\n1.5,2.0\n", "line 1 could be a position"),
+        (matrix, b",,\n,,1\n,1,\n", "line 1 is empty"),
     ] {
         let message = read(&[setting], bytes).unwrap_err().to_string();
         assert!(message.contains("f.csv") && message.contains(cause), "{message}");

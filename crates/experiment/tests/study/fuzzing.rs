@@ -7,7 +7,7 @@ use difflab_experiment::examples::{SHIPPED, STARTER};
 use difflab_experiment::{Error, Run};
 
 use crate::files::variants;
-use crate::support::{SMALL, document, drawn, run_with, study};
+use crate::support::{SMALL, document, drawn, run, run_with, save, study};
 
 const SCRAPS: [&str; 30] = [
     ",", ";", "\t", " ", "\n", "\r", "\"", "#", "0", "1", "-1", "1e308", "1e-320", "NaN", "inf", "0,5", "x", "é",
@@ -54,6 +54,26 @@ fn damaged_tables_give_a_result_or_an_error_that_names_the_file() {
         }
     }
     assert!((1000..11_000).contains(&accepted), "{accepted} were accepted, so the damage tests little");
+}
+
+#[test]
+fn damaged_mat_files_give_a_result_or_an_error() {
+    let (out, random) = (tempfile::tempdir().unwrap(), &mut ChaCha8Rng::seed_from_u64(4));
+    save(&run(SMALL, &["iterations=3", "output.formats=[mat]"]), out.path()).unwrap();
+    let whole = std::fs::read(out.path().join("curves.mat")).unwrap();
+    let read = |bytes: &[u8]| {
+        run_with(SMALL, &["signals.system={file: f.mat, variable: n}", "iterations=1"], &[("f.mat", bytes)])
+    };
+    assert_eq!(drawn(&read(&whole).unwrap())["system"], serde_json::json!([1.0, 2.0, 3.0]));
+    let damaged = (0..3000).map(|_| {
+        let mut bytes = whole[..random.random_range(120..400)].to_vec();
+        for _ in 0..random.random_range(0..4) {
+            let at = random.random_range(119..bytes.len());
+            bytes[at] = [0, 1, 2, 5, 14, 15, 255, random.random()][random.random_range(0..8)];
+        }
+        read(&bytes)
+    });
+    assert!((500..2500).contains(&damaged.filter(Result::is_ok).count()));
 }
 
 #[test]

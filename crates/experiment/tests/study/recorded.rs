@@ -60,7 +60,12 @@ fn columns_are_matched_by_name_however_the_file_was_saved() {
     };
     let swapped = lines(&|_, line| line.rsplit(',').collect::<Vec<_>>().join(","));
     let dated = lines(&|n, line| if n == 0 { format!("time,{line}") } else { format!("2026-01-0{n} 12:00,{line}") });
-    let others = [format!("# {swapped}"), dated, SERIES.replace("north,south\n", "")];
+    let others = [
+        format!("# {swapped}"),
+        dated,
+        SERIES.replace("north,south\n", ""),
+        SERIES.replace("south\n", "south\n°C,°C\n"),
+    ];
     for bytes in variants(&swapped).into_iter().chain(others.map(String::into_bytes)) {
         let text = String::from_utf8_lossy(&bytes);
         assert!(bits(&series(&[], &bytes).unwrap_or_else(|error| panic!("{text:?}: {error}"))) == clean, "{text:?}");
@@ -115,6 +120,8 @@ fn what_does_not_fit_a_recording_is_refused() {
         ("seed=1", "north,suoth\n1,2\n", "`south`, and `suoth` is not a node"),
         ("seed=1", "1,2,3\n4,5,6\n", "transpose"),
         ("seed=1", "north,south\n1,2\n3,inf\n", "line 3, column 2"),
+        ("seed=1", "north,south\n1,2\n#DIV/0!,3\n4,5\n", "line 3, column 1"),
+        ("network={line: {nodes: 2}}", "time,s1\n1,0.5\n2,0.25\n", "1 columns of values for 2 nodes"),
         ("network={line: {nodes: 1}}", "1.5\n\n2\n3\n", "line 2 is blank"),
     ] {
         let message = series(&[setting], text.as_bytes()).unwrap_err().to_string();

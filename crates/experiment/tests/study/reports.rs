@@ -30,8 +30,15 @@ fn a_curve_that_has_not_settled_has_no_steady_state() {
         assert_eq!(row(&results, "full", "simulation").cell("converged"), &Cell::Flag(true), "{runs}");
         assert!(results.report().contains("has not settled"));
     }
-    for crawl in ["algorithms.a.adapt.lms.mu=1e-7", "signals.change={at: 270, system: negated}"] {
-        assert_eq!(row(&run(SMALL, &[crawl]), "a", "simulation").cell("converged"), &Cell::Flag(false), "{crawl}");
+    for crawl in [
+        "algorithms.a.adapt.lms.mu=1e-7",
+        "signals.change={at: 270, system: negated}",
+        "algorithms.a.adapt.lms.mu={schedule: [{from: 1, value: 0.1}, {from: 299, value: 0.01}]}",
+        "algorithms.a.sampling={dtras: {gamma: 25, delta_n: 1000}}",
+    ] {
+        let results = run(SMALL, &[crawl, "algorithms.b={adapt: {lms: {mu: 0.1}}}", "baseline=a"]);
+        assert_eq!(row(&results, "a", "simulation").cell("converged"), &Cell::Flag(false), "{crawl}");
+        assert!(row(&results, "b", "simulation").number("paired_db").is_nan(), "{crawl}");
     }
 }
 

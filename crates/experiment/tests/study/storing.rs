@@ -51,6 +51,17 @@ fn a_file_that_difflab_did_not_write_or_that_was_edited_is_left_alone() {
 }
 
 #[test]
+fn a_result_that_is_an_input_is_not_replaced() {
+    let out = tempfile::tempdir().unwrap();
+    save(&run(SMALL, &[]), out.path()).unwrap();
+    let system = format!(
+        "signals={{system: {{file: '{}', variable: w1}}, noise: {{variance: 1}}}}",
+        out.path().join("estimates.csv").display()
+    );
+    assert!(save(&run(SMALL, &[&system]), out.path()).unwrap_err().to_string().contains("estimates.csv is an input"));
+}
+
+#[test]
 fn a_manifest_cannot_point_outside_its_folder() {
     let out = tempfile::tempdir().unwrap();
     save(&run(SMALL, &[]), out.path()).unwrap();
@@ -89,14 +100,20 @@ fn one_folder_takes_one_writer_and_an_unused_one_disappears() {
 #[test]
 fn a_manifest_makes_the_same_bytes_again() {
     let edges: &[(&str, &[u8])] = &[("e.csv", b"1,2\n2,3\n")];
-    for settings in
-        [&["network={edges: e.csv}", "output=null"][..], &["sweep=[{algorithms.a.strategy: [atc, centralized]}]"]]
-    {
+    for settings in [
+        &[
+            "network={edges: e.csv}",
+            "output=null",
+            "algorithms.b={adapt: rls}",
+            "algorithms.c={adapt: {nlms: {mu: 1}}}",
+        ][..],
+        &["sweep=[{algorithms.a.strategy: [atc, centralized]}]"],
+    ] {
         let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         save(&run_with(SMALL, settings, edges).unwrap(), first.path()).unwrap();
         let again = study(Document::open(&first.path().join("manifest.json")).unwrap()).unwrap();
         save(&again.run(Run::default()).unwrap(), second.path()).unwrap();
-        assert!(again.changed_inputs().is_empty() && contents(first.path()) == contents(second.path()), "{settings:?}");
+        assert!(again.changes().is_empty() && contents(first.path()) == contents(second.path()), "{settings:?}");
     }
 }
 

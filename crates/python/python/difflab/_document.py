@@ -1,12 +1,13 @@
 """Python objects as an experiment: arrays and graphs become input files in memory, which the usual readers check."""
 
+import csv
 import importlib
 import io
 import json
 import math
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,8 @@ class _Converter:
         key = path.rpartition(".")[2]
         if _is_instance(value, "networkx", "Graph"):
             return {"graphml": self._file(path, "graphml", _graphml(value).encode())}
+        if isinstance(value, Set):
+            value = sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
         if isinstance(value, Mapping):
             return {str(name): self.plain(item, f"{path}.{name}".lstrip(".")) for name, item in value.items()}
         if isinstance(value, list | tuple | range):
@@ -56,11 +59,10 @@ class _Converter:
 
     def _array(self, value: Any, path: str, *, is_file: bool) -> Any:
         if _is_instance(value, "pandas", "DataFrame") or _is_instance(value, "pandas", "Series"):
-            counts_rows = list(value.index) == list(range(len(value)))
-            names_nodes = not counts_rows and ".recorded." not in path and not path.endswith("edges")
-            if not path.startswith("sweep") and (is_file or names_nodes):
-                named = value.rename("value") if value.ndim == 1 else value
-                return self._file(path, "csv", named.to_csv(index=names_nodes, na_rep="NaN").encode())
+            named_rows = list(value.index) != list(range(len(value)))
+            named_columns = value.ndim == 2 and list(value.columns) != list(range(value.shape[1]))
+            if (named_rows or named_columns) and not path.startswith("sweep"):
+                return self._file(path, "csv", _table(value, with_index=named_rows and not path.endswith("edges")))
         array = np.ma.filled(value.astype(float), np.nan) if np.ma.isMaskedArray(value) else np.asarray(value)
         if array.dtype.kind == "c":
             raise ValueError(f"experiment: {path}: found complex numbers, but difflab works with real ones")
@@ -86,21 +88,34 @@ class _Converter:
 def _mat_file(sparse: Any) -> bytes:
     """A sparse matrix as a MAT-file, without the time of day that SciPy puts in its header."""
     out = io.BytesIO()
-    importlib.import_module("scipy.io").savemat(out, {"matrix": sparse.astype(np.float64)})
+    importlib.import_module("scipy.io").savemat(out, {"matrix": sparse * 1.0})
     return b"MATLAB 5.0 MAT-file".ljust(116) + out.getvalue()[116:]
+
+
+def _name(node: object) -> str:
+    return str(int(node) if isinstance(node, float) and node.is_integer() else node)
+
+
+def _table(table: Any, *, with_index: bool) -> bytes:
+    """A pandas table as CSV. Text is quoted, and an index is always written, so that the header is unmistakable."""
+    frame = table.to_frame("value") if table.ndim == 1 else table
+    frame = frame.set_axis([_name(column) for column in frame.columns], axis=1)
+    frame = frame.set_axis([_name(row) for row in frame.index] if with_index else range(len(frame)))
+    text: str = frame.to_csv(na_rep="NaN", quoting=csv.QUOTE_NONNUMERIC)
+    return text.encode()
 
 
 def _graphml(graph: Any) -> str:
     """A networkx graph with its node names, its links and any `pos`, and none of its other attributes."""
     networkx = sys.modules["networkx"]
-    if len({str(node) for node in graph}) < len(graph):
+    if len({_name(node) for node in graph}) < len(graph):
         raise ValueError("experiment: network: two nodes have the same name when written as text; rename one")
     bare = networkx.DiGraph() if graph.is_directed() else networkx.Graph()
     for node, place in graph.nodes(data="pos"):
         bare.add_node(
-            node, **({} if place is None or len(place) != 2 else {"x": float(place[0]), "y": float(place[1])})
+            _name(node), **({} if place is None or len(place) != 2 else {"x": float(place[0]), "y": float(place[1])})
         )
-    bare.add_edges_from(graph.edges())
+    bare.add_edges_from((_name(a), _name(b)) for a, b in graph.edges())
     return "\n".join(networkx.generate_graphml(bare))
 
 
