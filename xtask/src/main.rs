@@ -36,8 +36,14 @@ enum Task {
     },
 }
 
-fn main() -> anyhow::Result<()> {
-    let task = Task::parse();
+fn main() {
+    if let Err(error) = perform(Task::parse()) {
+        eprintln!("error: {error:#}");
+        std::process::exit(1);
+    }
+}
+
+fn perform(task: Task) -> anyhow::Result<()> {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))?;
     match task {
         Task::Reproduce { name, check } => reproduce::run(&name, check),

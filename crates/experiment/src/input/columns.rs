@@ -54,9 +54,12 @@ fn named_values(source: &Source, labels: &[String]) -> Result<(Vec<f64>, Option<
     let holds_names = |column: &usize| width > 1 && body.iter().all(|row| is_name(row.cell(*column)));
     let unheaded = Some(0).filter(|_| all_differ(body.iter().map(|row| row.cell(0))));
     let names = headings.iter().position(|heading| is_name_heading(heading)).or(unheaded).filter(holds_names);
-    let others: Vec<usize> = (0..width)
+    let mut others: Vec<usize> = (0..width)
         .filter(|&c| Some(c) != names && (width == 1 || headings.get(c).is_none_or(|h| !h.is_empty())))
         .collect();
+    if others.len() > 1 {
+        others.retain(|&column| body.iter().any(|row| !is_text(row.cell(column))));
+    }
     let column = match (wanted, &others[..]) {
         (Some(name), _) => (headings.iter().position(|heading| heading == name))
             .ok_or_else(|| format!("there is no column `{name}`; the header is [{}]", headings.join(", ")))?,

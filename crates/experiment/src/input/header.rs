@@ -20,7 +20,9 @@ pub fn is_name_heading(heading: &str) -> bool {
 
 /// A node's name. Programs that save every number as a float write node 3 as `3.0` or `3.000e+00`.
 pub fn node_name(cell: &str) -> String {
-    let whole = dialect::number(cell).filter(|x| cell.contains(['.', ',']) && x.fract() == 0.0 && x.abs() < 1e15);
+    let whole = dialect::number(cell).filter(|x| {
+        (cell.contains(['.', ',']) || cell.to_lowercase().contains("e+")) && x.fract() == 0.0 && x.abs() < 1e15
+    });
     whole.map_or_else(|| cell.to_string(), |value| (value as i64).to_string())
 }
 
@@ -123,11 +125,19 @@ impl Sheet {
 /// which have only numbers of their own, so order must decide.
 pub fn match_names(names: &[String], labels: &[String]) -> Result<Option<Vec<usize>>, String> {
     let known: HashSet<&String> = labels.iter().collect();
-    let unpadded = |name: &String| {
-        name.parse::<i64>().ok().filter(|_| !known.contains(name)).map_or(name.clone(), |n| n.to_string())
+    // Leading zeros and case are forgiven, in a name that is no node's as it stands.
+    let by_lower_case: HashMap<String, &String> = labels.iter().map(|label| (label.to_lowercase(), label)).collect();
+    let meant = |name: &String| {
+        let plain = name.parse::<i64>().map_or_else(|_| name.to_lowercase(), |number| number.to_string());
+        by_lower_case
+            .get(&plain)
+            .copied()
+            .filter(|_| !known.contains(name) && by_lower_case.len() == labels.len())
+            .unwrap_or(name)
+            .clone()
     };
     let mut places = HashMap::new();
-    for (place, name) in names.iter().map(unpadded).enumerate() {
+    for (place, name) in names.iter().map(meant).enumerate() {
         if places.insert(name.clone(), place).is_some() && known.contains(&name) {
             return Err(format!("node {name} appears twice"));
         }
@@ -144,5 +154,5 @@ pub fn match_names(names: &[String], labels: &[String]) -> Result<Option<Vec<usi
     }
     let stranger = names.iter().find(|name| !known.contains(name) && !is_index_heading(name));
     let hint = stranger.map_or(String::new(), |name| format!(", and `{name}` is not a node"));
-    Err(format!("nothing is named after node `{missing}`{hint}; names must match the network's exactly"))
+    Err(format!("nothing is named after node `{missing}`{hint}; the names must be the network's"))
 }

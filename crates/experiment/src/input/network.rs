@@ -41,6 +41,16 @@ pub fn edges(source: &Source) -> Result<Vec<[String; 2]>, String> {
         let [a, b] = ends.map(|end| end + 1);
         (source.note)(format!("links are read from columns {a} and {b}, and their weights come from `combine`"));
     }
+    let mut worded = body.iter().filter(|row| ends.iter().all(|&end| is_text(row.cell(end))));
+    let rest_are_numbers = |odd: &&Row| {
+        body.len() > 1 && body.iter().all(|row| row.line == odd.line || ends.iter().all(|&end| !is_text(row.cell(end))))
+    };
+    if let Some(odd) = worded.next().filter(rest_are_numbers) {
+        return Err(format!(
+            "line {} has words where all other links have numbers; delete it, or put `#` before it",
+            odd.line
+        ));
+    }
     let weight = headings.iter().position(|heading| plain(heading) == "weight");
     let mut pairs = Vec::with_capacity(body.len());
     for row in body {

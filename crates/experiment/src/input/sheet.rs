@@ -115,6 +115,15 @@ impl Sheet {
 
         // The data decide the width. Above them, a row of text with another width is a title.
         let last = rows.last().ok_or("the file holds no data")?;
+        if ["total", "totals", "sum", "mean", "average"].contains(&last.cell(0).to_lowercase().as_str())
+            && last.has_number()
+        {
+            return Err(format!(
+                "line {} starts with `{}`, and seems to sum up the others; delete it",
+                last.line,
+                last.cell(0)
+            ));
+        }
         let tail = &rows[rows.len() / 2..];
         let (cells, filled) = (last.cells.len(), tail.iter().map(Row::filled).max().unwrap_or(1));
         let is_title = |row: &&Row| {

@@ -124,6 +124,8 @@ fn tables_as_other_programs_write_them() {
     for (setting, text, key, expected) in [
         (edges, "5 6 {'weight': 1.5, 'length': 2}\n6 7 {}\n", "labels", &chain),
         (edges, "\"V1\" \"V2\"\n\"1\" 5 6\n\"2\" 6 7\n", "labels", &chain),
+        (edges, "5E+00,6\n6E+00,7\n", "labels", &chain),
+        (values, "node,v,note\n1,0.1,a\n2,0.2,b\n3,0.3,c\n4,0.4,d\n5,0.5,e\n", "noise_variance", &variances),
         (edges, ",0,1\n0,5,6\n1,6,7\n", "labels", &chain),
         (edges, "id,a,b\n1,5,6\n2,6,7\n", "labels", &chain),
         (edges, "source,target,weight\n5,6,1\n6,7,0\n", "edges", &json!([[0, 1]])),
@@ -169,6 +171,8 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
         (edges, b"1,2\n2,\n3,1\n", "line 2, column 2: a link needs two nodes"),
         (edges, b"0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", "adjacency"),
         (edges, b"1,2\ncaf\xe9,1\n", "line 2: this is not UTF-8"),
+        (edges, b"source,target\n-,-\n1,2\n2,3\n", "line 2 has words"),
+        (places, b"id,x,y\nA,1,2\nB,2,3\nTotal,3,5\n", "line 4 starts with `Total`"),
         (edges, b"# nothing\n", "no data"),
         (matrix, b"0,1\n1,0\n0,0\n0,0\n", "4 rows and 2 columns"),
         (matrix, b"0,1\nx,0\n", "line 2, column 1: found `x`"),

@@ -64,6 +64,7 @@ fn columns_are_matched_by_name_however_the_file_was_saved() {
         format!("# {swapped}"),
         dated,
         SERIES.replace("north,south\n", ""),
+        swapped.to_uppercase(),
         SERIES.replace("south\n", "south\n°C,°C\n"),
     ];
     for bytes in variants(&swapped).into_iter().chain(others.map(String::into_bytes)) {
