@@ -17,7 +17,9 @@ pub fn lint() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo(&format!("fmt --check --manifest-path {EXAMPLE}/Cargo.toml")))?;
     run(cargo("clippy --locked --workspace --all-targets -- --deny warnings").env("PYO3_PYTHON", python))?;
-    run(cargo("clippy -- --deny warnings").current_dir(copy_example()?).env("CARGO_TARGET_DIR", shell::target()?))
+    let copy = copy_example()?;
+    run(cargo("clippy -- --deny warnings").current_dir(&copy).env("CARGO_TARGET_DIR", shell::target()?))?;
+    Ok(fs::remove_dir_all(copy)?)
 }
 
 pub fn test() -> Result<()> {

@@ -42,9 +42,9 @@ impl Adapt for Momentum {
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
         let gain = node.value(&self.step_size) * sample.error;
-        for tap in 0..self.taps {
+        for (tap, w) in estimate.iter_mut().enumerate() {
             node.state[tap] = node.state[tap] * self.beta + gain * sample.regressor[tap];
-            estimate[tap] += node.state[tap];
+            *w += node.state[tap];
         }
     }
 

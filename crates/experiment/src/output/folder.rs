@@ -1,9 +1,8 @@
 //! A result folder. Results appear whole or not at all, and only difflab's own, unedited files are ever replaced.
 //!
-//! New files are written to `.difflab/new` inside the folder. If the folder holds nothing but the last result, the two
-//! directories change places in one step. Otherwise `new` is renamed `ready`, the old files go, and the new ones move
-//! in with the manifest last. Old and new files are never side by side, and whoever opens the folder next completes
-//! a move that was cut short.
+//! New files are written to `.difflab/new` inside the folder, and the two directories then change places in one step.
+//! Where that cannot be done, `new` is renamed `ready`, the old files go, and the new ones move in with the manifest
+//! last. Old and new files are never side by side, and whoever opens the folder next completes a move that was cut short.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -13,10 +12,11 @@ use std::sync::Mutex;
 use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
 
+use super::swap;
 use crate::error::cannot_write;
 use crate::{Error, Manifest};
 
-const WORK: &str = ".difflab";
+pub(super) const WORK: &str = ".difflab";
 
 /// A folder that is locked for one result.
 pub struct Folder {
@@ -45,7 +45,7 @@ impl Folder {
             )));
         }
         let folder = Self { path: path.into(), created, _lock: lock };
-        folder.complete_move().and_then(|()| folder.remove_swapped_out()).map_err(cannot_write(path))?;
+        folder.complete_move().and_then(|()| swap::clean_up(&folder.path)).map_err(cannot_write(path))?;
         folder.replaceable(files)?;
         Ok(folder)
     }
@@ -118,35 +118,6 @@ impl Folder {
         Ok(Staging { folder: self, path, hashes: Mutex::default() })
     }
 
-    /// Beside the folder, where the new result waits for the exchange and the old one ends up.
-    fn sibling(&self) -> Option<PathBuf> {
-        let path = self.path.canonicalize().ok()?;
-        Some(path.with_file_name(format!(".{}{WORK}-swap", path.file_name()?.to_string_lossy())))
-    }
-
-    /// Puts `new` in the folder's place in one step, if the system can and nobody else's files are involved.
-    fn exchange(&self, new: &Path, old_files: &[String]) -> Option<()> {
-        let (path, sibling) = (self.path.canonicalize().ok()?, self.sibling()?);
-        let is_ours = |entry: io::Result<fs::DirEntry>| {
-            entry.is_ok_and(|entry| {
-                entry.file_name() == WORK || old_files.iter().any(|name| entry.file_name() == name.as_str())
-            })
-        };
-        // A shell that stands in the folder would be left in the old one.
-        let occupied = std::env::current_dir().is_ok_and(|current| current.starts_with(&path));
-        (!occupied && !sibling.exists() && fs::read_dir(&path).ok()?.all(is_ours)).then_some(())?;
-        fs::set_permissions(new, path.metadata().ok()?.permissions()).and_then(|()| fs::rename(new, &sibling)).ok()?;
-        exchange_directories(&sibling, &path).or_else(|| fs::rename(&sibling, new).ok().and(None))
-    }
-
-    fn remove_swapped_out(&self) -> io::Result<()> {
-        let Some(sibling) = self.sibling().filter(|sibling| sibling.exists()) else { return Ok(()) };
-        absent_is_fine(fs::remove_dir_all(sibling.join(WORK)))?;
-        remove_listed(&sibling.join(Manifest::FILE), &sibling)?;
-        // It stays if someone has put a file there meanwhile.
-        fs::remove_dir(sibling).or(Ok(()))
-    }
-
     /// Moves `ready` into the folder. It can be cut short at any point and called again.
     fn complete_move(&self) -> io::Result<()> {
         let (ready, old) = (self.work("ready"), self.work("old.json"));
@@ -214,8 +185,8 @@ impl Staging<'_> {
         self.write(Manifest::FILE, |out| out.write_all(manifest.to_json().as_bytes()))?;
 
         let old_files = folder.replaceable(&manifest.files)?;
-        let moved = match folder.exchange(&self.path, &old_files) {
-            Some(()) => folder.remove_swapped_out(),
+        let moved = match swap::exchange(&folder.path, &self.path, &old_files) {
+            Some(()) => swap::clean_up(&folder.path),
             None => fs::rename(&self.path, folder.work("ready")).and_then(|()| folder.complete_move()),
         };
         moved
@@ -230,19 +201,8 @@ impl Drop for Staging<'_> {
     }
 }
 
-#[cfg(any(target_os = "linux", target_os = "macos"))]
-fn exchange_directories(a: &Path, b: &Path) -> Option<()> {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE).ok()
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn exchange_directories(_: &Path, _: &Path) -> Option<()> {
-    None
-}
-
 /// Removes from `folder` the files that a manifest lists, and then the manifest, if there is one.
-fn remove_listed(manifest: &Path, folder: &Path) -> io::Result<()> {
+pub(super) fn remove_listed(manifest: &Path, folder: &Path) -> io::Result<()> {
     if !manifest.exists() {
         return Ok(());
     }
@@ -254,7 +214,7 @@ fn remove_listed(manifest: &Path, folder: &Path) -> io::Result<()> {
     fs::remove_file(manifest)
 }
 
-fn absent_is_fine(outcome: io::Result<()>) -> io::Result<()> {
+pub(super) fn absent_is_fine(outcome: io::Result<()>) -> io::Result<()> {
     outcome.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 

@@ -9,6 +9,7 @@ mod layout;
 mod mat;
 pub(crate) mod overlay;
 pub(crate) mod screen;
+mod swap;
 
 use rayon::prelude::*;
 

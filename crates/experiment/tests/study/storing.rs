@@ -12,7 +12,7 @@ fn names(path: &std::path::Path) -> Vec<String> {
 
 #[test]
 fn a_new_result_replaces_all_of_the_old_one_and_nothing_else() {
-    for foreign in [None, Some("notes.txt")] {
+    for foreign in [None, Some("notes.txt"), Some("mine/notes.txt")] {
         let scratch = tempfile::tempdir().unwrap();
         let out = scratch.path().join("out");
         save(&run(SMALL, &["record={quantities: [msd]}", "output=null"]), &out).unwrap();
@@ -21,7 +21,9 @@ fn a_new_result_replaces_all_of_the_old_one_and_nothing_else() {
                 .iter()
                 .all(|name| out.join(name).exists())
         );
-        foreign.iter().for_each(|name| fs::write(out.join(name), "mine").unwrap());
+        for path in foreign.iter().map(|name| out.join(name)) {
+            fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, "mine")).unwrap();
+        }
 
         save(&run(SMALL, &["seed=2"]), &out).unwrap();
         let mut expected =
