@@ -1,5 +1,5 @@
 title: Three rules of our own
-iterations: 1500
+iterations: 4000
 
 network:
   geometric: {nodes: 20, radius: 0.6}

@@ -5,6 +5,8 @@ from typing import Any, Self, final
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = ["Dispatch", "Document", "Results", "Study", "__version__", "main", "run_task"]
+
 __version__: str
 
 def main(arguments: list[str], binary: str) -> int: ...
