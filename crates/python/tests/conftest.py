@@ -37,4 +37,4 @@ def command(tmp_path):
 
 @pytest.fixture
 def read_csv():
-    return lambda path: pd.read_csv(path, float_precision="round_trip")
+    return pd.read_csv

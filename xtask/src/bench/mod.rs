@@ -41,7 +41,7 @@ pub fn run(parts: &[Part]) -> Result<()> {
             Case { runs: 1, iterations: 100_000, rules: &RULES[..1], threads: 1, ..FIG2 },
             REPEATS,
         )?;
-        let [one, two] = alternate([Case { threads: 1, runs: 400, ..FIG2 }, Case { runs: 400, ..FIG2 }])?;
+        let [one, two] = alternate([Case { threads: 1, ..FIG2 }, FIG2], 10 * REPEATS)?;
         println!("\nTwo threads are {:.2} times as fast as one.", one.seconds / two.seconds);
     }
     if wanted(Part::Grid) {
@@ -78,9 +78,9 @@ fn compare(baseline: &mut Baseline, name: &str, case: Case, repeats: usize) -> R
     Ok(ratios)
 }
 
-fn alternate<const N: usize>(cases: [Case; N]) -> Result<[Measure; N]> {
+fn alternate<const N: usize>(cases: [Case; N], repeats: usize) -> Result<[Measure; N]> {
     let mut best = [Measure::WORST; N];
-    for (index, case) in cases.iter().enumerate().cycle().take(REPEATS * N) {
+    for (index, case) in cases.iter().enumerate().cycle().take(repeats * N) {
         best[index] = best[index].least(case.simulate()?.0);
     }
     Ok(best)
@@ -108,12 +108,10 @@ fn grid(baseline: &mut Baseline) -> Result<()> {
 
 fn scaling() -> Result<()> {
     let base = Case { nodes: 200, runs: 32, iterations: 2000, rules: &RULES[2..], ring: true, ..FIG2 };
-    let measures = alternate([
-        base,
-        Case { nodes: 2000, ..base },
-        Case { iterations: 20_000, ..base },
-        Case { runs: 320, ..base },
-    ])?;
+    let measures = alternate(
+        [base, Case { nodes: 2000, ..base }, Case { iterations: 20_000, ..base }, Case { runs: 320, ..base }],
+        REPEATS,
+    )?;
     println!("\n| Ten times the | Times the time | MB, from {:.0} |\n|---|---|---|", measures[0].megabytes);
     for (name, measure) in ["nodes", "iterations", "runs"].into_iter().zip(&measures[1..]) {
         println!("| {name} | {:.1} | {:.0} |", measure.seconds / measures[0].seconds, measure.megabytes);

@@ -88,8 +88,8 @@ impl<'a, L: Pack> Feed<'a, L> {
             }
         };
         let fitting = BLOCK_BYTES / size_of::<L>() / (nodes * (hop + 2));
-        // The delay lines of a large network are beyond any cache, and are fetched less often if a block is not too short.
-        let capacity = fitting.clamp(if hop == 1 { 8 } else { 1 }, 64).min(simulation.iterations);
+        // Long delay lines are beyond any cache, and are fetched less often if a block is not too short.
+        let capacity = fitting.clamp(if hop == 1 { (1 + taps / 16).min(8) } else { 1 }, 64).min(simulation.iterations);
         // A line has room beyond a block, so that its window moves back to the top only now and then.
         let stride = ((capacity * hop).max(taps / 2) + taps) | 1;
         let mut feed = Self {
