@@ -1,4 +1,4 @@
-//! `cargo xtask test` and `cargo xtask ci`.
+//! `cargo xtask test` and `cargo xtask lint`.
 
 use std::fs;
 use std::path::Path;

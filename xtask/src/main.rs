@@ -21,8 +21,8 @@ enum Task {
     },
     /// Run every test: Rust, the stored results, the example crate, and Python with ruff and mypy
     Test,
-    /// Run rustfmt, clippy and every test
-    Ci,
+    /// Run rustfmt and clippy, on the example crate too
+    Lint,
     /// Time difflab against the Numba baseline, side by side
     Bench {
         /// Which comparisons to make [default: all]
@@ -48,7 +48,7 @@ fn perform(task: Task) -> anyhow::Result<()> {
     match task {
         Task::Reproduce { name, check } => reproduce::run(&name, check),
         Task::Test => checks::test(),
-        Task::Ci => checks::lint().and_then(|()| checks::test()),
+        Task::Lint => checks::lint(),
         Task::Bench { parts } => bench::run(&parts),
         Task::Accuracy { seed } => accuracy::run(seed),
     }

@@ -1,6 +1,6 @@
 //! The ChaCha8 streams of a batch's runs.
 //!
-//! `rand_chacha` computes one stream at a time, which for eight runs took a third of a simulation. So eight streams
+//! `rand_chacha` computes one stream at a time, which is a large share of a small simulation. So eight streams
 //! side by side are computed here, one in each lane, and a test holds them to the library's words.
 
 use fearless_simd::{prelude::*, u32x16};

@@ -151,9 +151,10 @@ impl Simulation {
             );
             return Some(left?.merge(&right?));
         }
-        let groups = self.algorithms.par_chunks(group).map(|algorithms| {
-            with_pack!(control.instructions, self.batch_width(), zero => batch::run(zero, self, algorithms, batches.start, control, None))
-        });
+        let groups = self
+            .algorithms
+            .par_chunks(group)
+            .map(|algorithms| self.run_batch(algorithms, batches.start, control, None));
         let outcomes = groups.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
         Some(Tally::of_batch(outcomes, self.runs_in(batches.start), self.baseline))
     }
@@ -162,9 +163,19 @@ impl Simulation {
     pub fn trace(&self, run: usize, control: Control) -> Option<Trace> {
         let width = self.batch_width();
         let mut trace = Trace::new(run % width, self.algorithms.len());
-        let keep = Some(&mut trace);
-        with_pack!(control.instructions, self.batch_width(), zero => batch::run(zero, self, &self.algorithms, run / width, control, keep))?;
+        self.run_batch(&self.algorithms, run / width, control, Some(&mut trace))?;
         Some(trace)
+    }
+
+    fn run_batch(
+        &self,
+        algorithms: &[Algorithm],
+        index: usize,
+        control: Control,
+        trace: Option<&mut Trace>,
+    ) -> Option<Vec<meter::Outcome>> {
+        let width = self.batch_width();
+        with_pack!(control.instructions, width, zero => batch::run(zero, self, algorithms, index, control, trace))
     }
 
     fn runs_in(&self, batch: usize) -> usize {

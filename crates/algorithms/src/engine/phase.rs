@@ -1,7 +1,7 @@
 //! What the phases of an instant share.
 //!
-//! A phase is one rule's work at all nodes. It is compiled once for each instruction set and layout, and called through a trait
-//! object, so code grows with the number of rules and not with their combinations.
+//! A phase is one rule's work at all nodes. It is compiled once for each instruction set and layout, and called through
+//! a trait object, so code grows with the number of rules and not with their combinations.
 
 use std::any::Any;
 

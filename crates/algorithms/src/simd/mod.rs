@@ -1,8 +1,8 @@
 //! The two ways in which runs fill SIMD registers. Only this module knows about instruction sets.
 //!
-//! [`Lanes`] holds eight runs, one in each lane. [`Single`] holds one run, whose taps fill the lanes instead: that suits
-//! a lone run, and long filters, eight of which would not fit in the cache. The engine and the rules are written once,
-//! over [`Pack`] and [`Real`].
+//! [`Lanes`] holds eight runs, one in each lane. [`Single`] holds one run, whose taps fill the lanes instead: that
+//! suits a lone run, and long filters, eight of which would not fit in the cache. The engine and the rules are written
+//! once, over [`Pack`] and [`Real`].
 
 mod lanes;
 mod single;

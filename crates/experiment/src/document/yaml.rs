@@ -7,6 +7,16 @@ use crate::error::Fault;
 
 /// Parses one document, with its anchors and merges applied.
 pub fn parse(text: &str) -> Result<Value, Fault> {
+    // The parser's time grows with the square of the depth, and it finds that too deep only afterwards.
+    let mut depth = 0_usize;
+    for (line, content) in (1..).zip(text.lines()) {
+        for byte in content.bytes() {
+            depth = (depth + usize::from(b"[{".contains(&byte))).saturating_sub(usize::from(b"]}".contains(&byte)));
+            if depth > 500 {
+                return Err(Fault::new("", format!("line {line}: more than 500 brackets are open")));
+            }
+        }
+    }
     let mut yaml: Yaml = serde_yaml::from_str(text).map_err(|error| {
         let line = error.location().and_then(|place| text.lines().nth(place.line().saturating_sub(1)));
         let tabs = line.is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'));

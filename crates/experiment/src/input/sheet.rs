@@ -177,11 +177,13 @@ impl Sheet {
         let Some((line, cell)) = marked(',').next() else { return Ok(()) };
         if let Some((other_line, other)) = marked('.').next() {
             Err(format!(
-                "line {line} has `{cell}` but line {other_line} has `{other}`; use one decimal mark and no thousands separator"
+                "line {line} has `{cell}` but line {other_line} has `{other}`; \
+                 use one decimal mark and no thousands separator"
             ))
         } else if separator != b';' && marked(',').all(|(_, cell)| dialect::could_group_thousands(cell)) {
             Err(format!(
-                "line {line}: the comma in `{cell}` could mark decimals or thousands; use a decimal point and no thousands separator"
+                "line {line}: the comma in `{cell}` could mark decimals or thousands; \
+                 use a decimal point and no thousands separator"
             ))
         } else {
             Ok(())

@@ -2,7 +2,8 @@
 //!
 //! New files are written to `.difflab/new` inside the folder, and the two directories then change places in one step.
 //! Where that cannot be done, `new` is renamed `ready`, the old files go, and the new ones move in with the manifest
-//! last. Old and new files are never side by side, and whoever opens the folder next completes a move that was cut short.
+//! last. Old and new files are never side by side, and whoever opens the folder next completes a move that was cut
+//! short.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};

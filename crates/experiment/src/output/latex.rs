@@ -56,7 +56,8 @@ pub fn table(results: &Results) -> String {
         format!("  {} \\\\\n", cells.iter().enumerate().map(cell).collect::<Vec<_>>().join(" & "))
     };
     let alignment = "l".repeat(text_columns) + &"r".repeat(headings.len() - text_columns);
-    let mut text = "% Needs \\usepackage{booktabs}. Steady-state values with 95 percent intervals; costs per node and iteration.\n".to_string();
+    let mut text = "% Needs \\usepackage{booktabs}.\n".to_string();
+    text += "% Steady-state values with 95 percent intervals, and costs per node and iteration.\n";
     text.extend(remarks(results).iter().map(|remark| format!("% {}\n", escape(remark))));
     text += &format!("\\begin{{tabular}}{{{alignment}}}\n  \\toprule\n{}  \\midrule\n", line(&headings, usize::MAX));
     text.extend(rows.iter().map(|row| line(row, text_columns)));

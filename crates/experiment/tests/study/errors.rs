@@ -81,6 +81,7 @@ fn broken_yaml_is_named() {
         ("runs: .nan", "runs: found .nan"),
         ("network:\n\tring: 3", "spaces, not tabs"),
         ("runs: [1", "line"),
+        (&"[".repeat(1_000_000), "line 1: more than 500 brackets"),
     ] {
         let message = document(yaml, &[]).err().unwrap().to_string();
         assert!(message.starts_with("test.yaml: ") && message.contains(cause), "{message}");
