@@ -28,7 +28,11 @@ fn main() {
         ("check/fig2", &[][..], ""),
         ("check/geometric, 10000 nodes", &[plain, "network={geometric: {nodes: 10000, radius: 0.045}}"], ""),
         ("read/100000 links", &[plain, "network={edges: file}"], &edges),
-        ("read/1000000 cells", &[plain, "runs=1", "signals={taps: 4, recorded: {series: file}}"], &series),
+        (
+            "read/1000000 cells",
+            &[plain, "runs=1", "figure=null", "signals={taps: 4, recorded: {series: file}}"],
+            &series,
+        ),
     ] {
         criterion.bench_function(name, |timer| timer.iter(|| study(settings, file)));
     }
