@@ -28,7 +28,7 @@ figure:
   panels:
     - {y: switch_n}
     - {y: steady_nmsd}
-    - {y: steady_sampled, y_scale: log}
+    - {y: steady_sampled, y_scale: log, y_range: [0.01, 0.5]}
 
 output:
   formats: [svg]    # add pdf, png, tex or mat

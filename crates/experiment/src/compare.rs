@@ -134,11 +134,6 @@ impl<'a> Comparison<'a> {
         Self { results: [old, new], table, unmatched: [lone(0), lone(1)].concat() }
     }
 
-    /// A row for each quantity, with `old`, `new`, `difference`, `noise` and `verdict`.
-    pub fn table(&self) -> &Table {
-        &self.table
-    }
-
     fn count(&self, verdict: &str) -> usize {
         self.table.rows().iter().filter(|row| row.text("verdict") == verdict).count()
     }
