@@ -5,6 +5,7 @@ mod bench;
 mod checks;
 mod reproduce;
 mod shell;
+mod verdicts;
 
 use clap::Parser;
 
@@ -34,6 +35,14 @@ enum Task {
         #[arg(long, default_value_t = 2027)]
         seed: u64,
     },
+    /// Measure how often verdicts are wrong on random settings, for docs/verdicts.md
+    Verdicts {
+        /// Which verdicts [default: all]
+        parts: Vec<verdicts::Part>,
+        /// The seed of the settings
+        #[arg(long, default_value_t = 2027)]
+        seed: u64,
+    },
 }
 
 fn main() {
@@ -51,5 +60,6 @@ fn perform(task: Task) -> anyhow::Result<()> {
         Task::Lint => checks::lint(),
         Task::Bench { parts } => bench::run(&parts),
         Task::Accuracy { seed } => accuracy::run(seed),
+        Task::Verdicts { parts, seed } => verdicts::run(&parts, seed),
     }
 }

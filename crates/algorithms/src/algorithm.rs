@@ -94,6 +94,7 @@ pub struct Algorithm {
     pub(crate) strategy: Strategy,
     pub(crate) censor: bool,
     pub(crate) link_failure: f64,
+    pub(crate) scheduled_changes: Vec<usize>,
 }
 
 impl Algorithm {
@@ -148,7 +149,8 @@ impl Algorithm {
             return Err(Error::new(key, reason));
         }
         let links = Links::new(&network.graph, &weighting, share.as_ref());
-        Ok(Self { adapt, sampling, weighting, links, strategy, censor, link_failure })
+        let scheduled_changes = parts.scheduled_changes();
+        Ok(Self { adapt, sampling, weighting, links, strategy, censor, link_failure, scheduled_changes })
     }
 
     /// The adapt rule, if it is an `R`.

@@ -22,6 +22,7 @@
 
 pub mod adapt;
 mod algorithm;
+mod best_fit;
 mod chacha;
 pub mod combine;
 mod engine;
@@ -40,7 +41,8 @@ pub use algorithm::{Algorithm, Parts, Strategy};
 pub use combine::{Combine, FixedWeights, Link};
 pub use difflab_topology::{Graph, Network, Weights};
 pub use engine::{
-    AlgorithmTally, AlgorithmTrace, Control, Moments, Quantity, Record, Simulation, SteadyTally, Sums, Tally, Trace,
+    AlgorithmTally, AlgorithmTrace, Control, Moments, Pairs, Quantity, Record, Simulation, SteadyTally, Sums, Tally,
+    Trace,
 };
 pub use error::Error;
 pub use random::stream;

@@ -24,8 +24,21 @@ pub trait Rule: Sized + Send + Sync + 'static {
 
     /// The multiplications and divisions that the rule itself costs a node with a neighbourhood of this size: for each
     /// sample in an adapt rule, and for each instant in the others. The engine counts the error and the combining.
+    ///
+    /// Without this method the cost is unknown, and results leave the algorithm's multiplications empty. A rule that
+    /// costs nothing, or counts all with [`Node::spend`], says so by returning 0.
     fn multiplications(&self, _neighbourhood: usize) -> usize {
-        0
+        UNKNOWN_COST
+    }
+}
+
+const UNKNOWN_COST: usize = usize::MAX;
+
+/// [`Rule::multiplications`], or NaN if the rule does not state them.
+pub(crate) fn cost(rule: &impl Rule, neighbourhood: usize) -> f64 {
+    match rule.multiplications(neighbourhood) {
+        UNKNOWN_COST => f64::NAN,
+        count => count as f64,
     }
 }
 

@@ -1,8 +1,7 @@
 //! What changed between two results, and whether it is more than Monte Carlo noise.
 //!
-//! Each quantity is a mean over runs with a standard error, and gets Welch's test. The threshold allows for the number
-//! of tests, so that two honest repeats are called different one time in a hundred. The runs are taken as independent;
-//! results that share a seed are closer than that, which only makes the test cautious.
+//! Each quantity is a mean over runs, and gets a test of its own. The threshold allows for the number of tests, so that
+//! two honest repeats are called different at most one time in a hundred.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,24 +10,33 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use crate::document::{resolved, tree};
-use crate::output::screen::{Digest, fixed};
+use crate::output::screen::{Digest, fixed, printable};
 use crate::output::{csv, overlay};
-use crate::report::statistics::student;
+use crate::report::Reason;
+use crate::significance::{self, Estimate};
 use crate::{Block, Error, Folder, Manifest, Results, Table};
 
 const FALSE_ALARM: f64 = 0.01;
 /// What comes from faer varies this much between machines.
 const ROUNDING: f64 = 1e-9;
 
-/// A column, and that of its standard error.
-const SIMULATED: [(&str, &str); 6] = [
-    ("window_nmsd_db", "window_nmsd_se_db"),
-    ("window_nmse_db", "window_nmse_se_db"),
-    ("window_sampled", "window_sampled_se"),
-    ("curve_mean_db", "curve_mean_se_db"),
-    ("total_samples", "total_samples_se"),
-    ("diverged_runs", ""),
+/// How the noise of a simulated quantity is found: from the column of its standard error, or from its count of runs.
+#[derive(Clone, Copy)]
+enum Test {
+    Level(&'static str),
+    Mean(&'static str),
+    Share,
+}
+
+const SIMULATED: [(&str, Test); 5] = [
+    ("window_nmsd_db", Test::Level("window_nmsd_se_db")),
+    ("window_nmse_db", Test::Level("window_nmse_se_db")),
+    ("window_sampled", Test::Mean("window_sampled_se")),
+    ("curve_mean_db", Test::Mean("curve_mean_se_db")),
+    ("total_samples", Test::Mean("total_samples_se")),
 ];
+/// A result in which a run diverged has no means, so this alone is compared.
+const DIVERGED: [(&str, Test); 1] = [("diverged_runs", Test::Share)];
 const PREDICTED: [&str; 7] =
     ["window_nmsd_db", "window_sampled", "switch_n", "settle_n", "limit_nmsd_db", "max_step_scale", "diverged_n"];
 
@@ -73,14 +81,40 @@ fn close(a: f64, b: f64) -> bool {
     a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= ROUNDING * a.abs().min(b.abs()).max(1.0)
 }
 
-/// A simulated quantity and its standard error. Diverged runs count as a share, with a binomial error.
-fn estimate(row: &Block, (column, error): (&str, &str)) -> (f64, f64) {
-    let (value, runs) = (row.number(column), row.number("simulated_runs"));
-    if error.is_empty() {
-        (value / runs, (value * (1.0 - value / runs) / (runs - 1.0) / runs).sqrt())
-    } else {
-        (value, row.number(error))
-    }
+/// A quantity that both rows may have, with the difference between them and how large noise could make it.
+struct Difference {
+    column: &'static str,
+    value: f64,
+    noise: f64,
+}
+
+fn of_simulations(rows: [&Block; 2], tail: f64) -> Vec<Difference> {
+    let difference = |&(column, test): &(&'static str, Test)| {
+        let estimates = rows.map(|row| {
+            let (value, runs) = (row.number(column), row.number("simulated_runs"));
+            match test {
+                Test::Level(error) | Test::Mean(error) => Estimate { mean: value, error: row.number(error), runs },
+                Test::Share => Estimate { mean: value / runs, error: f64::NAN, runs },
+            }
+        });
+        let noise = match test {
+            Test::Level(_) => significance::of_levels(estimates, tail),
+            Test::Mean(_) => significance::of_means(estimates, tail),
+            Test::Share => significance::of_shares(estimates, tail),
+        };
+        Difference { column, value: estimates[1].mean - estimates[0].mean, noise }
+    };
+    let quantities = if rows.iter().any(|row| row.diverged()) { &DIVERGED[..] } else { &SIMULATED };
+    quantities.iter().map(difference).collect()
+}
+
+/// Models have no noise. What one of the two was not able to give is not compared.
+fn of_models(rows: [&Block; 2]) -> Vec<Difference> {
+    let is_withheld = |row: &&Block, column| {
+        row.reason() == Some(Reason::Unconfirmed) || (column == "max_step_scale" && row.number(column).is_nan())
+    };
+    let difference = |column| Difference { column, value: rows[1].number(column) - rows[0].number(column), noise: 0.0 };
+    PREDICTED.into_iter().filter(|column| !rows.iter().any(|row| is_withheld(row, *column))).map(difference).collect()
 }
 
 impl<'a> Comparison<'a> {
@@ -100,19 +134,14 @@ impl<'a> Comparison<'a> {
 
         let mut table = Table::default();
         for ((name, source, _), rows) in pairs {
-            let quantities =
-                if rows[0].is_simulated() { SIMULATED.to_vec() } else { PREDICTED.map(|column| (column, "")).into() };
-            for quantity in
-                quantities.into_iter().filter(|(column, _)| rows.iter().any(|row| !row.number(column).is_nan()))
-            {
-                let [old, new] = rows.map(|row| row.number(quantity.0));
-                let (mut noise, mut difference) = (0.0, new - old);
-                if rows[0].is_simulated() {
-                    let [a, b] = rows.map(|row| estimate(row, quantity));
-                    let [x, y] = [a.1 * a.1, b.1 * b.1];
-                    let [m, n] = rows.map(|row| row.number("simulated_runs") - 1.0);
-                    let freedom = ((x + y) * (x + y) / (x * x / m + y * y / n)).max(1.0) as usize;
-                    (noise, difference) = ((x + y).sqrt() * student(FALSE_ALARM / tests as f64, freedom), b.0 - a.0);
+            let differences = match rows[0].is_simulated() {
+                true => of_simulations(rows, FALSE_ALARM / tests as f64),
+                false => of_models(rows),
+            };
+            for Difference { column, value: difference, noise } in differences {
+                let [old, new] = rows.map(|row| row.number(column));
+                if old.is_nan() && new.is_nan() {
+                    continue;
                 }
                 let verdict = match () {
                     () if close(old, new) || difference == 0.0 => SAME,
@@ -122,7 +151,7 @@ impl<'a> Comparison<'a> {
                     () => MOVED,
                 };
                 let mut row = Block::new(1);
-                row.set("algorithm", name.as_str()).set("source", *source).set("quantity", quantity.0);
+                row.set("algorithm", name.as_str()).set("source", *source).set("quantity", column);
                 row.set("old", old)
                     .set("new", new)
                     .set("difference", difference)
@@ -184,7 +213,7 @@ impl<'a> Comparison<'a> {
         let mut text = if lines.is_empty() {
             "The settings are the same.\n".into()
         } else {
-            format!("What differs\n  {}\n", lines.join("\n  "))
+            format!("What differs\n  {}\n", lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n  "))
         };
 
         let mut differing: Vec<_> = self.table.rows().iter().filter(|row| row.text("verdict") != SAME).collect();

@@ -42,7 +42,7 @@ pub fn run_task(task: &[u8], registry: &Registry) -> Result<Vec<u8>, Error> {
     let simulation = job.simulation.as_ref().filter(|_| !task.batches.is_empty());
     let answer = Answer {
         tally: simulation.and_then(|simulation| simulation.run(task.batches, Control::default())),
-        predictions: task.models.then(|| job.predict(&|_| true)).flatten().unwrap_or_default(),
+        predictions: task.models.then(|| job.predict(Control::default(), &|_| true)).flatten().unwrap_or_default(),
     };
     Ok(postcard::to_stdvec(&answer).expect("it is plain data"))
 }
@@ -99,7 +99,7 @@ impl Dispatch {
     fn open_point(&self, point: usize) -> Result<Open, Error> {
         let job = self.study.job(point)?;
         let wanted = (self.study.work() / TASKS).clamp(TASK_WORK.start, TASK_WORK.end);
-        let per_batch = job.step_work()[0] * (job.plan.iterations * job.plan.algorithms.len()).max(1) as u64;
+        let per_batch = job.batch_work() * (job.plan.iterations * job.plan.algorithms.len()).max(1) as u64;
         let chunk = ((wanted / per_batch).max(1) as usize).next_power_of_two();
         // The models of a large point are a task of their own. A small point is one task in all.
         let tasks = batches(&job).div_ceil(chunk);

@@ -16,7 +16,7 @@ use crate::input::Inputs;
 use crate::output::{self, Checkpoints, Layout};
 use crate::plan::{Job, Planner};
 use crate::report::{self, Tables};
-use crate::{Cell, Document, Error, Folder, Manifest, Results, limits};
+use crate::{Cell, Document, Error, Folder, Manifest, Results, limits, printable};
 
 /// What to compute.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -144,7 +144,7 @@ impl Study {
 
     /// What the user should know about how the inputs were read.
     pub fn notes(&self) -> Vec<String> {
-        self.planner.inputs.notes()
+        self.planner.inputs.notes().iter().map(|note| printable(note)).collect()
     }
 
     /// For an experiment read from a manifest, a sentence on each input file or program that is no longer what it was.
@@ -160,7 +160,10 @@ impl Study {
             .iter()
             .map(|old| &old.program_version)
             .filter(|old| **old != self.manifest.program_version);
-        files.chain(version.map(|old| format!("this result was made by difflab {old}"))).collect()
+        files
+            .chain(version.map(|old| format!("this result was made by difflab {old}")))
+            .map(|line| printable(&line))
+            .collect()
     }
 
     /// Runs every point.
@@ -225,12 +228,10 @@ impl Study {
 }
 
 fn compute(job: &Job, run: Run, threads: usize) -> Option<Tables> {
-    let [batch_work, model_work] = job.step_work();
-    let proceed = &|instants: usize| (run.proceed)(instants as u64 * batch_work);
-    let control = Control { instructions: run.instructions, threads, proceed };
+    let control = Control { instructions: run.instructions, threads, proceed: &|_| (run.proceed)(0) };
     let (tally, predictions) = rayon::join(
-        || job.simulation.as_ref().map(|simulation| simulation.run(0..simulation.batches(), control)),
-        || job.predict(&|instants| (run.proceed)(instants as u64 * model_work)),
+        || job.simulation.as_ref().map(|simulation| job.simulate(simulation, control, run.proceed)),
+        || job.predict(control, run.proceed),
     );
     let tally = match tally {
         Some(tally) => Some(tally?),
@@ -238,7 +239,7 @@ fn compute(job: &Job, run: Run, threads: usize) -> Option<Tables> {
     };
     let mut tables = report::tables(job, tally, predictions?);
     if let (Mode::SimulateAndExport, Some(simulation)) = (job.plan.mode, &job.simulation) {
-        let trace = simulation.trace(0, Control { proceed: &|_| (run.proceed)(0), ..control })?;
+        let trace = simulation.trace(0, control)?;
         tables.extend(report::export(&job.plan, simulation, &trace));
     }
     Some(tables)

@@ -3,6 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
+use crate::Texts;
+use crate::report::Reason;
+
 /// One value.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Cell {
@@ -65,7 +68,7 @@ pub enum Column {
     /// A number for each row, with NaN where it is undefined.
     Numbers(Vec<f64>),
     /// Text for each row.
-    Texts(Vec<String>),
+    Texts(Texts),
 }
 
 /// Consecutive rows: one curve, or one row of a summary.
@@ -132,6 +135,10 @@ impl Block {
 
     pub(crate) fn converged(&self) -> bool {
         self.cell("converged") == &Cell::Flag(true)
+    }
+
+    pub(crate) fn reason(&self) -> Option<Reason> {
+        Reason::from_key(self.text("reason"))
     }
 
     pub(crate) fn unstable(&self) -> bool {

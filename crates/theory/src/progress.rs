@@ -11,11 +11,18 @@ pub struct Progress<'a> {
     proceed: &'a (dyn Fn(usize) -> bool + Sync),
     steps: usize,
     work: usize,
+    /// Whether the caller hears of multiply-adds, and not of steps.
+    reports_work: bool,
 }
 
 impl<'a> Progress<'a> {
     pub fn new(proceed: &'a (dyn Fn(usize) -> bool + Sync)) -> Self {
-        Self { proceed, steps: 0, work: 0 }
+        Self { proceed, steps: 0, work: 0, reports_work: false }
+    }
+
+    /// For a solve, which has no steps to count.
+    pub fn of_work(proceed: &'a (dyn Fn(usize) -> bool + Sync)) -> Self {
+        Self { reports_work: true, ..Self::new(proceed) }
     }
 
     /// Counts one iteration of a recursion.
@@ -31,7 +38,7 @@ impl<'a> Progress<'a> {
     }
 
     pub fn report(&mut self) -> Result<(), Cancelled> {
-        self.work = 0;
-        if (self.proceed)(std::mem::take(&mut self.steps)) { Ok(()) } else { Err(Cancelled) }
+        let (steps, work) = (std::mem::take(&mut self.steps), std::mem::take(&mut self.work));
+        if (self.proceed)(if self.reports_work { work } else { steps }) { Ok(()) } else { Err(Cancelled) }
     }
 }

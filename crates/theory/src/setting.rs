@@ -88,6 +88,11 @@ impl Setting {
         self.system.len()
     }
 
+    /// The eigenspaces of the input, each of which takes a recursion of its own.
+    pub fn mode_count(&self) -> usize {
+        if self.is_white() { 1 } else { self.taps() }
+    }
+
     pub(crate) fn is_white(&self) -> bool {
         self.correlation == 0.0 || self.taps() == 1
     }

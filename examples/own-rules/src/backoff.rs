@@ -26,6 +26,11 @@ impl Rule for Backoff {
     fn state(&self, _node: usize) -> Vec<f64> {
         vec![1.0, 1.0]
     }
+
+    /// Doubling needs none. Without this method, the cost would be unknown and left empty.
+    fn multiplications(&self, _neighbourhood: usize) -> usize {
+        0
+    }
 }
 
 impl Sampling for Backoff {

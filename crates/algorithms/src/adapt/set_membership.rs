@@ -34,6 +34,10 @@ impl Rule for SetMembership {
             taps: setup.signals.taps,
         })
     }
+
+    fn multiplications(&self, _: usize) -> usize {
+        0
+    }
 }
 
 impl Adapt for SetMembership {

@@ -64,7 +64,7 @@ pub trait Combine: Rule {
 
 /// What node k has at hand when it hears node i.
 #[non_exhaustive]
-pub struct Link<'a, R> {
+pub struct Link<'a, R: Real> {
     /// The node i that is heard, counted from 0.
     pub from: usize,
     /// The node k that hears.
@@ -77,6 +77,8 @@ pub struct Link<'a, R> {
     pub own: &'a [R],
     /// w_k(n − 1).
     pub previous: &'a [R],
+    /// Whether node i adapted at this instant, so that ψ_i(n) differs from w_i(n − 1).
+    pub adapted: R::Mask,
 }
 
 impl<R: Real> Link<'_, R> {

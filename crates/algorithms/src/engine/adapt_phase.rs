@@ -13,12 +13,16 @@ pub(crate) trait AnyAdapt: Any + Send + Sync {
     fn phase(self: Arc<Self>, algorithm: &Algorithm, context: Context) -> Box<dyn Any>;
     fn step_size(&self) -> Option<&NodeValues>;
     fn state_width(&self) -> usize;
+    fn states_its_cost(&self) -> bool;
 }
 
 pub(super) trait AdaptPhase<L: Pack> {
     /// Fills in the errors, and turns w into ψ where a node is sampled.
     fn run(&mut self, algorithm: &Algorithm, now: &Instant<L>, board: &mut Board<L>);
     fn step_size(&mut self, node: usize, time: usize) -> Option<L>;
+    /// The rule's state at all nodes.
+    fn state(&self) -> &[L];
+    fn state_mut(&mut self) -> &mut [L];
 }
 
 impl<A: Adapt> AnyAdapt for A {
@@ -32,6 +36,10 @@ impl<A: Adapt> AnyAdapt for A {
 
     fn state_width(&self) -> usize {
         self.state(0).len()
+    }
+
+    fn states_its_cost(&self) -> bool {
+        !crate::rule::cost(self, 1).is_nan()
     }
 }
 
@@ -51,7 +59,7 @@ impl<A: Adapt, L: Pack> Phase<A, L> {
     fn boxed(zero: L, rule: Arc<A>, algorithm: &Algorithm, context: Context) -> Box<dyn AdaptPhase<L>> {
         let memory = Memory::new(zero, &*rule, "adapt", context);
         let costs =
-            (0..context.nodes).map(|k| (context.taps + rule.multiplications(algorithm.links.combined(k))) as f64);
+            (0..context.nodes).map(|k| context.taps as f64 + crate::rule::cost(&*rule, algorithm.links.combined(k)));
         let [scratch, states] = [context.taps, memory.width].map(|count| [(); 2].map(|()| vec![memory.zero; count]));
         Box::new(Self { costs: costs.collect(), rule, memory, saved: scratch[0].clone(), scratch, states })
     }
@@ -164,5 +172,13 @@ impl<A: Adapt, L: Pack> AdaptPhase<L> for Phase<A, L> {
 
     fn step_size(&mut self, node: usize, time: usize) -> Option<L> {
         self.rule.current_step_size(&self.memory.node(node, time))
+    }
+
+    fn state(&self) -> &[L] {
+        &self.memory.states
+    }
+
+    fn state_mut(&mut self) -> &mut [L] {
+        &mut self.memory.states
     }
 }

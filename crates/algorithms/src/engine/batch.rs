@@ -4,9 +4,11 @@ use super::learner::Learner;
 use super::meter::{Meter, Outcome};
 use super::phase::Context;
 use super::source::Feed;
+use super::twin::{self, Twin};
 use super::{Control, Simulation, Trace};
+use crate::best_fit::best_fit;
 use crate::simd::{Bits, Pack};
-use crate::{Algorithm, LANES};
+use crate::{Algorithm, LANES, Source};
 
 #[inline(never)]
 pub(super) fn run<L: Pack>(
@@ -28,22 +30,32 @@ pub(super) fn run<L: Pack>(
         live: Bits::MAX >> (LANES - simulation.runs_in(batch)),
     };
     let mut feed = Feed::new(zero, simulation, context);
-    let mut learners: Vec<_> = algorithms
-        .iter()
-        .map(|algorithm| (Learner::new(zero, algorithm, context), Meter::new(zero, simulation, algorithm, context)))
-        .collect();
+    let best_fit: Option<Vec<L>> = match (&simulation.signals.source, &simulation.signals.system) {
+        (Source::Recorded(recorded), None) => {
+            let instants = simulation.steady.start() / 2..*simulation.steady.end();
+            Some(best_fit(recorded, context.taps, instants).into_iter().map(|tap| zero.constant(tap)).collect())
+        }
+        _ => None,
+    };
+    let start = |algorithm| {
+        let twin = |&kind| Twin::new(zero, kind, simulation, algorithm, best_fit.as_deref(), context);
+        let twins: Vec<_> = twin::Kind::all(algorithm, batch).iter().map(twin).collect();
+        (Learner::new(zero, algorithm, context), Meter::new(zero, simulation, algorithm, context), twins)
+    };
+    let mut learners: Vec<_> = algorithms.iter().map(start).collect();
 
     let (mut done, mut reported) = (0, 0);
-    while done < simulation.iterations && !learners.iter().all(|(_, meter)| meter.all_diverged()) {
+    while done < simulation.iterations && !learners.iter().all(|(_, meter, _)| meter.all_diverged()) {
         let instants = feed.advance(simulation.iterations - done);
-        for (index, (learner, meter)) in learners.iter_mut().enumerate() {
+        for (index, (learner, meter, twins)) in learners.iter_mut().enumerate() {
             for offset in 0..instants {
                 if meter.all_diverged() && trace.is_none() {
                     break;
                 }
                 let now = feed.instant(offset);
                 learner.step(&now);
-                meter.read(&now, learner);
+                let powers = meter.read(&now, learner);
+                twins.iter_mut().for_each(|twin| twin.follow(&now, learner, &powers));
                 if let Some(trace) = &mut trace {
                     trace.keep(index, &now, learner);
                 }
@@ -56,5 +68,8 @@ pub(super) fn run<L: Pack>(
         }
     }
     (control.proceed)((simulation.iterations - reported) * algorithms.len()).then_some(())?;
-    Some(learners.into_iter().map(|(learner, meter)| meter.finish(&learner)).collect())
+    let finish = |(learner, meter, twins): (_, Meter<L>, Vec<Twin<L>>)| {
+        meter.finish(&learner, twins.into_iter().map(Twin::finish).collect())
+    };
+    Some(learners.into_iter().map(finish).collect())
 }

@@ -68,7 +68,7 @@ impl<'a, L: Pack> Learner<'a, L> {
             weigh,
             set_aside: board.readings.clone(),
             board,
-            unlinked: Links::none(if algorithm.strategy == Strategy::Atc { 0 } else { context.nodes }),
+            unlinked: Links::none(context.nodes),
             spare: rows(),
             sent: algorithm.censor.then(rows),
             failing: if fails { links.slot_pairs() } else { Vec::new() },
@@ -80,16 +80,46 @@ impl<'a, L: Pack> Learner<'a, L> {
     pub fn step(&mut self, now: &Instant<L>) {
         self.zero.vectorize(
             #[inline(always)]
-            || self.phases(now),
+            || {
+                self.board.spent = self.zero.constant(0.0);
+                self.fail_links();
+                self.sampling.decide(now, &mut self.board);
+                self.update(now);
+                self.sampling.learn(self.algorithm, now.time, &mut self.board);
+            },
         );
     }
 
+    /// The same instant as `leader` has just taken, with its sampling decisions and link failures.
+    pub fn step_like(&mut self, now: &Instant<L>, leader: &Learner<L>) {
+        self.board.sampled.copy_from_slice(&leader.board.sampled);
+        self.board.up.copy_from_slice(&leader.board.up);
+        self.zero.vectorize(
+            #[inline(always)]
+            || self.update(now),
+        );
+    }
+
+    /// Gives every node this estimate, as of the end of the instant `now`.
+    pub fn start_at(&mut self, estimate: &[L], now: &Instant<L>) {
+        for k in 0..self.board.errors.len() {
+            self.board.estimates[k].copy_from_slice(estimate);
+            self.sent.iter_mut().for_each(|sent| sent[k].copy_from_slice(estimate));
+        }
+        self.read(now);
+    }
+
+    /// Combining over no links changes no estimate, and takes the readings.
+    fn read(&mut self, now: &Instant<L>) {
+        let (links, Board { estimates, readings, .. }) = (&self.unlinked, &mut self.board);
+        let (system, combined) = (now.padded_system, &mut self.spare);
+        Mix { links, own: estimates, sent: estimates, system, combined, regressors: now.next, readings }
+            .run(&links.weights);
+    }
+
     #[inline(always)]
-    fn phases(&mut self, now: &Instant<L>) {
+    fn update(&mut self, now: &Instant<L>) {
         let algorithm = self.algorithm;
-        self.board.spent = self.zero.constant(0.0);
-        self.fail_links();
-        self.sampling.decide(now, &mut self.board);
         match algorithm.strategy {
             Strategy::Atc => {
                 if self.weigh.is_some() {
@@ -128,13 +158,8 @@ impl<'a, L: Pack> Learner<'a, L> {
         }
         if algorithm.strategy != Strategy::Atc {
             self.send();
-            // Combining over no links changes no estimate, and takes the readings.
-            let (links, Board { estimates, readings, .. }) = (&self.unlinked, &mut self.board);
-            let (system, combined) = (now.padded_system, &mut self.spare);
-            Mix { links, own: estimates, sent: estimates, system, combined, regressors: now.next, readings }
-                .run(&links.weights);
+            self.read(now);
         }
-        self.sampling.learn(algorithm, now.time, &mut self.board);
     }
 
     #[inline(always)]

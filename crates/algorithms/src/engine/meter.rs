@@ -1,12 +1,12 @@
 //! Measuring one algorithm on one batch. Nothing here feeds back into the algorithm.
 
 use super::learner::Learner;
-use super::phase::Context;
+use super::phase::{Board, Context};
 use super::source::Instant;
-use super::{AlgorithmTally, Moments, Quantity, Simulation, SteadyTally, Sums};
+use super::{AlgorithmTally, Moments, Pairs, Quantity, Simulation, SteadyTally, Sums};
 use crate::registry::Weighting;
 use crate::simd::{Bits, Lanes, Pack};
-use crate::{Algorithm, LANES, Strategy};
+use crate::{Algorithm, LANES, Signals, Strategy};
 
 /// A run has diverged once its error power passes this many times the signals' scale.
 const DIVERGENCE: f64 = 1e12;
@@ -15,6 +15,44 @@ const DIVERGENCE: f64 = 1e12;
 pub(super) struct Outcome {
     pub tally: AlgorithmTally,
     pub levels: [f64; LANES],
+}
+
+/// What one instant gave, run by run. The errors are means over the nodes.
+pub(super) struct Powers<L> {
+    nmsd: L,
+    nmse: L,
+    emse: L,
+    /// The nodes that were sampled.
+    pub samples: L,
+    /// The nodes that had a usable sample.
+    usable: usize,
+}
+
+impl<L: Pack> Powers<L> {
+    #[inline(always)]
+    pub fn of(now: &Instant<L>, board: &Board<L>) -> Self {
+        let [mut nmse, mut emse, mut samples] = [board.spent.constant(0.0); 3];
+        let (mut deviations, one, mut usable) = (nmse.spread(), nmse.constant(1.0), 0);
+        let nodes = board.readings.iter().zip(&board.errors).zip(now.noise).zip(&board.sampled);
+        for (k, (((reading, &error), &noise), &sampled)) in nodes.enumerate() {
+            deviations += reading.deviation;
+            samples += one.only(sampled);
+            if now.usable.get(k) != Some(&false) {
+                nmse += error * error;
+                emse += (error - noise) * (error - noise);
+                usable += 1;
+            }
+        }
+        let (per_node, per_usable) = (1.0 / now.noise.len() as f64, 1.0 / usable.max(1) as f64);
+        let (nmsd, nmse, emse) = (L::collect(deviations) * per_node, nmse * per_usable, emse * per_usable);
+        Self { nmsd, nmse, emse, samples, usable }
+    }
+
+    /// The NMSD, or without a system the NMSE.
+    #[inline(always)]
+    pub fn level(&self, signals: &Signals) -> L {
+        if signals.system.is_some() { self.nmsd } else { self.nmse }
+    }
 }
 
 /// Sums over one half of the steady window.
@@ -49,12 +87,15 @@ impl<'a, L: Pack> Meter<'a, L> {
     pub fn new(zero: L, simulation: &'a Simulation, algorithm: &Algorithm, context: Context) -> Self {
         let links = &algorithm.links;
         let centralized = algorithm.strategy == Strategy::Centralized;
-        let (mut multiplications, mut transmissions) = (if centralized { context.taps } else { 0 }, 0);
+        let (mut multiplications, mut transmissions) = (if centralized { context.taps as f64 } else { 0.0 }, 0);
+        if !algorithm.adapt.states_its_cost() {
+            multiplications = f64::NAN;
+        }
         let mut sends_when_sampled = Vec::new();
         for k in 0..context.nodes {
             let (size, linked) = (links.combined(k), links.slots(k).len() > 1);
             multiplications +=
-                algorithm.sampling.multiplications(size) + if size > 1 { size * context.taps } else { 0 };
+                algorithm.sampling.multiplications(size) + if size > 1 { (size * context.taps) as f64 } else { 0.0 };
             if let Weighting::Changing(rule) = &algorithm.weighting {
                 multiplications += rule.multiplications(size);
             }
@@ -71,7 +112,7 @@ impl<'a, L: Pack> Meter<'a, L> {
             live: context.live,
             diverged: 0,
             error_limit: DIVERGENCE * simulation.signals.scale(simulation.iterations),
-            fixed_costs: [multiplications as f64, transmissions as f64],
+            fixed_costs: [multiplications, transmissions as f64],
             sends_when_sampled,
             halves: [Half { nmsd: zero, nmse: zero, samples: zero, instants: 0, measured: 0 }; 2],
             node_deviations: vec![zero.spread(); context.nodes],
@@ -91,34 +132,24 @@ impl<'a, L: Pack> Meter<'a, L> {
     }
 
     /// Measures the instant that `learner` has just taken.
-    pub fn read(&mut self, now: &Instant<L>, learner: &mut Learner<L>) {
-        learner.board.spent.vectorize(
+    pub fn read(&mut self, now: &Instant<L>, learner: &mut Learner<L>) -> Powers<L> {
+        let powers = learner.board.spent.vectorize(
             #[inline(always)]
-            || self.measure(now, learner),
+            || {
+                let powers = Powers::of(now, &learner.board);
+                self.add(now, &learner.board, &powers);
+                powers
+            },
         );
         if self.diverged == 0 && !self.simulation.record.nodes.is_empty() {
             self.record(now.time, learner);
         }
+        powers
     }
 
     #[inline(always)]
-    fn measure(&mut self, now: &Instant<L>, learner: &Learner<L>) {
-        let (board, live) = (&learner.board, self.live);
-        let [mut nmse, mut emse, mut samples] = [board.spent.constant(0.0); 3];
-        let (mut deviations, one, mut usable) = (nmse.spread(), nmse.constant(1.0), 0);
-        let nodes = board.readings.iter().zip(&board.errors).zip(now.noise).zip(&board.sampled);
-        for (k, (((reading, &error), &noise), &sampled)) in nodes.enumerate() {
-            deviations += reading.deviation;
-            samples += one.only(sampled);
-            if now.usable.get(k) != Some(&false) {
-                nmse += error * error;
-                emse += (error - noise) * (error - noise);
-                usable += 1;
-            }
-        }
-        let (per_node, per_usable) = (1.0 / now.noise.len() as f64, 1.0 / usable.max(1) as f64);
-        let (nmsd, nmse, emse) = (L::collect(deviations) * per_node, nmse * per_usable, emse * per_usable);
-
+    fn add(&mut self, now: &Instant<L>, board: &Board<L>, powers: &Powers<L>) {
+        let (&Powers { nmsd, nmse, emse, samples, usable }, live) = (powers, self.live);
         // The second bound catches an estimate that overflows in one step, and keeps the sum of squares finite.
         self.diverged |= live & !L::bits(nmse.le(self.error_limit) & nmsd.le(1e150));
         if self.diverged != 0 {
@@ -138,8 +169,7 @@ impl<'a, L: Pack> Meter<'a, L> {
 
         self.samples += samples;
         if usable > 0 {
-            let level = if self.simulation.signals.system.is_some() { nmsd } else { nmse };
-            self.log_level += level.max(1e-300).ln();
+            self.log_level += powers.level(&self.simulation.signals).max(1e-300).ln();
         }
         let window = &self.simulation.steady;
         if window.contains(&now.time) {
@@ -178,15 +208,16 @@ impl<'a, L: Pack> Meter<'a, L> {
         );
     }
 
-    pub fn finish(mut self, learner: &Learner<L>) -> Outcome {
+    pub fn finish(mut self, learner: &Learner<L>, twins: Vec<Pairs>) -> Outcome {
         let (live, [early, late]) = (self.live, self.halves);
         let (instants, measured) = ((early.instants + late.instants) as f64, (early.measured + late.measured) as f64);
         let (nmsd, nmse) = ((early.nmsd + late.nmsd) / instants, (early.nmse + late.nmse) / measured);
         let has_system = self.simulation.signals.system.is_some();
-        let level = |half: Half<L>| {
+        let level = if has_system { nmsd } else { nmse };
+        let of_half = |half: Half<L>| {
             if has_system { half.nmsd / half.instants as f64 } else { half.nmse / half.measured as f64 }
         };
-        let trend = (level(late).max(1e-300) / level(early).max(1e-300)).ln();
+        let trend = (of_half(late).max(1e-300) / of_half(early).max(1e-300)).ln();
         let moments = |value: L| Moments { sum: value.total(live), squares: (value * value).total(live) };
 
         self.tally.steady = SteadyTally {
@@ -194,8 +225,10 @@ impl<'a, L: Pack> Meter<'a, L> {
             nmse: moments(nmse),
             sampled: moments((early.samples + late.samples) / (instants * self.node_deviations.len() as f64)),
             trend: moments(trend),
-            paired: 0.0,
+            cubes: (nmsd * nmsd * nmsd).total(live),
+            paired: Pairs::default(),
         };
+        self.tally.twins = twins;
         self.tally.samples = moments(self.samples / self.node_deviations.len() as f64);
         self.tally.log_level =
             moments(self.log_level / self.tally.curve.iter().filter(|s| !s.nmse.is_nan()).count() as f64);
@@ -204,7 +237,6 @@ impl<'a, L: Pack> Meter<'a, L> {
         self.tally.node_sampled.iter_mut().for_each(|count| *count /= instants);
         let estimates = (0..self.node_deviations.len()).flat_map(|k| &learner.board.estimates[k]);
         self.tally.estimates = estimates.map(|w| w.total(live)).collect();
-        let level = if has_system { nmsd } else { nmse };
         Outcome { tally: self.tally, levels: std::array::from_fn(|run| level.run(run)) }
     }
 }

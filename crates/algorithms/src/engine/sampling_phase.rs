@@ -16,7 +16,7 @@ pub(crate) trait AnySampling: Any + Send + Sync {
     fn phase(self: Arc<Self>, context: Context) -> Box<dyn Any>;
     fn rate(&self) -> Rate;
     fn state_width(&self) -> usize;
-    fn multiplications(&self, neighbourhood: usize) -> usize;
+    fn multiplications(&self, neighbourhood: usize) -> f64;
 }
 
 pub(super) trait SamplingPhase<L: Pack> {
@@ -40,8 +40,8 @@ impl<R: Sampling> AnySampling for R {
         self.state(0).len()
     }
 
-    fn multiplications(&self, neighbourhood: usize) -> usize {
-        crate::Rule::multiplications(self, neighbourhood)
+    fn multiplications(&self, neighbourhood: usize) -> f64 {
+        crate::rule::cost(self, neighbourhood)
     }
 }
 

@@ -22,6 +22,9 @@ pub struct AlgorithmTally {
     pub diverged_runs: usize,
     /// Means over the steady window.
     pub steady: SteadyTally,
+    /// For each twin that started at the answer, in the few runs that have them: the level summed over the steady
+    /// window, and the twin's.
+    pub twins: Vec<Pairs>,
     /// The samples that a node took in the whole run, on average.
     pub samples: Moments,
     /// The mean over all instants of the logarithm of the level, which any change in the transient moves.
@@ -47,7 +50,7 @@ pub struct Sums {
     pub emse: f64,
     /// The nodes that were sampled.
     pub samples: f64,
-    /// The multiplications and divisions.
+    /// The multiplications and divisions. NaN if a rule does not state its cost.
     pub multiplications: f64,
     /// The vectors that were broadcast.
     pub transmissions: f64,
@@ -64,8 +67,46 @@ pub struct SteadyTally {
     pub sampled: Moments,
     /// The logarithm of the level in the window's second half over that in its first. Its mean is 0 in steady state.
     pub trend: Moments,
-    /// The sum of the level times the baseline's level in the same run.
-    pub paired: f64,
+    /// Σ NMSD³, which shows whether a few runs carry the mean.
+    pub cubes: f64,
+    /// The level, and the baseline's.
+    pub paired: Pairs,
+}
+
+/// Sums over runs of two quantities that each run has.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pairs {
+    /// The runs that are summed.
+    pub runs: usize,
+    /// The sums of each quantity.
+    pub sides: [Moments; 2],
+    /// Σ x y.
+    pub products: f64,
+}
+
+impl Pairs {
+    pub(super) fn of(pairs: impl Iterator<Item = [f64; 2]>) -> Self {
+        let mut sums = Self::default();
+        for [x, y] in pairs {
+            let sides = [x, y].map(|value| Moments { sum: value, squares: value * value });
+            sums.add(Self { runs: 1, sides, products: x * y });
+        }
+        sums
+    }
+
+    /// The ratio x̄/ȳ of the means, and its relative standard error, from the scatter of x/x̄ − y/ȳ between runs. The
+    /// error is NaN for a single run.
+    pub fn ratio_and_error(self) -> (f64, f64) {
+        let ([x, y], runs) = (self.sides, self.runs as f64);
+        let scatter = x.squares / (x.sum * x.sum) + y.squares / (y.sum * y.sum) - 2.0 * self.products / (x.sum * y.sum);
+        (x.sum / y.sum, if runs > 1.0 { (scatter.max(0.0) * runs / (runs - 1.0)).sqrt() } else { f64::NAN })
+    }
+
+    fn add(&mut self, other: Self) {
+        self.runs += other.runs;
+        self.sides.iter_mut().zip(other.sides).for_each(|(own, other)| own.add(other));
+        self.products += other.products;
+    }
 }
 
 /// The first two sums of a quantity over runs.
@@ -94,7 +135,7 @@ impl Tally {
     pub(super) fn of_batch(outcomes: Vec<Outcome>, runs: usize, baseline: Option<usize>) -> Self {
         let reference = baseline.map(|index| outcomes[index].levels).unwrap_or_default();
         let algorithms = outcomes.into_iter().map(|Outcome { mut tally, levels }| {
-            tally.steady.paired = levels.iter().zip(reference).take(runs).map(|(own, other)| own * other).sum();
+            tally.steady.paired = Pairs::of((0..runs).map(|run| [levels[run], reference[run]]));
             tally
         });
         Self { runs, algorithms: algorithms.collect() }
@@ -126,7 +167,10 @@ impl AlgorithmTally {
         self.log_level.add(other.log_level);
         self.steady.sampled.add(other.steady.sampled);
         self.steady.trend.add(other.steady.trend);
-        self.steady.paired += other.steady.paired;
+        self.steady.cubes += other.steady.cubes;
+        self.steady.paired.add(other.steady.paired);
+        self.twins.resize(self.twins.len().max(other.twins.len()), Pairs::default());
+        self.twins.iter_mut().zip(&other.twins).for_each(|(own, &other)| own.add(other));
         for (own, other) in [
             (&mut self.node_msd, &other.node_msd),
             (&mut self.node_sampled, &other.node_sampled),

@@ -5,7 +5,8 @@ use std::{any::Any, sync::Arc};
 use super::Links;
 use super::phase::{Board, Context, Memory, erase};
 use super::rows::Rows;
-use crate::simd::{Pack, keep_only, with_pack};
+use crate::real::squared_distance;
+use crate::simd::{Bits, Pack, keep_only, with_pack};
 use crate::{Combine, Link};
 
 /// A [`Combine`] rule with its type erased.
@@ -14,7 +15,7 @@ pub(crate) trait AnyCombine: Send + Sync {
     fn phase(self: Arc<Self>, links: &Links, context: Context) -> Box<dyn Any>;
     /// The numbers kept for each node, and for each slot.
     fn state_widths(&self) -> [usize; 2];
-    fn multiplications(&self, neighbourhood: usize) -> usize;
+    fn multiplications(&self, neighbourhood: usize) -> f64;
 }
 
 pub(super) trait WeighPhase<L: Pack> {
@@ -31,8 +32,8 @@ impl<C: Combine> AnyCombine for C {
         [self.state(0).len(), self.link_state().len()]
     }
 
-    fn multiplications(&self, neighbourhood: usize) -> usize {
-        crate::Rule::multiplications(self, neighbourhood)
+    fn multiplications(&self, neighbourhood: usize) -> f64 {
+        crate::rule::cost(self, neighbourhood)
     }
 }
 
@@ -41,6 +42,8 @@ struct Phase<C, L: Pack> {
     memory: Memory<L>,
     link_states: Vec<L>,
     saved: Vec<L>,
+    /// Whether each node's estimate has just changed.
+    adapted: Vec<Bits>,
 }
 
 impl<C: Combine, L: Pack> Phase<C, L> {
@@ -48,7 +51,8 @@ impl<C: Combine, L: Pack> Phase<C, L> {
     fn boxed(zero: L, rule: Arc<C>, links: &Links, context: Context) -> Box<dyn WeighPhase<L>> {
         let saved: Vec<_> = rule.link_state().into_iter().map(|value| zero.constant(value)).collect();
         let memory = Memory::new(zero, &*rule, "combine", context);
-        Box::new(Self { rule, memory, link_states: saved.repeat(links.members.len()), saved })
+        let (link_states, adapted) = (saved.repeat(links.members.len()), vec![0; links.nodes()]);
+        Box::new(Self { rule, memory, link_states, saved, adapted })
     }
 }
 
@@ -58,6 +62,9 @@ impl<C: Combine, L: Pack> WeighPhase<L> for Phase<C, L> {
             #[inline(always)]
             || {
                 let width = self.saved.len();
+                for (k, adapted) in self.adapted.iter_mut().enumerate() {
+                    *adapted = L::bits(squared_distance(&board.estimates[k], &previous[k]).gt(0.0));
+                }
                 for to in 0..links.nodes() {
                     let (slots, own) = (links.slots(to), &board.estimates[to]);
                     for slot in slots.clone() {
@@ -68,7 +75,8 @@ impl<C: Combine, L: Pack> WeighPhase<L> for Phase<C, L> {
                         if partly_up.is_some() {
                             self.saved.copy_from_slice(state);
                         }
-                        self.rule.hear(&Link { from, to, time, heard, own, previous: &previous[to] }, state);
+                        let adapted = self.memory.zero.mask(self.adapted[from]);
+                        self.rule.hear(&Link { from, to, time, heard, own, previous: &previous[to], adapted }, state);
                         if let Some(&up) = partly_up {
                             keep_only(up, state, &self.saved);
                         }

@@ -11,6 +11,10 @@ impl Rule for Always {
     fn new(_: NoParameters, _: &Setup) -> Result<Self, Error> {
         Ok(Self)
     }
+
+    fn multiplications(&self, _: usize) -> usize {
+        0
+    }
 }
 
 impl Sampling for Always {

@@ -25,6 +25,10 @@ impl Rule for Random {
     fn new(parameters: Parameters, setup: &Setup) -> Result<Self, Error> {
         Ok(Self { probability: setup.per_node("p", &parameters.p, Bounds::PROBABILITY)? })
     }
+
+    fn multiplications(&self, _: usize) -> usize {
+        0
+    }
 }
 
 impl Sampling for Random {

@@ -31,6 +31,10 @@ impl Rule for RoundRobin {
     fn state(&self, node: usize) -> Vec<f64> {
         vec![(node % self.period) as f64]
     }
+
+    fn multiplications(&self, _: usize) -> usize {
+        0
+    }
 }
 
 impl Sampling for RoundRobin {

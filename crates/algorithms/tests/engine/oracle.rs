@@ -243,13 +243,13 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
         if combine.0 == "adaptive" {
             for k in 0..nodes {
                 let members = || graph.neighbourhood(k).iter().map(|&i| i as usize);
-                for i in members().filter(|&i| up[i][k]) {
-                    let gap = distance(if i == k { &psi[k] } else { &sent[i] }, &w[k]);
+                for i in members().filter(|&i| up[i][k] && psi[i] != w[i]) {
+                    let gap = distance(&psi[i], &w[k]);
                     distances[i][k] = (1.0 - combine.get("nu")) * distances[i][k] + combine.get("nu") * gap;
                 }
-                let some_zero = members().any(|i| distances[i][k] == 0.0);
-                let score =
-                    |i: usize| if some_zero { f64::from(distances[i][k] == 0.0) } else { 1.0 / distances[i][k] };
+                let known: Vec<f64> = members().map(|i| distances[i][k]).filter(|&s| s > 0.0).collect();
+                let mean = if known.is_empty() { 1.0 } else { known.iter().sum::<f64>() / known.len() as f64 };
+                let score = |i: usize| 1.0 / if distances[i][k] > 0.0 { distances[i][k] } else { mean };
                 members().for_each(|i| c[i][k] = score(i) / members().map(score).sum::<f64>());
             }
             c = without_failed_links(c, &up);

@@ -3,6 +3,7 @@
 use comfy_table::{CellAlignment, presets};
 
 use crate::document::Sweep;
+use crate::report::Reason;
 use crate::{Block, Results};
 
 /// The most rows, and the most remarks of one kind, that a screen shows.
@@ -10,6 +11,8 @@ const MAX_ROWS: usize = 60;
 const MAX_REMARKS: usize = 5;
 /// The margin in dB beyond which both edges of an interval are shown.
 const LOPSIDED: f64 = 0.6;
+/// Marks a mean over the window of a curve that has not settled.
+const UNSETTLED: &str = "*";
 
 /// Rounded columns with a heading each. Columns that are empty throughout are left out.
 pub struct Digest {
@@ -17,6 +20,11 @@ pub struct Digest {
     pub rows: Vec<Vec<String>>,
     /// How many columns at the start hold text.
     pub text_columns: usize,
+}
+
+/// A user's text on one line, without the characters that would steer a terminal or reverse what follows.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), " ")
 }
 
 pub fn fixed(value: f64, decimals: usize) -> String {
@@ -31,6 +39,14 @@ fn with_margin(text: String, margin: f64) -> String {
     if margin.is_nan() { text } else { format!("{text} ± {margin:.2}") }
 }
 
+/// A steady value or, if the curve has not settled, the window's mean with a mark.
+fn steady_or_window(row: &Block, name: &str, decimals: usize) -> String {
+    match [row.number(&format!("steady_{name}")), row.number(&format!("window_{name}"))] {
+        [steady, window] if steady.is_nan() && !window.is_nan() => fixed(window, decimals) + UNSETTLED,
+        [steady, _] => fixed(steady, decimals),
+    }
+}
+
 /// A steady error with its 95% margin, or why there is none.
 fn steady(row: &Block, name: &str) -> String {
     let value = row.number(&format!("steady_{name}_db"));
@@ -38,8 +54,12 @@ fn steady(row: &Block, name: &str) -> String {
         "diverged".into()
     } else if row.unstable() {
         "unstable".into()
+    } else if row.reason() == Some(Reason::Unconfirmed) {
+        "does not hold".into()
+    } else if row.reason() == Some(Reason::NoSamples) {
+        "no usable sample".into()
     } else if value.is_nan() {
-        if row.number(&format!("window_{name}_db")).is_nan() { "" } else { "not settled" }.into()
+        steady_or_window(row, &format!("{name}_db"), 2)
     } else {
         let [low, high] = ["low", "high"].map(|edge| row.number(&format!("steady_{name}_{edge}_db")));
         // A wide interval is lopsided in decibels.
@@ -80,11 +100,11 @@ impl Digest {
             ("NMSD (dB)", &|row| when(has_system, steady(row, "nmsd"))),
             ("NMSE (dB)", &|row| when(!has_system, steady(row, "nmse"))),
             ("vs baseline", &paired),
-            ("Sampled", &|row| fixed(row.number("steady_sampled"), 4)),
+            ("Sampled", &|row| steady_or_window(row, "sampled", 4)),
             ("Switch", &|row| fixed(row.number("switch_n"), 0)),
             ("Settle", &|row| fixed(row.number("settle_n"), 0)),
-            ("Mult.", &|row| fixed(row.number("steady_multiplications"), 1)),
-            ("Sent", &|row| fixed(row.number("steady_transmissions"), 3)),
+            ("Mult.", &|row| steady_or_window(row, "multiplications", 1)),
+            ("Sent", &|row| steady_or_window(row, "transmissions", 3)),
             ("Limit (dB)", &|row| when(theory, fixed(row.number("limit_nmsd_db"), 2))),
             ("Max μ scale", &|row| when(theory, fixed(row.number("max_step_scale"), 3))),
         ];
@@ -103,12 +123,20 @@ impl Digest {
         Self::new(results, &rows, &formats)
     }
 
+    /// What the mark on a number means, if one has it.
+    pub fn footnote(&self) -> Option<String> {
+        let mut numbers = self.rows.iter().flat_map(|row| &row[self.text_columns..]);
+        numbers
+            .any(|cell| cell.ends_with(UNSETTLED))
+            .then(|| format!("{UNSETTLED} not settled: the mean over the window"))
+    }
+
     /// The table with aligned columns. `file` is where the rows that do not fit can be found.
     pub fn to_text(&self, file: &str) -> String {
         let mut table = comfy_table::Table::new();
-        let printable = |cell: &String| cell.replace(char::is_control, " ");
-        table.load_style(presets::NOTHING).set_header(&self.headings);
-        table.add_rows(self.rows.iter().take(MAX_ROWS).map(|row| row.iter().map(printable).collect::<Vec<_>>()));
+        let cells = |row: &Vec<String>| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>();
+        table.load_style(presets::NOTHING).set_header(cells(&self.headings));
+        table.add_rows(self.rows.iter().take(MAX_ROWS).map(cells));
         for (index, column) in table.column_iter_mut().enumerate() {
             column.set_padding((0, 2));
             column.set_cell_alignment(if index < self.text_columns {
@@ -118,13 +146,14 @@ impl Digest {
             });
         }
         let more = self.rows.len().checked_sub(MAX_ROWS + 1).map(|n| format!("… and {} more rows in {file}\n", n + 1));
-        format!("{}\n{}", table.trim_fmt(), more.unwrap_or_default())
+        let footnote = self.footnote().map(|footnote| format!("{footnote}\n"));
+        format!("{}\n{}{}", table.trim_fmt(), more.unwrap_or_default(), footnote.unwrap_or_default())
     }
 }
 
 /// All that a run says on a screen.
 pub fn report(results: &Results) -> String {
-    let (size, title) = (&results.manifest.network, results.title());
+    let (size, title) = (&results.manifest.network, printable(results.title()));
     let mut text = if title.is_empty() { String::new() } else { format!("{title}\n") };
     let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     text += &format!("{}, {}\n", count(size.nodes, "node"), count(size.links, "link"));
@@ -150,8 +179,10 @@ pub fn remarks(results: &Results) -> Vec<String> {
     let mut remarks =
         Vec::from_iter((parts > 1).then(|| format!("The network is disconnected: its {parts} parts learn apart.")));
     for remark in [divergence, unsettled, bursts] {
-        let all: indexmap::IndexSet<_> =
-            rows.iter().filter_map(|row| Some(format!("{} {}.", name(row, &sweep), remark(row)?))).collect();
+        let all: indexmap::IndexSet<_> = rows
+            .iter()
+            .filter_map(|row| Some(format!("{} {}.", printable(&name(row, &sweep)), remark(row)?)))
+            .collect();
         remarks.extend(all.iter().take(MAX_REMARKS).cloned());
         remarks
             .extend((all.len() > MAX_REMARKS).then(|| format!("The same goes for {} more.", all.len() - MAX_REMARKS)));
@@ -182,20 +213,23 @@ fn divergence(row: &Block) -> Option<String> {
 }
 
 fn unsettled(row: &Block) -> Option<String> {
-    let mean = [row.number("window_nmsd_db"), row.number("window_nmse_db")].into_iter().find(|mean| !mean.is_nan())?;
-    let moving = !row.converged() && divergence(row).is_none();
-    let advice = match () {
-        () if row.number("limit_nmsd_db") == f64::NEG_INFINITY => "without noise it falls for ever",
-        () if row.number("simulated_runs") < 8.0 => {
-            "it may need more iterations, and with under 8 runs this is hard to judge"
-        }
-        () => "it may need more iterations",
+    if row.converged() || divergence(row).is_some() {
+        return None;
+    }
+    let mean = [row.number("window_nmsd_db"), row.number("window_nmse_db")].into_iter().find(|mean| !mean.is_nan());
+    let advice = match row.reason() {
+        _ if row.number("limit_nmsd_db") == f64::NEG_INFINITY => "without noise it falls for ever",
+        Some(reason) => reason.advice(),
+        None => "it may need more iterations",
     };
-    moving.then(|| format!("has not settled in the steady window, where it averages {mean:.2} dB; {advice}"))
+    Some(match mean {
+        Some(mean) => format!("has not settled in the steady window, where it averages {mean:.2} dB; {advice}"),
+        None => format!("has no steady level: {advice}"),
+    })
 }
 
 fn bursts(row: &Block) -> Option<String> {
-    let uneven = row.number("simulated_runs") >= 8.0 && row.number("window_nmsd_se_db") > 1.0 && row.converged();
-    let remark = "owes its mean to a few runs, so its interval is rough; the models leave out a delay line's bursts";
-    uneven.then(|| remark.into())
+    let lacks_interval =
+        row.converged() && row.number("simulated_runs") > 1.0 && row.number("steady_nmsd_high_db").is_nan();
+    lacks_interval.then(|| "has rare bursts, so the scatter between runs gives no honest interval".into())
 }

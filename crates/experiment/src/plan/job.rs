@@ -1,12 +1,14 @@
 //! A plan with its rules built and its models chosen.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use difflab_algorithms::{Algorithm, Registry, Simulation};
-use difflab_theory::{Limit, Model, Setting};
+use difflab_algorithms::{Algorithm, Control, Registry, Signals, Simulation, Tally};
 
-use super::{Plan, models};
+use super::pilot::{self, Basis, PILOT_RUNS};
+use super::prediction::{Prediction, Predictor, Proceed};
+use super::{Entry, Plan, models};
 use crate::error::{Context, Fault};
 use crate::spec::ModelName;
 use crate::{Mode, limits};
@@ -15,35 +17,36 @@ pub(crate) struct Job {
     pub plan: Plan,
     /// `None` if there is nothing to simulate.
     pub simulation: Option<Simulation>,
-    models: Vec<(usize, ModelName, Model, Setting)>,
+    models: Vec<Predictor>,
+    /// Check the models on a delay line: as it is, if the experiment's own simulation cannot, and under stress.
+    pilot: Option<Pilot>,
+    stress: Option<Pilot>,
     /// Why some algorithms have no prediction.
     pub notes: Vec<String>,
 }
 
-/// What one model says about one algorithm. Errors are powers, not decibels.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Prediction {
-    pub algorithm: usize,
-    pub model: ModelName,
-    /// NMSD, NMSE, EMSE and the sampled share. They end early if the model diverges.
-    pub curves: [Vec<f64>; 4],
-    pub limit: Option<f64>,
-    pub stable: Option<bool>,
-    pub max_step_scale: Option<f64>,
+/// A short simulation, and the places in the plan of the algorithms that it runs.
+struct Pilot {
+    simulation: Simulation,
+    algorithms: Vec<usize>,
 }
 
 impl Job {
     pub fn new(plan: Plan, registry: &Registry) -> Result<Self, Fault> {
         let (mut algorithms, mut models, mut unpredicted) = (Vec::new(), Vec::new(), Vec::new());
         let Some(signals) = plan.signals.as_ref().filter(|_| !plan.algorithms.is_empty()) else {
-            return Ok(Self { plan, simulation: None, models, notes: Vec::new() });
+            return Ok(Self { plan, simulation: None, models, pilot: None, stress: None, notes: Vec::new() });
+        };
+        let build = |entry: &Entry| {
+            Algorithm::new(&entry.parts, registry, &plan.network, signals, plan.seed)
+                .at(&format!("algorithms.{}", entry.name))
         };
         for (index, entry) in plan.algorithms.iter().enumerate() {
             let key = format!("algorithms.{}", entry.name);
-            let algorithm = Algorithm::new(&entry.parts, registry, &plan.network, signals, plan.seed).at(&key)?;
+            let algorithm = build(entry)?;
             let translate = |&name: &ModelName| {
                 models::translate(name, &algorithm, &entry.parts, signals, plan.iterations)
-                    .map(|(model, setting)| (index, name, model, setting))
+                    .map(|(model, setting, basis)| Predictor { algorithm: index, name, model, setting, basis })
             };
             for name in &entry.models {
                 models.push(translate(name).at("models").at(&key)?);
@@ -64,13 +67,28 @@ impl Job {
             return Err(fault.clone());
         }
 
-        let simulation = (plan.mode != Mode::Predict).then(|| Simulation {
+        let simulate = |signals, algorithms, runs| Simulation {
             steady: plan.steady[0]..=plan.steady[1],
+            ..Simulation::new(signals, algorithms, plan.seed, runs, plan.iterations)
+        };
+        let simulation = (plan.mode != Mode::Predict).then(|| Simulation {
             baseline: plan.baseline,
             record: plan.record.clone(),
-            ..Simulation::new(signals.clone(), algorithms, plan.seed, plan.runs, plan.iterations)
+            ..simulate(signals.clone(), algorithms, plan.runs)
         });
-        if let Some(bytes) = simulation.as_ref().map(Simulation::bytes_per_batch).filter(|&b| b > limits::BATCH_BYTES) {
+        let pilot_of = |wanted: &dyn Fn(&Predictor) -> bool, prepare: fn(&Signals) -> Signals| {
+            let unconfirmed = models.iter().filter(|model| model.basis == Basis::Simulation && wanted(model));
+            let mut algorithms: Vec<usize> = unconfirmed.map(|model| model.algorithm).collect();
+            algorithms.dedup();
+            let built: Vec<_> = algorithms.iter().map(|&at| build(&plan.algorithms[at])).collect::<Result<_, _>>()?;
+            let simulation = (!built.is_empty()).then(|| simulate(prepare(signals), built, PILOT_RUNS));
+            Ok::<_, Fault>(simulation.map(|simulation| Pilot { simulation, algorithms }))
+        };
+        let has_own_pilot = simulation.is_some() && plan.runs >= PILOT_RUNS;
+        let pilot = pilot_of(&|_| !has_own_pilot, Signals::clone)?;
+        let stress = pilot_of(&|model| pilot::needs_stress(&model.setting, has_own_pilot), pilot::stressed)?;
+        let simulations = simulation.iter().chain(pilot.iter().chain(&stress).map(|pilot| &pilot.simulation));
+        if let Some(bytes) = simulations.map(Simulation::bytes_per_batch).find(|&bytes| bytes > limits::BATCH_BYTES) {
             let (needed, limit) = (bytes / 1e9, limits::BATCH_BYTES / 1e9);
             let advice = "use fewer nodes, taps, iterations or algorithms, or record less";
             return Err(Fault::new(
@@ -78,26 +96,26 @@ impl Job {
                 format!("a thread would need {needed:.1} GB, and the limit is {limit} GB; {advice}"),
             ));
         }
-        Ok(Self { plan, simulation, models, notes: unpredicted.iter().map(Fault::to_string).collect() })
+        Ok(Self { plan, simulation, models, pilot, stress, notes: unpredicted.iter().map(Fault::to_string).collect() })
     }
 
     pub fn has_models(&self) -> bool {
         !self.models.is_empty()
     }
 
-    /// About how much work an instant of one algorithm on one batch is, and an instant of one model, in one unit.
-    pub fn step_work(&self) -> [u64; 2] {
+    /// About how much work an instant of one algorithm on one batch is.
+    pub fn batch_work(&self) -> u64 {
         let graph = &self.plan.network.graph;
         let taps = self.plan.signals.as_ref().map_or(1, |signals| signals.taps);
-        [(graph.slot_count() + 4 * graph.nodes()) * (taps + 4), graph.slot_count() * graph.nodes() / 4 + 1]
-            .map(|w| w as u64)
+        ((graph.slot_count() + 4 * graph.nodes()) * (taps + 4)) as u64
     }
 
     pub fn work(&self) -> u64 {
-        let simulated =
-            self.simulation.as_ref().map_or(0, |simulation| simulation.batches() * simulation.algorithms.len());
-        let [batch, model] = self.step_work();
-        (simulated as u64 * batch + self.models.len() as u64 * model).saturating_mul(self.plan.iterations as u64)
+        let simulations =
+            self.simulation.iter().chain(self.pilot.iter().chain(&self.stress).map(|pilot| &pilot.simulation));
+        let batches: usize = simulations.map(|simulation| simulation.batches() * simulation.algorithms.len()).sum();
+        let simulated = (batches as u64 * self.batch_work()).saturating_mul(self.plan.iterations as u64);
+        self.models.iter().map(|model| model.work(&self.plan)).fold(simulated, u64::saturating_add)
     }
 
     /// About how many numbers the result tables will hold.
@@ -106,27 +124,37 @@ impl Job {
         let simulated = self.simulation.as_ref().map_or(0, |simulation| simulation.algorithms.len());
         let per_instant =
             simulated * (10 + plan.record.nodes.len() * (1 + plan.record.width(taps))) + 6 * self.models.len();
-        plan.iterations.div_ceil(plan.every) as f64 * per_instant as f64
-            + (simulated * plan.network.labels.len() * (taps + 8)) as f64
+        // Two tables name every node, and eight bytes of text count as a number.
+        let names: usize = plan.network.labels.iter().map(|label| 8 + label.len()).sum();
+        let per_algorithm = plan.network.labels.len() * (taps + 4) + 2 * names / 8;
+        plan.iterations.div_ceil(plan.every) as f64 * per_instant as f64 + (simulated * per_algorithm) as f64
     }
 
-    /// Computes the models. `proceed` hears of finished instants. `None` means cancelled.
-    pub fn predict(&self, proceed: &(dyn Fn(usize) -> bool + Sync)) -> Option<Vec<Prediction>> {
-        let predict = |(algorithm, name, model, setting): &(usize, ModelName, Model, Setting)| {
-            let (curves, analysis) = rayon::join(
-                || model.curves(setting, self.plan.iterations, proceed),
-                || model.analyse(setting, proceed),
-            );
-            let (curves, analysis) = (curves?, analysis?);
-            let (limit, stable) = match analysis.limit {
-                Limit::Stable(limit) => (Some(limit), Some(true)),
-                Limit::Unstable => (None, Some(false)),
-                Limit::Unknown => (None, None),
-            };
-            let (curves, max_step_scale) =
-                ([curves.nmsd, curves.nmse, curves.emse, curves.sampled], analysis.max_step_scale);
-            Some(Prediction { algorithm: *algorithm, model: *name, curves, limit, stable, max_step_scale })
+    /// Runs a simulation. `proceed` hears how much more of [`Job::work`] is done. `None` means cancelled.
+    pub fn simulate(&self, simulation: &Simulation, control: Control, proceed: Proceed) -> Option<Tally> {
+        let batch_work = self.batch_work();
+        let proceed = &|instants: usize| proceed(instants as u64 * batch_work);
+        simulation.run(0..simulation.batches(), Control { proceed, ..control })
+    }
+
+    /// Computes the models, likewise.
+    pub fn predict(&self, control: Control, proceed: Proceed) -> Option<Vec<Prediction>> {
+        let fly = |pilot: &Option<Pilot>| match pilot {
+            None => Some(HashMap::new()),
+            Some(Pilot { simulation, algorithms }) => {
+                Some(algorithms.iter().copied().zip(self.simulate(simulation, control, proceed)?.algorithms).collect())
+            }
         };
-        self.models.par_iter().map(predict).collect()
+        let (predictions, (piloted, stressed)) = rayon::join(
+            || self.models.par_iter().map(|model| model.predict(&self.plan, proceed)).collect::<Option<Vec<_>>>(),
+            || rayon::join(|| fly(&self.pilot), || fly(&self.stress)),
+        );
+        let (mut predictions, piloted, stressed) = (predictions?, piloted?, stressed?);
+        for prediction in &mut predictions {
+            let algorithm = &prediction.algorithm;
+            prediction.is_near_bursts = stressed.get(algorithm).is_some_and(pilot::bursts);
+            prediction.pilot = piloted.get(algorithm).map(|tally| prediction.compare(&self.plan, tally, PILOT_RUNS));
+        }
+        Some(predictions)
     }
 }

@@ -4,6 +4,8 @@ mod algorithms;
 mod job;
 mod models;
 mod network;
+mod pilot;
+mod prediction;
 mod recorded;
 mod signals;
 
@@ -15,7 +17,8 @@ use serde_json::Value;
 use difflab_algorithms::{Bounds, Parts, PerNode, Quantity, Record, Signals, Source};
 use difflab_topology::Network;
 
-pub(crate) use job::{Job, Prediction};
+pub(crate) use job::Job;
+pub(crate) use prediction::Prediction;
 pub(crate) use recorded::LAST_VALUE;
 
 use crate::document::tree;

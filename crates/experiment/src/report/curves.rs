@@ -40,13 +40,14 @@ impl Curve {
         let each = |value: &dyn Fn(&Sums) -> f64| tally.curve.iter().map(value).collect::<Vec<_>>();
         let has_system = plan.signals.as_ref().is_some_and(|signals| signals.system.is_some());
         let with_system = |value: &dyn Fn(&Sums) -> f64| if has_system { each(value) } else { Vec::new() };
+        let states_cost = tally.curve.first().is_some_and(|sums| !sums.multiplications.is_nan());
         Self {
             nmsd: with_system(&|sums| sums.nmsd.sum / runs),
             margin: with_system(&|sums| t * sums.nmsd.mean_and_error(plan.runs).1),
             nmse: each(&|sums| sums.nmse / runs),
             emse: with_system(&|sums| sums.emse / runs),
             sampled: each(&|sums| sums.samples / node_runs),
-            multiplications: each(&|sums| sums.multiplications / node_runs),
+            multiplications: if states_cost { each(&|sums| sums.multiplications / node_runs) } else { Vec::new() },
             transmissions: each(&|sums| sums.transmissions / node_runs),
         }
     }

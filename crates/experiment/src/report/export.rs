@@ -92,8 +92,8 @@ pub(crate) fn export(plan: &Plan, simulation: &Simulation, trace: &Trace) -> Tab
         for (role, entries) in [("combine", combine), ("share", algorithm.shared().collect())] {
             let mut block = Block::new(entries.len());
             block.set("algorithm", entry.name.as_str()).set("role", role);
-            block.columns.insert("from".into(), Column::Texts(entries.iter().map(|e| labels[e.0].clone()).collect()));
-            block.columns.insert("to".into(), Column::Texts(entries.iter().map(|e| labels[e.1].clone()).collect()));
+            block.columns.insert("from".into(), Column::Texts(entries.iter().map(|e| &labels[e.0]).collect()));
+            block.columns.insert("to".into(), Column::Texts(entries.iter().map(|e| &labels[e.1]).collect()));
             block.fill("weight", entries.iter().map(|entry| entry.2));
             tables[WEIGHTS].blocks.push(block);
         }

@@ -1,8 +1,11 @@
 //! The result tables of one point, from its tally and its predictions.
 
+mod arrival;
 mod curves;
 mod export;
 mod nodes;
+mod reason;
+mod settling;
 pub(crate) mod statistics;
 mod summary;
 
@@ -13,6 +16,7 @@ use difflab_algorithms::Tally;
 
 pub(crate) use curves::CURVE_COLUMNS;
 pub(crate) use export::{export, exported_values};
+pub(crate) use reason::Reason;
 pub(crate) use summary::SUMMARY_COLUMNS;
 
 use crate::plan::{Job, Prediction};
@@ -44,8 +48,8 @@ pub(crate) fn tables(job: &Job, tally: Option<Tally>, predictions: Vec<Predictio
     let of_algorithm = |index: usize| {
         let mut blocks = Vec::new();
         let simulated = job.simulation.as_ref().zip(tally.as_ref()).map(|(simulation, tally)| {
-            let (own, curve) = (&tally.algorithms[index], Curve::simulated(plan, &tally.algorithms[index]));
-            let row = summary::simulated(plan, index, simulation, tally, &curve);
+            let (own, mut curve) = (&tally.algorithms[index], Curve::simulated(plan, &tally.algorithms[index]));
+            let row = summary::simulated(plan, index, simulation, tally, &mut curve);
             blocks.extend(nodes::summary(plan, index, own, &row).map(|block| (NODE_SUMMARY, block)));
             blocks.extend(nodes::estimates(plan, index, own).map(|block| (ESTIMATES, block)));
             blocks.extend(nodes::trajectories(plan, index, own).into_iter().map(|block| (NODES, block)));
@@ -53,9 +57,12 @@ pub(crate) fn tables(job: &Job, tally: Option<Tally>, predictions: Vec<Predictio
             (curve, row)
         });
         for prediction in predictions.iter().filter(|prediction| prediction.algorithm == index) {
-            let curve = Curve::predicted(prediction);
-            blocks.push((SUMMARY, summary::predicted(plan, prediction, &curve, simulated.as_ref())));
-            blocks.push((CURVES, curve.block(plan, index, prediction.model.key())));
+            let (curve, holds) = (Curve::predicted(prediction), prediction.holds(plan, tally.as_ref()));
+            blocks.push((SUMMARY, summary::predicted(plan, prediction, holds, &curve, simulated.as_ref())));
+            // Beside a simulation, the curve of a model that fails shows how. Alone, it would only mislead.
+            if holds || simulated.is_some() {
+                blocks.push((CURVES, curve.block(plan, index, prediction.model.key())));
+            }
         }
         blocks
     };

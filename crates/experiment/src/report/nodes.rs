@@ -10,7 +10,7 @@ use crate::{Block, Column};
 fn per_node(plan: &Plan, algorithm: usize, tally: &AlgorithmTally) -> Option<Block> {
     let mut block = Block::new(plan.network.labels.len());
     block.set("algorithm", plan.algorithms[algorithm].name.as_str());
-    block.columns.insert("node".into(), Column::Texts(plan.network.labels.clone()));
+    block.columns.insert("node".into(), Column::Texts(plan.network.labels.iter().collect()));
     (tally.diverged_runs == 0).then_some(block)
 }
 

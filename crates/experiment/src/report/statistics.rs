@@ -1,18 +1,9 @@
-//! Intervals, and the tests of whether a curve has settled.
+//! Means, decibels and Student's t.
 
 use std::f64::consts::{FRAC_PI_2, LN_10, SQRT_2};
 
-use difflab_algorithms::Moments;
-
 /// Decibels for each unit of a natural logarithm, or of a small relative change.
 pub const DECIBELS_PER_NEPER: f64 = 10.0 / LN_10;
-/// How often a settled curve may be taken for one that trends, and for one that trends by over 1 dB.
-const FALSE_TREND: f64 = 0.001;
-const FALSE_LARGE_TREND: f64 = 0.05;
-/// The fewest runs whose scatter is a usable measure of noise.
-const ENOUGH_RUNS: usize = 8;
-/// With fewer runs, the window is cut into this many stretches.
-const STRETCHES: usize = 20;
 
 /// NaN for a negative power, which is undefined.
 pub fn decibels(power: f64) -> f64 {
@@ -55,38 +46,6 @@ fn student_within(angle: f64, freedom: usize) -> f64 {
         term *= cosine * cosine * (power + 1) as f64 / (power + 2) as f64;
     }
     if odd == 1 { (angle + sine * sum) / FRAC_PI_2 } else { sine * sum }
-}
-
-/// Whether a simulated curve still trends in its steady window, beyond its noise.
-///
-/// `trend` is each run's logarithmic change between the window's halves. `travel` is how far the whole curve has come,
-/// in the same unit. With very many runs any remnant shows, so one that is tiny against both counts as none.
-pub fn trends(trend: Moments, runs: usize, window: &[f64], travel: f64) -> bool {
-    let (change, error) = trend.mean_and_error(runs);
-    let (change, noise) = if runs >= ENOUGH_RUNS {
-        // A large change needs less proof, since missing it would be a large error.
-        let large = change.abs() * DECIBELS_PER_NEPER > 1.0;
-        (change, error * student(if large { FALSE_LARGE_TREND } else { FALSE_TREND }, runs - 1))
-    } else {
-        let between_runs = if runs > 1 { 2.0 * error } else { 0.0 };
-        let logs = (0..STRETCHES).map(|i| &window[i * window.len() / STRETCHES..(i + 1) * window.len() / STRETCHES]);
-        let logs: Vec<f64> = logs.map(mean).filter(|x| !x.is_nan()).map(|x| libm::log(x.max(1e-300))).collect();
-        let (early, late) = logs.split_at(logs.len() / 2);
-        // The median step between stretches measures noise whatever the trend. For normal noise it is 0.954 σ.
-        let mut steps: Vec<f64> = logs.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let typical = median(&mut steps);
-        steps.iter_mut().for_each(|step| *step = (*step - typical).abs());
-        let error = median(&mut steps) / 0.954 * (4.0 / logs.len() as f64).sqrt();
-        // Neighbouring stretches are correlated, which the steps understate.
-        (mean(late) - mean(early), if logs.len() < STRETCHES / 2 { f64::NAN } else { between_runs.max(8.0 * error) })
-    };
-    let negligible = (0.02 / DECIBELS_PER_NEPER).min(0.01 * travel.abs());
-    noise.is_nan() || change.is_nan() || change.abs() > noise.max(negligible)
-}
-
-fn median(values: &mut [f64]) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
 }
 
 #[cfg(test)]

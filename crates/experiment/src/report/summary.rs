@@ -2,16 +2,19 @@
 //!
 //! `window_*` is always the mean over the steady window. `steady_*` repeats it only if the curve has settled there.
 
-use difflab_algorithms::{AlgorithmTally, Moments, Rate, Simulation, Source, Tally};
+use difflab_algorithms::{Rate, Simulation, Source, Tally};
 
+use super::Reason;
+use super::arrival::arrival;
 use super::curves::Curve;
-use super::statistics::{DECIBELS_PER_NEPER, decibels, mean, student, trends};
+use super::settling::{Evidence, Settled};
+use super::statistics::{DECIBELS_PER_NEPER, decibels, mean, student};
 use crate::plan::{LAST_VALUE, Plan, Prediction};
 use crate::spec::Preprocess;
 use crate::{Block, Cell};
 
 #[rustfmt::skip]
-pub(crate) const SUMMARY_COLUMNS: [&str; 42] = [
+pub(crate) const SUMMARY_COLUMNS: [&str; 46] = [
     "algorithm", "source", "steady_nmsd_db", "steady_nmse_db", "steady_emse_db", "steady_sampled", "converged",
     "switch_n", "settle_n", "diverged_runs", "limit_nmsd_db", "max_step_scale", "stable", "diverged_n",
     "steady_nmsd_low_db", "steady_nmsd_high_db", "steady_nmse_low_db", "steady_nmse_high_db",
@@ -20,6 +23,7 @@ pub(crate) const SUMMARY_COLUMNS: [&str; 42] = [
     "gap_steady_db", "gap_worst_db", "gap_sampled", "gap_switch",
     "window_nmsd_db", "window_nmsd_se_db", "window_nmse_db", "window_nmse_se_db", "window_sampled", "window_sampled_se",
     "curve_mean_db", "curve_mean_se_db", "total_samples_se", "simulated_runs", "components", "label",
+    "reason", "window_emse_db", "window_multiplications", "window_transmissions",
 ];
 
 /// A model has settled when it is this close to its limit, in dB.
@@ -50,28 +54,52 @@ fn drift(window: &[f64], convert: fn(f64) -> f64) -> f64 {
     convert(mean(late)) - convert(mean(early))
 }
 
-/// What any curve gives. `settled` says whether its level has stopped moving.
-fn common(plan: &Plan, algorithm: usize, source: &str, curve: &Curve, settled: bool, rate_varies: bool) -> Block {
+/// The instant at which the sampling rate falls, if it does.
+fn switch(plan: &Plan, curve: &Curve) -> Option<usize> {
+    let halfway = (1.0 + mean(window(plan, &curve.sampled))) / 2.0;
+    // A rule decides nothing while a recording has no usable sample, and a rate that starts low has not switched.
+    let decided = (1..).zip(&curve.sampled).filter(|(n, _)| !curve.nmse[n - 1].is_nan());
+    decided.skip_while(|(_, share)| **share < halfway).find(|(_, share)| **share < halfway).map(|(n, _)| n)
+}
+
+/// What any curve gives, and whether it has settled with bursts. `judge` gets the place of the last planned change, if
+/// the curve has not diverged and no change lies inside the window.
+fn common(
+    plan: &Plan,
+    algorithm: usize,
+    source: &str,
+    curve: &Curve,
+    rate_varies: bool,
+    judge: impl FnOnce(usize) -> Result<Settled, Reason>,
+) -> (Block, bool) {
     let entry = &plan.algorithms[algorithm];
     let mut row = blank(plan, &entry.name, &entry.label, source);
     if curve.sampled.len() < plan.iterations {
-        row.set("converged", false).set("diverged_n", curve.sampled.len() + 1);
-        return row;
+        row.set("diverged_n", curve.sampled.len() + 1);
+        set_verdict(&mut row, Err(Reason::Diverged));
+        return (row, false);
     }
-    let steady = |values: &[f64]| mean(window(plan, values));
-    let rate = steady(&curve.sampled);
-    let halfway = (1.0 + rate) / 2.0;
-    // A rule decides nothing while a recording has no usable sample, and a rate that starts low has not switched.
-    let decided = (1..).zip(&curve.sampled).filter(|(n, _)| rate_varies && !curve.nmse[n - 1].is_nan());
-    let switch =
-        decided.skip_while(|(_, share)| **share < halfway).find(|(_, share)| **share < halfway).map(|(n, _)| n);
-    let inside = |n: usize| n > plan.steady[0] && n <= plan.steady[1];
-    let changes = plan.signals.iter().flat_map(|signals| signals.changes()).map(|change| change.at);
-    let converged =
-        settled && !switch.is_some_and(inside) && !changes.chain(entry.parts.scheduled_changes()).any(inside);
+    let [first, last] = plan.steady;
+    let switch = switch(plan, curve).filter(|_| rate_varies);
+    let system_changes = plan.signals.iter().flat_map(|signals| signals.changes()).map(|change| change.at);
+    let last_change = system_changes.chain(entry.parts.scheduled_changes()).filter(|&n| n <= last).fold(1, usize::max);
+    let changes_inside = last_change > first || switch.is_some_and(|n| n > first && n <= last);
+    let settled = if changes_inside { Err(Reason::Change) } else { judge(last_change - 1) };
+    let verdict = settled.as_ref().map(drop).map_err(|&reason| reason);
+    set_verdict(&mut row, verdict);
+    row.set("switch_n", switch);
 
-    row.set("converged", converged).set("switch_n", switch).set("window_sampled", rate);
-    row.set("window_nmsd_db", decibels(steady(&curve.nmsd))).set("window_nmse_db", decibels(steady(&curve.nmse)));
+    let in_window = |values: &[f64]| mean(window(plan, values));
+    for (name, value) in [
+        ("nmsd_db", decibels(in_window(&curve.nmsd))),
+        ("nmse_db", decibels(in_window(&curve.nmse))),
+        ("emse_db", decibels(in_window(&curve.emse))),
+        ("sampled", in_window(&curve.sampled)),
+        ("multiplications", in_window(&curve.multiplications)),
+        ("transmissions", in_window(&curve.transmissions)),
+    ] {
+        row.set(&format!("window_{name}"), value).set(&format!("steady_{name}"), verdict.ok().map(|()| value));
+    }
     for (name, costs) in [
         ("samples", &curve.sampled),
         ("multiplications", &curve.multiplications),
@@ -79,45 +107,27 @@ fn common(plan: &Plan, algorithm: usize, source: &str, curve: &Curve, settled: b
     ] {
         row.set(&format!("total_{name}"), (!costs.is_empty()).then(|| costs.iter().sum::<f64>()));
     }
-    if converged {
-        for (name, powers) in [("nmsd", &curve.nmsd), ("nmse", &curve.nmse), ("emse", &curve.emse)] {
-            row.set(&format!("steady_{name}_db"), decibels(steady(powers)));
-        }
-        row.set("steady_sampled", rate).set("steady_multiplications", steady(&curve.multiplications));
-        row.set("steady_transmissions", steady(&curve.transmissions));
-        let (level, one_decibel) = (steady(curve.level()), libm::exp10(0.1));
-        let near = |&power: &f64| power <= level * one_decibel && power >= level / one_decibel;
-        row.set("settle_n", curve.level().iter().position(near).map(|at| at + 1));
-    }
-    row
+    row.set("settle_n", settled.as_ref().ok().and_then(|settled| settled.arrival).map(|place| place + 1));
+    (row, settled.map_or_else(|reason| reason == Reason::Bursts, |settled| settled.has_bursts))
 }
 
-fn has_settled(plan: &Plan, tally: &AlgorithmTally, curve: &Curve, rate: Rate) -> bool {
-    let [sampled, nmse] = [&curve.sampled, &curve.nmse].map(|values| mean(window(plan, values)));
-    if matches!(rate, Rate::FallsBelow(power) if sampled > 0.99 && nmse < power) {
-        return false;
-    }
-    let (level, window) = (curve.level(), window(plan, curve.level()));
-    let start = level.iter().find(|power| !power.is_nan());
-    start.is_some_and(|start| {
-        !window.is_empty() && !trends(tally.steady.trend, plan.runs, window, libm::log(start / mean(window)))
-    })
+fn set_verdict(row: &mut Block, verdict: Result<(), Reason>) {
+    row.set("converged", verdict.is_ok()).set("reason", verdict.err().map(Reason::key));
 }
 
-pub(super) fn simulated(plan: &Plan, index: usize, simulation: &Simulation, tally: &Tally, curve: &Curve) -> Block {
+/// A simulation's row. If it has bursts, its `curve` loses its band, since Student's interval then means nothing.
+pub(super) fn simulated(plan: &Plan, index: usize, simulation: &Simulation, tally: &Tally, curve: &mut Curve) -> Block {
     let own = &tally.algorithms[index];
     let judge = |index: usize, curve: &Curve| {
-        let rate = simulation.algorithms[index].rate();
-        common(
-            plan,
-            index,
-            "simulation",
-            curve,
-            has_settled(plan, &tally.algorithms[index], curve, rate),
-            rate != Rate::Constant,
-        )
+        let (rate, window) = (simulation.algorithms[index].rate(), plan.steady[0] - 1..plan.steady[1]);
+        common(plan, index, "simulation", curve, rate != Rate::Constant, |last_change| {
+            Evidence { curve, tally: &tally.algorithms[index], runs: plan.runs, rate, window, last_change }.verdict()
+        })
     };
-    let mut row = judge(index, curve);
+    let (mut row, has_bursts) = judge(index, curve);
+    if has_bursts {
+        curve.margin.clear();
+    }
     row.set("diverged_runs", own.diverged_runs).set("simulated_runs", plan.runs);
     if row.diverged() {
         return row;
@@ -131,7 +141,10 @@ pub(super) fn simulated(plan: &Plan, index: usize, simulation: &Simulation, tall
         let (level, error) = moments.mean_and_error(plan.runs);
         row.set(&format!("window_{name}_se_db"), DECIBELS_PER_NEPER * error / level);
         for (edge, power) in [("low", level - t * error), ("high", level + t * error)] {
-            row.set(&format!("steady_{name}_{edge}_db"), (converged && power > 0.0).then(|| decibels(power)));
+            row.set(
+                &format!("steady_{name}_{edge}_db"),
+                (converged && !has_bursts && power > 0.0).then(|| decibels(power)),
+            );
         }
     }
     let (log_level, error) = own.log_level.mean_and_error(plan.runs);
@@ -139,28 +152,24 @@ pub(super) fn simulated(plan: &Plan, index: usize, simulation: &Simulation, tall
     row.set("window_sampled_se", own.steady.sampled.mean_and_error(plan.runs).1);
     row.set("total_samples_se", own.samples.mean_and_error(plan.runs).1);
 
-    let steady = |&other: &usize| judge(other, &Curve::simulated(plan, &tally.algorithms[other])).converged();
-    if let Some(other) =
-        plan.baseline.filter(|&other| other != index && converged).filter(steady).map(|other| &tally.algorithms[other])
-    {
-        let level = |tally: &AlgorithmTally| if has_system { tally.steady.nmsd } else { tally.steady.nmse };
-        let (difference, error) = paired(level(own), level(other), own.steady.paired, plan.runs as f64);
+    let Some(other) = plan.baseline.filter(|&other| other != index && converged) else { return row };
+    let (baseline, baseline_has_bursts) = judge(other, &Curve::simulated(plan, &tally.algorithms[other]));
+    if baseline.converged() {
+        let (ratio, error) = own.steady.paired.ratio_and_error();
+        let margin = if has_bursts || baseline_has_bursts { f64::NAN } else { t * DECIBELS_PER_NEPER * error };
+        let difference = decibels(ratio);
         row.set("paired_db", difference)
-            .set("paired_low_db", difference - t * error)
-            .set("paired_high_db", difference + t * error);
+            .set("paired_low_db", difference - margin)
+            .set("paired_high_db", difference + margin);
     }
     row
 }
 
-/// The ratio of two means in dB, and its standard error, from the scatter of a/ā − b/b̄ over the same runs.
-fn paired(a: Moments, b: Moments, products: f64, runs: f64) -> (f64, f64) {
-    let scatter = a.squares / (a.sum * a.sum) + b.squares / (b.sum * b.sum) - 2.0 * products / (a.sum * b.sum);
-    (decibels(a.sum / b.sum), DECIBELS_PER_NEPER * (scatter.max(0.0) * runs / (runs - 1.0)).sqrt())
-}
-
+/// A model's row. One that does not hold has nothing but its gaps to the simulation.
 pub(super) fn predicted(
     plan: &Plan,
     prediction: &Prediction,
+    holds: bool,
     curve: &Curve,
     simulated: Option<&(Curve, Block)>,
 ) -> Block {
@@ -170,7 +179,11 @@ pub(super) fn predicted(
         (None, stable) => stable.is_none() && drift(nmsd, decibels).abs() <= FLAT,
     };
     let rate_varies = curve.sampled.iter().any(|&share| share != curve.sampled[0]);
-    let mut row = common(plan, prediction.algorithm, prediction.model.key(), curve, settled, rate_varies);
+    let (mut row, _) = common(plan, prediction.algorithm, prediction.model.key(), curve, rate_varies, |change| {
+        let place = || arrival(&curve.nmsd[change..plan.steady[1]], &[], plan.steady[0] - 1 - change);
+        let settled = settled.then(|| Settled { arrival: place().map(|place| change + place), has_bursts: false });
+        settled.ok_or(Reason::NotAtLimit)
+    });
     // A schedule can diverge on its way to a stable stage.
     let (limit, stable) = if row.diverged() { (None, Some(false)) } else { (prediction.limit, prediction.stable) };
     row.set("limit_nmsd_db", limit.map(decibels)).set("stable", stable);
@@ -186,7 +199,15 @@ pub(super) fn predicted(
             .set("gap_sampled", sampled)
             .set("gap_switch", switch);
     }
-    row
+    if holds {
+        return row;
+    }
+    let mut withheld = blank(plan, row.text("algorithm"), row.text("label"), row.text("source"));
+    for gap in ["gap_steady_db", "gap_worst_db", "gap_sampled", "gap_switch"] {
+        withheld.set(gap, row.number(gap));
+    }
+    set_verdict(&mut withheld, Err(Reason::Unconfirmed));
+    withheld
 }
 
 /// The row for predicting that each value of a series repeats the last, on the samples that the algorithms had.
@@ -203,7 +224,8 @@ pub(super) fn last_value(plan: &Plan) -> Option<Block> {
     let power = decibels(mean(&(plan.steady[0]..=plan.steady[1]).map(at).collect::<Vec<_>>()));
     let mut row = blank(plan, LAST_VALUE, "Repeat the last value", "simulation");
     // It learns nothing, so it has no transient.
-    row.set("steady_nmse_db", power).set("window_nmse_db", power).set("converged", true);
+    row.set("steady_nmse_db", power).set("window_nmse_db", power);
+    set_verdict(&mut row, if power.is_nan() { Err(Reason::NoSamples) } else { Ok(()) });
     row.set("diverged_runs", 0).set("simulated_runs", 1);
     Some(row)
 }

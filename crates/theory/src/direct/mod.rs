@@ -31,6 +31,26 @@ const MAX_SEARCH_WORK: f64 = 1e9;
 /// Right-hand sides between two chances to cancel.
 const SOLVED_AT_ONCE: usize = 512;
 
+/// The products of V × V matrices in a typical solve, and the solves in a typical search.
+const PRODUCTS_PER_SOLVE: f64 = 20.0;
+const SOLVES_PER_SEARCH: f64 = 5.0;
+
+/// Modes × V³.
+fn size(setting: &Setting) -> f64 {
+    let nodes = setting.nodes() as f64;
+    setting.mode_count() as f64 * nodes * nodes * nodes
+}
+
+/// About how many multiply-adds the steady state and the stability limit take.
+pub fn expected_work(setting: &Setting, steady_state_is_a_search: bool) -> f64 {
+    let solves = match size(setting) {
+        size if size <= MAX_SEARCH_WORK => 1.0 + SOLVES_PER_SEARCH * if steady_state_is_a_search { 2.0 } else { 1.0 },
+        size if size <= MAX_STEADY_WORK => 1.0,
+        _ => 0.0,
+    };
+    solves * PRODUCTS_PER_SOLVE * size(setting)
+}
+
 /// Why a solve gave no number.
 #[derive(Debug)]
 pub enum Failure {
@@ -81,8 +101,7 @@ impl<'a> Solver<'a> {
     }
 
     fn work(&self) -> f64 {
-        let nodes = self.setting.nodes() as f64;
-        self.modes.len() as f64 * nodes * nodes * nodes
+        size(self.setting)
     }
 }
 

@@ -73,10 +73,15 @@ impl Model {
     /// The steady state and the stability limit, solved for directly. They may differ between machines by 10⁻⁹.
     ///
     /// With white input the limit is known up to 2000 nodes, and `max_step_scale` and the drift model's limit up to
-    /// 1000; with coloured input, up to the same M V³. `proceed` is called with 0 between matrix products. If it
-    /// returns false, the result is `None`.
+    /// 1000; with coloured input, up to the same M V³. Between matrix products, `proceed` gets the multiply-adds
+    /// done since its last call. If it returns false, the result is `None`.
     pub fn analyse(&self, setting: &Setting, proceed: &(dyn Fn(usize) -> bool + Sync)) -> Option<Analysis> {
-        self.solve(setting, &mut Progress::new(proceed)).ok()
+        self.solve(setting, &mut Progress::of_work(proceed)).ok()
+    }
+
+    /// A rough guess at the multiply-adds that [`Model::analyse`] will report.
+    pub fn analysis_work(&self, setting: &Setting) -> f64 {
+        direct::expected_work(setting, matches!(self, Self::Drift(_)))
     }
 
     fn solve(&self, setting: &Setting, progress: &mut Progress) -> Result<Analysis, Cancelled> {

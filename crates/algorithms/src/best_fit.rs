@@ -1,0 +1,130 @@
+//! The one filter that fits a recording best, in the least-squares sense. It stands in for an unknown system.
+
+use std::ops::Range;
+
+use crate::Recorded;
+
+/// Conjugate gradients find the directions that matter to the error first, so long filters need no more steps.
+const MAX_STEPS: usize = 100;
+
+/// Minimises Σ (d − uᵀw)² over the usable samples of all nodes at these `instants`, counted from 0.
+pub(crate) fn best_fit(recorded: &Recorded, taps: usize, instants: Range<usize>) -> Vec<f64> {
+    let (nodes, usable) = (recorded.nodes, recorded.usable(taps));
+    let mut equations = NormalEquations::new(taps);
+    for node in 0..nodes {
+        // The input has `taps` zeros before it, as a delay line has.
+        let column = |table: &[Option<f64>]| -> Vec<f64> {
+            let values = table[node..].iter().step_by(nodes).take(instants.end).map(|value| value.unwrap_or(0.0));
+            std::iter::repeat_n(0.0, taps).chain(values).collect()
+        };
+        let (input, desired) = (column(&recorded.input), column(&recorded.desired));
+        let flags: Vec<bool> = instants.clone().map(|n| usable[n * nodes + node]).collect();
+        let mut start = taps + instants.start;
+        for stretch in flags.chunk_by(|a, b| a == b) {
+            if stretch[0] {
+                equations.add(&input, &desired, start..start + stretch.len());
+            }
+            start += stretch.len();
+        }
+    }
+    equations.solve()
+}
+
+/// R w = r, with R = Σ u uᵀ and r = Σ u d.
+///
+/// Regressors are shifts of each other, so `R[i][j]` is `R[i − 1][j − 1]` but for the samples at the ends of each
+/// stretch. `matrix` holds the first row of R, and below it only those differences, above the diagonal.
+struct NormalEquations {
+    matrix: Vec<Vec<f64>>,
+    right: Vec<f64>,
+}
+
+impl NormalEquations {
+    fn new(taps: usize) -> Self {
+        Self { matrix: vec![vec![0.0; taps]; taps], right: vec![0.0; taps] }
+    }
+
+    fn add(&mut self, input: &[f64], desired: &[f64], stretch: Range<usize>) {
+        let (taps, Range { start, end }) = (self.right.len(), stretch);
+        for lag in 0..taps {
+            let delayed = &input[start - lag..end - lag];
+            self.matrix[0][lag] += dot(&input[start..end], delayed);
+            self.right[lag] += dot(&desired[start..end], delayed);
+        }
+        for i in 1..taps {
+            for j in i..taps {
+                self.matrix[i][j] += input[start - i] * input[start - j] - input[end - i] * input[end - j];
+            }
+        }
+    }
+
+    fn solve(self) -> Vec<f64> {
+        let Self { mut matrix, right } = self;
+        let taps = right.len();
+        for i in 1..taps {
+            for j in i..taps {
+                matrix[i][j] += matrix[i - 1][j - 1];
+            }
+            for j in 0..i {
+                matrix[i][j] = matrix[j][i];
+            }
+        }
+
+        let (mut filter, mut residual, mut direction) = (vec![0.0; taps], right.clone(), right);
+        let mut size = dot(&residual, &residual);
+        let negligible = 1e-24 * size;
+        for _ in 0..MAX_STEPS {
+            let image: Vec<f64> = matrix.iter().map(|row| dot(row, &direction)).collect();
+            let curvature = dot(&direction, &image);
+            if size <= negligible || curvature <= 0.0 {
+                break;
+            }
+            let (step, last_size) = (size / curvature, size);
+            for j in 0..taps {
+                filter[j] += step * direction[j];
+                residual[j] -= step * image[j];
+            }
+            size = dot(&residual, &residual);
+            for j in 0..taps {
+                direction[j] = residual[j] + size / last_size * direction[j];
+            }
+        }
+        filter
+    }
+}
+
+/// Eight sums side by side, which the compiler can vectorise without changing a bit.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        for lane in 0..8 {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_residual_is_orthogonal_to_every_tap_even_with_gaps() {
+        let (nodes, taps, rows) = (2, 4, 90);
+        let wave = |speed: f64, gap: usize| -> Vec<Option<f64>> {
+            let value = |cell: usize| libm::sin(speed * (cell * cell) as f64) + 2.0;
+            (0..nodes * rows).map(|cell| (cell % gap != 5).then(|| value(cell))).collect()
+        };
+        let recorded = Recorded { nodes, input: wave(0.37, 31), desired: wave(0.11, 13), noise_variance: None };
+        let (filter, usable) = (best_fit(&recorded, taps, 2..80), recorded.usable(taps));
+
+        let mut gradient = [0.0; 4];
+        for cell in (2 * nodes..80 * nodes).filter(|&cell| usable[cell]) {
+            let tap = |j: usize| cell.checked_sub(j * nodes).map_or(0.0, |at| recorded.input[at].unwrap());
+            let error = recorded.desired[cell].unwrap() - (0..taps).map(|j| filter[j] * tap(j)).sum::<f64>();
+            (0..taps).for_each(|j| gradient[j] += error * tap(j));
+        }
+        assert!(gradient.iter().all(|slope| slope.abs() < 1e-8), "{gradient:?}");
+    }
+}

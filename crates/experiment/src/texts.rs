@@ -1,0 +1,38 @@
+//! Many short texts in one allocation. A table holds each node's name for every algorithm and sweep point.
+
+use serde::{Deserialize, Serialize};
+
+/// A list of texts.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Texts {
+    joined: String,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    /// The texts in order.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len()).map(|index| &self[index])
+    }
+}
+
+impl std::ops::Index<usize> for Texts {
+    type Output = str;
+
+    fn index(&self, index: usize) -> &str {
+        &self.joined[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+    }
+}
+
+impl<T: AsRef<str>> FromIterator<T> for Texts {
+    fn from_iter<I: IntoIterator<Item = T>>(texts: I) -> Self {
+        let (mut joined, texts) = (String::new(), texts.into_iter());
+        let append = |text: T| {
+            joined.push_str(text.as_ref());
+            joined.len()
+        };
+        let ends = texts.map(append).collect();
+        joined.shrink_to_fit();
+        Self { joined, ends }
+    }
+}
