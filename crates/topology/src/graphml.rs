@@ -7,10 +7,32 @@ use roxmltree::{Document, Node, ParsingOptions};
 use crate::network::{distinct, in_node_order, owned};
 use crate::{Error, Graph, Network};
 
+/// The parser keeps about 70 bytes for each element, attribute and text. The most links that a graph may have, each
+/// with an id, stay below this many tags and attributes.
+const MAX_MARKUP: usize = 25_000_000;
+/// The most text that a document's own entities may expand to.
+const MAX_ENTITY_BYTES: usize = 16 << 20;
+
+/// Refuses what the parser would need memory out of all proportion for.
+fn check_markup(text: &str) -> Result<(), Error> {
+    if text.bytes().filter(|byte| matches!(byte, b'<' | b'=')).count() > MAX_MARKUP {
+        return Err(Error(format!("found more than {MAX_MARKUP} tags and attributes, which is the limit")));
+    }
+    // Entities are declared in brackets. The parser lets one reference lead to at most 255 others.
+    let declarations = &text[..text.rfind(']').unwrap_or(0)];
+    let longest = declarations.len() * if declarations.contains('&') { 256 } else { 1 };
+    if declarations.contains("<!ENTITY") && longest.saturating_mul(text.matches('&').count()) > MAX_ENTITY_BYTES {
+        let limit = MAX_ENTITY_BYTES >> 20;
+        return Err(Error(format!("its entities could expand to more than the limit of {limit} MiB; write them out")));
+    }
+    Ok(())
+}
+
 impl Network {
     /// Reads a GraphML document. Nodes are named by their ids, and placed by their attributes `x` and `y`, or
     /// `Longitude` and `Latitude`, if every node has them.
     pub fn from_graphml(text: &str) -> Result<Self, Error> {
+        check_markup(text)?;
         let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
         let document = Document::parse_with_options(text.trim_start(), options)
             .map_err(|error| Error(format!("this is not well-formed XML: {error}")))?;

@@ -16,6 +16,7 @@ pub mod generate;
 mod graph;
 mod graphml;
 mod layout;
+mod nearest;
 mod network;
 mod proximity;
 mod weights;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Graph, Reach, graph::check_size, layout, proximity};
+use crate::{Error, Graph, MAX_NODES, Reach, graph::check_size, layout, proximity};
 
 /// A graph with what people know about its nodes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,10 +45,17 @@ impl Network {
     }
 
     /// A network of the nodes that these pairs name. A pair of one name twice adds a node without a link.
-    pub fn from_pairs(pairs: &[[String; 2]]) -> Result<Self, Error> {
-        let labels = in_node_order(pairs.iter().flatten().map(String::as_str).collect());
-        let index = |label: &String| labels.get_index_of(label.as_str()).expect("collected above");
-        let graph = Graph::from_edges(labels.len(), pairs.iter().map(|[a, b]| (index(a), index(b))))?;
+    pub fn from_pairs(pairs: impl IntoIterator<Item = [String; 2]>) -> Result<Self, Error> {
+        let (mut names, mut links) = (IndexSet::new(), Vec::new());
+        for pair in pairs {
+            links.push(pair.map(|name| names.insert_full(name).0 as u32));
+            if names.len() > MAX_NODES {
+                return Err(Error(format!("found more than {MAX_NODES} nodes, which is the limit")));
+            }
+        }
+        let labels = in_node_order(names.iter().map(String::as_str).collect());
+        let nodes: Vec<usize> = names.iter().filter_map(|name| labels.get_index_of(name.as_str())).collect();
+        let graph = Graph::from_edges(nodes.len(), links.iter().map(|&[a, b]| (nodes[a as usize], nodes[b as usize])))?;
         Ok(Self { graph, labels: owned(&labels), positions: None })
     }
 

@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 fn pairs(text: &str) -> Network {
     let pairs: Vec<_> = text.split(' ').filter_map(|p| p.split_once('-')).map(|(a, b)| [a.into(), b.into()]).collect();
-    Network::from_pairs(&pairs).unwrap()
+    Network::from_pairs(pairs).unwrap()
 }
 
 fn names(count: usize) -> Vec<String> {
@@ -62,6 +62,54 @@ fn proximity_matches_a_search_over_all_pairs() {
     assert_eq!(found(Reach::Radius(0.3)), Graph::from_edges(80, all().filter(|&(a, b)| gap(a, b) < 0.3)).unwrap());
     let among_three = |&(a, b): &(usize, usize)| (0..80).filter(|&c| gap(a, c) < gap(a, b)).count() <= 3;
     assert_eq!(found(Reach::Nearest(3)), Graph::from_edges(80, all().filter(among_three)).unwrap());
+}
+
+#[test]
+fn ties_for_nearest_go_to_the_earlier_node() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(3);
+    // One point, a line, and lattices with and without crowding; at scales where distances vanish or overflow.
+    for (columns, rows) in [(1, 1), (1, 40), (3, 3), (30, 30)] {
+        for scale in [1.0, 0.1, 1e-170, 1e160] {
+            let mut coordinate = |places: i32| f64::from(rng.random_range(0..places)) * scale;
+            let points: Vec<[f64; 2]> = (0..150).map(|_| [coordinate(columns), coordinate(rows)]).collect();
+            let gap = |a: usize, b: usize| points[a].iter().zip(points[b]).map(|(p, q)| (p - q) * (p - q)).sum::<f64>();
+            for count in [1, 4, 40, 500] {
+                let nearest = |a: usize| {
+                    let mut others: Vec<usize> = (0..150).filter(|&b| b != a).collect();
+                    others.sort_by(|&b, &c| gap(a, b).total_cmp(&gap(a, c)));
+                    others.into_iter().take(count).map(move |b| (a, b))
+                };
+                let found = Network::from_positions(&names(150), &points, Reach::Nearest(count)).unwrap().graph;
+                assert!(
+                    found == Graph::from_edges(150, (0..150).flat_map(nearest)).unwrap(),
+                    "{columns} {scale} {count}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_most_nodes_in_one_place_are_all_nearest_to_the_first() {
+    let network = Network::from_positions(&names(MAX_NODES), &vec![[1.5, 2.5]; MAX_NODES], Reach::Nearest(1));
+    assert!(network.unwrap().graph == generate::star(MAX_NODES).unwrap().graph);
+}
+
+#[test]
+fn pairs_are_refused_as_soon_as_they_name_too_many_nodes() {
+    let endless = (0_u64..).map(|node| [node, node + 1].map(|end| end.to_string()));
+    assert!(Network::from_pairs(endless).unwrap_err().0.contains("more than 100000 nodes"));
+}
+
+#[test]
+fn graphml_that_would_swell_is_refused() {
+    let with_entity = |length: usize, uses: usize| {
+        let (entity, data) = ("x".repeat(length), "<data key='&a;'/>".repeat(uses));
+        Network::from_graphml(&format!("<!DOCTYPE g [<!ENTITY a '{entity}'>]><graph><node id='&a;'/>{data}</graph>"))
+    };
+    assert_eq!(with_entity(3, 1000).unwrap().labels, ["xxx"]);
+    assert!(with_entity(100_000, 1000).unwrap_err().0.contains("entities"));
+    assert!(Network::from_graphml(&"<a/>".repeat(25_000_001)).unwrap_err().0.contains("tags and attributes"));
 }
 
 #[test]

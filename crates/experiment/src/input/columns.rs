@@ -3,6 +3,7 @@
 use super::header::{Headed, all_differ, counts_from, is_index_heading, is_name_heading, match_names, node_name};
 use super::sheet::is_text;
 use super::{Note, Source};
+use crate::limits;
 
 fn by_order(what: &str, note: Note) {
     note(format!("its {what} are not named after the nodes, so they are taken in node order"));
@@ -33,7 +34,7 @@ pub fn vector(source: &Source, labels: Option<&[String]>) -> Result<Vec<f64>, St
 }
 
 fn named_values(source: &Source, labels: &[String]) -> Result<(Vec<f64>, Option<Vec<String>>), String> {
-    let sheet = source.sheet(true)?;
+    let sheet = source.sheet(true, None)?;
     let (width, wanted) = (sheet.width, source.spec.variable.as_deref());
     // Names can stand along the top only if the values are one row.
     let one_row = sheet.rows.iter().filter(|row| row.has_number()).count() <= 2
@@ -109,7 +110,7 @@ pub fn series(source: &Source, labels: &[String]) -> Result<Series, String> {
             unmatched: None,
         });
     }
-    let sheet = source.sheet(nodes == 1)?;
+    let sheet = source.sheet(nodes == 1, None)?;
     let Headed { headings, line, body } = sheet.headed(labels, source.note)?;
     let is_index = |heading: &String| is_index_heading(heading) && !labels.contains(heading);
     let indexed =
@@ -140,6 +141,11 @@ pub fn series(source: &Source, labels: &[String]) -> Result<Series, String> {
         ));
     }
 
+    let instants = body.len() + sheet.hollow.len();
+    if instants.saturating_mul(nodes) > limits::RECORDED_VALUES {
+        let limit = limits::RECORDED_VALUES;
+        return Err(format!("found {instants} instants of {nodes} nodes, and the limit is {limit} values; use a part"));
+    }
     let mut hollow = sheet.hollow.iter().filter(|&&hollow| hollow > line).peekable();
     if let Some(line) = hollow.peek() {
         (source.note)(format!(

@@ -74,7 +74,7 @@ impl Sheet {
             (header, body) = (Some(first), rest);
         }
         let from_r = self.titles.last().filter(|row| {
-            row.quoted && row.filled() + 1 == self.width && all_differ(body.iter().map(|row| row.cell(0)))
+            row.is_quoted() && row.filled() + 1 == self.width && all_differ(body.iter().map(|row| row.cell(0)))
         });
         let above = from_r.or(self.comment.iter().chain(&self.titles).find(names_nodes));
         let header = header.or(words.last()).or(above);

@@ -20,6 +20,9 @@ const COMPLEX: usize = 0x800;
 /// Enough of a variable to hold its name.
 const PREAMBLE: u64 = 1024;
 
+/// The most entries other than 0. Stored as single bytes, eight times as many would fit in a file.
+const ENTRIES: usize = limits::FILE_BYTES as usize / 8;
+
 const RESAVE: &str = "save it again from MATLAB or Octave with `save -v7`";
 
 /// A piece of the file: its type, and its bytes.
@@ -135,6 +138,9 @@ pub fn read(bytes: &[u8], name: Option<&str>) -> Result<Array, String> {
     };
     let entries = if class == SPARSE { sparse(&parts, rows, columns) } else { dense(&parts, rows, columns) };
     let mut entries = entries.ok_or_else(damaged)?;
+    if entries.len() > ENTRIES {
+        return Err(format!("`{name}` has more than {ENTRIES} entries that are not 0, which is the limit"));
+    }
     entries.sort_by_key(|&(row, column, _)| (row, column));
     Ok(Array { rows, columns, entries })
 }
@@ -143,7 +149,8 @@ type Entries = Vec<(usize, usize, f64)>;
 
 fn dense(parts: &[Element], rows: usize, columns: usize) -> Option<Entries> {
     let values = parts.first()?.numbers().filter(|values| Some(values.len()) == rows.checked_mul(columns))?;
-    Some(values.into_iter().enumerate().filter(|(_, x)| *x != 0.0).map(|(at, x)| (at % rows, at / rows, x)).collect())
+    let entries = values.into_iter().enumerate().filter(|(_, x)| *x != 0.0).take(ENTRIES + 1);
+    Some(entries.map(|(at, x)| (at % rows, at / rows, x)).collect())
 }
 
 fn sparse(parts: &[Element], rows: usize, columns: usize) -> Option<Entries> {
@@ -156,5 +163,5 @@ fn sparse(parts: &[Element], rows: usize, columns: usize) -> Option<Entries> {
     let cells = starts.windows(2).enumerate().flat_map(|(column, ends)| (ends[0]..ends[1]).map(move |at| (column, at)));
     let entries =
         cells.map(|(column, at)| Some((*places.get(at).filter(|&&row| row < rows)?, column, *values.get(at)?)));
-    entries.filter(|entry| entry.is_none_or(|entry| entry.2 != 0.0)).collect()
+    entries.filter(|entry| entry.is_none_or(|entry| entry.2 != 0.0)).take(ENTRIES + 1).collect()
 }

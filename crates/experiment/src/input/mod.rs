@@ -21,7 +21,7 @@ pub(crate) use array::csv;
 pub(crate) use columns::{Series, series, vector};
 pub(crate) use header::{match_names, node_name};
 pub(crate) use network::{Square, edges, positions, square};
-use sheet::Sheet;
+use sheet::{RowLimit, Sheet};
 
 use crate::spec::FileSpec;
 use crate::{Document, limits};
@@ -129,21 +129,23 @@ impl Source<'_> {
     }
 
     /// The file as a table of which no one column is picked.
-    fn whole_sheet(&self) -> Result<Arc<Sheet>, String> {
+    fn whole_sheet(&self, most_rows: RowLimit) -> Result<Arc<Sheet>, String> {
         match (self.array()?, &self.spec.variable) {
-            (Some(array), _) => Sheet::parse(&csv(array.columns, &array.dense()?), false).map(Arc::new),
+            (Some(array), _) => {
+                Sheet::parse(&csv(array.columns, &array.dense()?), false, Some(most_rows)).map(Arc::new)
+            }
             (None, Some(name)) => Err(format!("`variable: {name}` needs a MAT-file, and this is a table")),
-            (None, None) => self.sheet(false),
+            (None, None) => self.sheet(false, Some(most_rows)),
         }
     }
 
     /// The file as a table. `one_column` says that a single column is plausible, so a comma may be a decimal one.
-    fn sheet(&self, one_column: bool) -> Result<Arc<Sheet>, String> {
+    fn sheet(&self, one_column: bool, most_rows: Option<RowLimit>) -> Result<Arc<Sheet>, String> {
         let key = (self.spec.clone(), one_column);
         if let Some(sheet) = lock(&self.inputs.sheets).get(&key) {
             return Ok(sheet.clone());
         }
-        let sheet = Arc::new(Sheet::parse(&self.text()?, one_column)?);
+        let sheet = Arc::new(Sheet::parse(&self.text()?, one_column, most_rows)?);
         lock(&self.inputs.sheets).insert(key, sheet.clone());
         Ok(sheet)
     }

@@ -1,8 +1,14 @@
 //! Edge lists, positions and square matrices from tables.
 
+use difflab_topology::{MAX_LINKS, MAX_NODES, Network};
+
 use super::header::{Headed, all_differ, counts_from, is_index_heading, is_name_heading, match_names, node_name};
-use super::sheet::{Row, Sheet, is_text};
+use super::sheet::{Row, RowLimit, Sheet, is_text};
 use super::{Source, dialect};
+
+/// A list may name every link in both directions.
+const ROWS_OF_LINKS: RowLimit = RowLimit { rows: 2 * MAX_LINKS, limit: MAX_LINKS, unit: "links" };
+const ROWS_OF_NODES: RowLimit = RowLimit { rows: MAX_NODES, limit: MAX_NODES, unit: "nodes" };
 
 /// Pairs of column names that mark the header of an edge list.
 #[rustfmt::skip]
@@ -22,9 +28,9 @@ fn end_columns(headings: &[String]) -> Option<[usize; 2]> {
     ENDS.iter().find_map(|[a, b]| Some([column(a)?, column(b)?]))
 }
 
-/// The two ends of each link.
-pub fn edges(source: &Source) -> Result<Vec<[String; 2]>, String> {
-    let sheet = source.whole_sheet()?;
+/// The network of an edge list.
+pub fn edges(source: &Source) -> Result<Network, String> {
+    let sheet = source.whole_sheet(ROWS_OF_LINKS)?;
     if sheet.width < 2 {
         return Err(format!("line {}: expected two nodes on each line, but found one", sheet.rows[0].line));
     }
@@ -52,19 +58,17 @@ pub fn edges(source: &Source) -> Result<Vec<[String; 2]>, String> {
         ));
     }
     let weight = headings.iter().position(|heading| plain(heading) == "weight");
-    let mut pairs = Vec::with_capacity(body.len());
     for row in body {
         if let Some(&column) = ends.iter().find(|&&column| row.cell(column).is_empty()) {
             return Err(row.fault(column, "a link needs two nodes; name a node twice to add it without a link"));
         }
-        let [a, b] = ends.map(|column| node_name(row.cell(column)));
-        if weight.is_some_and(|column| dialect::number(row.cell(column)) == Some(0.0)) {
-            pairs.extend([[a.clone(), a], [b.clone(), b]]);
-        } else {
-            pairs.push([a, b]);
-        }
     }
-    Ok(pairs)
+    let pairs = body.iter().flat_map(|row| {
+        let [a, b] = ends.map(|column| node_name(row.cell(column)));
+        let is_link = weight.is_none_or(|column| dialect::number(row.cell(column)) != Some(0.0));
+        if is_link { [Some([a, b]), None] } else { [Some([a.clone(), a]), Some([b.clone(), b])] }
+    });
+    Network::from_pairs(pairs.flatten()).map_err(|error| error.0)
 }
 
 /// Nodes may have words for names, so here a row of words need not be a header.
@@ -96,7 +100,7 @@ fn edge_header<'a>(sheet: &'a Sheet, source: &Source) -> Result<Headed<'a>, Stri
 
 /// The name and the place of each node.
 pub fn positions(source: &Source) -> Result<(Vec<String>, Vec<[f64; 2]>), String> {
-    let sheet = source.whole_sheet()?;
+    let sheet = source.whole_sheet(ROWS_OF_NODES)?;
     let (width, Headed { mut headings, line, body }) = (sheet.width, sheet.headed(&[], source.note)?);
     if let Some(comment) = sheet.comment.as_ref().filter(|comment| headings.is_empty() && comment.filled() == width) {
         headings = comment.cells(width).map(String::from).collect();
@@ -152,6 +156,14 @@ pub struct Square {
     pub names: Option<Vec<String>>,
 }
 
+/// A link has two entries, and a node one.
+fn check_entries(count: usize) -> Result<(), String> {
+    if count > 2 * MAX_LINKS + MAX_NODES {
+        return Err(format!("the matrix holds more than {MAX_LINKS} links, which is the limit"));
+    }
+    Ok(())
+}
+
 /// `labels` are the nodes that the matrix may name, if they are known yet.
 pub fn square(source: &Source, labels: &[String]) -> Result<Square, String> {
     let not_square = |rows, columns| format!("expected a square matrix, but found {rows} rows and {columns} columns");
@@ -159,10 +171,11 @@ pub fn square(source: &Source, labels: &[String]) -> Result<Square, String> {
         if let Some((row, column, value)) = array.entries.iter().find(|entry| !entry.2.is_finite()) {
             return Err(format!("row {}, column {}: found {value}, expected a finite number", row + 1, column + 1));
         }
+        check_entries(array.entries.len())?;
         let square = Square { size: array.rows, entries: array.entries, names: None };
         return if array.rows == array.columns { Ok(square) } else { Err(not_square(array.rows, array.columns)) };
     }
-    let sheet = source.whole_sheet()?;
+    let sheet = source.whole_sheet(ROWS_OF_NODES)?;
     let has_gaps =
         sheet.rows.iter().filter(|row| row.has_number()).any(|row| row.cells(sheet.width).skip(1).any(str::is_empty));
     if let (true, Some(line)) = (has_gaps, sheet.first_hollow) {
@@ -198,6 +211,7 @@ pub fn square(source: &Source, labels: &[String]) -> Result<Square, String> {
             let value = if row.cell(column).is_empty() { 0.0 } else { row.number(column)? };
             entries.extend((value != 0.0).then_some((index, target, value)));
         }
+        check_entries(entries.len())?;
     }
     let only_counted = |names: &Vec<String>| columns.is_none() && column_names.is_some() && counts_from(names, 0);
     Ok(Square { size, entries, names: row_names.filter(|names| !only_counted(names)).or(column_names) })

@@ -25,10 +25,8 @@ pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Inputs) -> Result<Network
         &NetworkSpec::Line { nodes } => generate::line(nodes).at("line.nodes"),
         &NetworkSpec::Star { nodes } => generate::star(nodes).at("star.nodes"),
         &NetworkSpec::Grid { rows, columns } => generate::grid(rows, columns).at("grid"),
-        NetworkSpec::Edges(Data::List(items)) => Network::from_pairs(&pairs(items).at("edges")?).at("edges"),
-        NetworkSpec::Edges(Data::File(file)) => {
-            inputs.with(file, |source| Network::from_pairs(&input::edges(source)?).map_err(text)).at("edges")
-        }
+        NetworkSpec::Edges(Data::List(items)) => Network::from_pairs(pairs(items).at("edges")?).at("edges"),
+        NetworkSpec::Edges(Data::File(file)) => inputs.with(file, input::edges).at("edges"),
         NetworkSpec::Adjacency(data) => with_square(data, inputs, &[], adjacency).at("adjacency"),
         NetworkSpec::Positions { file, variable, radius, nearest } => {
             let reach = match (*radius, *nearest) {
