@@ -32,6 +32,7 @@ pub fn test() -> Result<()> {
 
     let python = shell::python()?;
     shell::install_package(&python)?;
+    crate::sdist::check(&python)?;
     for tool in ["ruff format --check .", "ruff check .", "mypy"] {
         run(&mut command(&python, &format!("-m {tool}")))?;
     }

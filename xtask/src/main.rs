@@ -4,6 +4,7 @@ mod accuracy;
 mod bench;
 mod checks;
 mod reproduce;
+mod sdist;
 mod shell;
 
 use clap::Parser;

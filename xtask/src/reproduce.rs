@@ -1,11 +1,11 @@
 //! `cargo xtask reproduce`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use difflab_experiment::{Comparison, Document, Folder, Mode, Program, Results, Run, Study};
+use difflab_experiment::{Comparison, Document, Error, Folder, Mode, Program, Results, Run, Study};
 
 pub fn run(name: &str, check: bool) -> Result<()> {
     let mut names: Vec<String> = (fs::read_dir("experiments")?.flatten())
@@ -61,15 +61,13 @@ pub fn compute(study: &Study, folder: Option<&Folder>) -> Result<Results> {
 /// Git holds a result without its long tables. After a pull, those left from an earlier run no longer match the
 /// manifest, and would be taken for the user's own.
 fn open(path: &Path, files: &[String]) -> Result<Folder> {
-    let untracked: Vec<PathBuf> =
-        ["curves.csv", "estimates.csv", "node_summary.csv"].map(|name| path.join(name)).into();
-    for _ in &untracked {
-        let Err(error) = Folder::open(path, files) else { break };
-        let changed =
-            untracked.iter().find(|file| error.to_string().starts_with(&format!("{} has changed", file.display())));
-        fs::remove_file(changed.ok_or(error)?)?;
+    let untracked = ["curves.csv", "estimates.csv", "node_summary.csv"].map(|name| path.join(name));
+    loop {
+        match Folder::open(path, files) {
+            Err(Error::Edited(file)) if untracked.contains(&file) => fs::remove_file(file)?,
+            outcome => return Ok(outcome?),
+        }
     }
-    Ok(Folder::open(path, files)?)
 }
 
 /// How the stored result differs from a fresh one, if it does.

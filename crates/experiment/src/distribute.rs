@@ -11,7 +11,8 @@ use crate::plan::{Job, Prediction};
 use crate::report::{self, Tables};
 use crate::{Error, Results, Study};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The version, and the hash of the sources that `build.rs` takes. Driver and workers must have the same.
+const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("DIFFLAB_SOURCES"));
 /// The work of a task, in the unit of [`Study::work`]: from about a tenth of a second to about ten seconds.
 const TASK_WORK: Range<u64> = 300_000_000..30_000_000_000;
 /// Within that, a study is cut into about this many tasks.
@@ -19,7 +20,8 @@ const TASKS: u64 = 128;
 
 #[derive(Serialize, Deserialize)]
 struct Task {
-    version: String,
+    /// It comes first, so that any build can read it.
+    build: String,
     /// JSON, since a plan holds trees of settings, which only a self-describing format can carry.
     plan: String,
     batches: Range<usize>,
@@ -34,10 +36,15 @@ struct Answer {
 
 /// Runs one task from [`Dispatch::next_task`] on the current rayon pool. It reads no file.
 pub fn run_task(task: &[u8], registry: &Registry) -> Result<Vec<u8>, Error> {
-    let mismatch =
-        || Error::Input(format!("a worker has difflab {VERSION} and the driver another version; install the same one"));
-    let task = postcard::from_bytes::<Task>(task).ok().filter(|task| task.version == VERSION).ok_or_else(mismatch)?;
-    let plan = serde_json::from_str(&task.plan).map_err(|_| mismatch())?;
+    let damaged = || Error::Input("a worker's task is damaged".into());
+    let (driver, _) = postcard::take_from_bytes::<&str>(task).map_err(|_| damaged())?;
+    if driver != BUILD {
+        return Err(Error::Input(format!(
+            "a worker has difflab {BUILD} and the driver has {driver}; install both from the same source"
+        )));
+    }
+    let task: Task = postcard::from_bytes(task).map_err(|_| damaged())?;
+    let plan = serde_json::from_str(&task.plan).map_err(|_| damaged())?;
     let job = Job::new(plan, registry).map_err(|fault| Error::input("on a worker", fault))?;
     let simulation = job.simulation.as_ref().filter(|_| !task.batches.is_empty());
     let answer = Answer {
@@ -87,7 +94,7 @@ impl Dispatch {
         let (start, all) = (point.issued * point.chunk, batches(&point.job));
         let (batches, models) = (start.min(all)..(start + point.chunk).min(all), point.issued + 1 == point.tasks);
         point.issued += 1;
-        let task = Task { version: VERSION.into(), plan: point.plan.clone(), batches, models };
+        let task = Task { build: BUILD.into(), plan: point.plan.clone(), batches, models };
         Ok(Some(postcard::to_stdvec(&task).expect("it is plain data")))
     }
 

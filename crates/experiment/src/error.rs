@@ -1,6 +1,6 @@
 //! Why an experiment did not run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Why an experiment did not run.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -11,6 +11,12 @@ pub enum Error {
     /// Results could not be written.
     #[error("{0}")]
     Output(String),
+    /// Results were not written, because they would replace this file, which difflab wrote and someone has changed.
+    #[error(
+        "{} has changed since difflab wrote it, so it is left alone; move it away, or choose another folder",
+        .0.display()
+    )]
+    Edited(PathBuf),
     /// The caller asked to stop.
     #[error("cancelled")]
     Cancelled,

@@ -26,18 +26,13 @@ static NO_TABLE: Table = Table { blocks: Vec::new() };
 impl Results {
     /// Reads the summary of a result folder, and its curves if they are there.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let folder = if path.file_name().is_some_and(|name| name == Manifest::FILE) {
-            path.with_file_name("")
-        } else {
-            path.into()
-        };
-        Folder::recover(&folder)?;
-        if !folder.join(Manifest::FILE).exists() {
-            return Err(Error::input(
-                path.display(),
-                "expected a folder that difflab wrote results to, with a manifest.json",
-            ));
-        }
+        output::read_whole(&folder_of(path), || Self::read(path))
+    }
+
+    /// Reads a folder in which the caller makes sure that no files move.
+    fn read(path: &Path) -> Result<Self, Error> {
+        expect_result(path)?;
+        let folder = folder_of(path);
         let manifest = Manifest::of_result(&folder.join(Manifest::FILE))?;
         let mut tables = Tables::from([(SUMMARY.into(), csv::read(&folder.join(SUMMARY), &[])?)]);
         if folder.join(CURVES).exists() {
@@ -112,7 +107,8 @@ impl Results {
         self.attachments.iter().try_for_each(|(name, bytes)| staging.write(name, |out| out.write_all(bytes)))?;
         let on_disk = self.manifest.inputs.keys().any(|name| !self.attachments.contains_key(name));
         let input_folder = on_disk.then(|| relative(&self.input_folder, folder.path())).flatten();
-        staging.commit(Manifest { input_folder, ..self.manifest.clone() })
+        staging.commit(Manifest { input_folder, ..self.manifest.clone() })?;
+        folder.discard_points()
     }
 
     /// The results as bytes that [`Results::from_bytes`] of the same version reads.
@@ -143,10 +139,12 @@ impl Results {
     /// Draws the result in `path` again without simulating. `edit` may change the experiment's `figure`, `title`,
     /// `output.formats` and labels, and nothing that would need a new run.
     pub fn redraw(path: &Path, edit: impl FnOnce(&mut Document) -> Result<(), Error>) -> Result<Self, Error> {
-        let mut results = Self::load(path)?;
-        let path = if path.is_dir() { path.into() } else { path.with_file_name(".") };
-        let mut document =
-            Document::from_tree(&path.display().to_string(), results.manifest.experiment.clone(), &path)?;
+        // What is no result folder is bad input, and not a place that cannot be written to.
+        output::read_whole(&folder_of(path), || expect_result(path))?;
+        let folder = Folder::lock(&folder_of(path))?;
+        let mut results = Self::read(path)?;
+        let path = folder.path();
+        let mut document = Document::from_tree(&path.display().to_string(), results.manifest.experiment.clone(), path)?;
         edit(&mut document)?;
         let changed = tree::differences(&results.manifest.experiment, &document.tree);
         if let Some((key, ..)) = changed.iter().find(|(key, ..)| !tree::is_presentation(key)) {
@@ -166,7 +164,6 @@ impl Results {
             let advice = format!("`difflab run {}` makes it again", path.join(Manifest::FILE).display());
             return Err(Error::input(path.join(CURVES).display(), format!("the figure needs this file; {advice}")));
         }
-        let folder = Folder::open(&path, &output::presentation_files(&layout).collect::<Vec<_>>())?;
         let staging = folder.stage()?;
         results.write(&staging, vec![&SUMMARY.into()])?;
         let kept = results
@@ -206,6 +203,19 @@ impl Results {
         let names: IndexSet<String> =
             listed.chain(self.summary().rows().iter().map(|row| row.text("algorithm").into())).collect();
         Layout::new(&self.manifest, &names).map_err(|fault| Error::Input(fault.to_string()))
+    }
+}
+
+/// A result is named by its folder or by its manifest.
+fn folder_of(path: &Path) -> PathBuf {
+    if path.file_name().is_some_and(|name| name == Manifest::FILE) { path.with_file_name("") } else { path.into() }
+}
+
+fn expect_result(path: &Path) -> Result<(), Error> {
+    if folder_of(path).join(Manifest::FILE).exists() {
+        Ok(())
+    } else {
+        Err(Error::input(path.display(), "expected a folder that difflab wrote results to, with a manifest.json"))
     }
 }
 

@@ -15,7 +15,7 @@ use difflab_experiment::{Error, Program};
 fn raise(error: Error) -> PyErr {
     match error {
         Error::Input(message) => PyValueError::new_err(message),
-        Error::Output(message) => PyOSError::new_err(message),
+        Error::Output(_) | Error::Edited(_) => PyOSError::new_err(error.to_string()),
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),
     }
 }

@@ -1,6 +1,7 @@
 //! An experiment as it was written: a tree of settings, and where its input files are.
 
 mod defaults;
+mod expansion;
 mod sweep;
 pub(crate) mod tree;
 mod yaml;
@@ -15,7 +16,7 @@ pub(crate) use defaults::resolved;
 pub(crate) use sweep::Sweep;
 
 use crate::error::Fault;
-use crate::{Error, Manifest, Mode, input, limits};
+use crate::{Error, Manifest, Mode, input, limits, output};
 
 /// An experiment as it was written. Nothing but its syntax is checked until it becomes a [`Study`](crate::Study).
 #[derive(Debug, Clone)]
@@ -36,25 +37,26 @@ impl Document {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let (name, folder) = (path.display().to_string(), path.parent().unwrap_or(Path::new("")));
         if path.file_name().is_some_and(|file| file == Manifest::FILE) {
-            crate::Folder::recover(folder)?;
-            let manifest = Manifest::of_result(path)?;
-            let inputs = folder.join(manifest.input_folder.as_deref().unwrap_or_default());
-            let mut document = Self::from_tree(&name, manifest.experiment.clone(), &inputs)?;
-            for (name, path) in manifest.attachments.iter().map(|name| (name, folder.join(name))) {
-                document.attach(
-                    name,
-                    input::read(&path, limits::FILE_BYTES).map_err(|cause| Error::input(path.display(), cause))?,
-                );
-            }
-            return Ok(Self { origin: Some(Arc::new(manifest)), ..document });
+            return output::read_whole(folder, || Self::from_manifest(path, folder));
         }
         let text = input::read(path, limits::YAML_BYTES).and_then(|bytes| input::decode(&bytes));
         Self::from_yaml(&name, &text.map_err(|cause| Error::input(&name, cause))?, folder)
     }
 
+    fn from_manifest(path: &Path, folder: &Path) -> Result<Self, Error> {
+        let manifest = Manifest::of_result(path)?;
+        let inputs = folder.join(manifest.input_folder.as_deref().unwrap_or_default());
+        let mut document = Self::from_tree(&path.display().to_string(), manifest.experiment.clone(), &inputs)?;
+        for (name, path) in manifest.attachments.iter().map(|name| (name, folder.join(name))) {
+            let bytes = input::read(&path, limits::FILE_BYTES).map_err(|cause| Error::input(path.display(), cause))?;
+            document.attach(name, bytes);
+        }
+        Ok(Self { origin: Some(Arc::new(manifest)), ..document })
+    }
+
     /// An experiment from YAML text, whose paths are relative to `folder`.
     pub fn from_yaml(name: &str, text: &str, folder: &Path) -> Result<Self, Error> {
-        Self::from_tree(name, yaml::parse(text).map_err(|fault| Error::input(name, fault))?, folder)
+        Self::from_tree(name, yaml::parse(text, &Value::Null).map_err(|fault| Error::input(name, fault))?, folder)
     }
 
     /// An experiment from a tree with the YAML's keys, whose paths are relative to `folder`.
@@ -73,7 +75,7 @@ impl Document {
         let (key, text) = assignment.split_once('=').ok_or_else(|| fail(&"expected KEY=VALUE, such as runs=1000"))?;
         let key = key.trim();
         let is_prose = (key == "title" || key.ends_with("label")) && !text.starts_with(['"', '\'']);
-        let value = if is_prose { text.into() } else { yaml::parse(text).map_err(|fault| fail(&fault))? };
+        let value = if is_prose { text.into() } else { yaml::parse(text, &self.tree).map_err(|fault| fail(&fault))? };
         self.set_value(key, value)
     }
 

@@ -1,12 +1,13 @@
-//! YAML text to a plain tree. This is the only module that knows the YAML library.
+//! YAML text to a plain tree. Only this module knows the YAML library.
 
 use serde_json::{Map, Value};
 use serde_yaml::Value as Yaml;
 
+use super::expansion;
 use crate::error::Fault;
 
-/// Parses one document, with its anchors and merges applied.
-pub fn parse(text: &str) -> Result<Value, Fault> {
+/// Parses one document, with its anchors and merges applied. `beside` is the experiment that it will become part of.
+pub fn parse(text: &str, beside: &Value) -> Result<Value, Fault> {
     // The parser's time grows with the square of the depth, and it finds that too deep only afterwards.
     let mut depth = 0_usize;
     for (line, content) in (1..).zip(text.lines()) {
@@ -17,6 +18,7 @@ pub fn parse(text: &str) -> Result<Value, Fault> {
             }
         }
     }
+    expansion::check(text, serde_yaml::Deserializer::from_str(text), beside)?;
     let mut yaml: Yaml = serde_yaml::from_str(text).map_err(|error| {
         let line = error.location().and_then(|place| text.lines().nth(place.line().saturating_sub(1)));
         let tabs = line.is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'));

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::folder::hash_file;
+use super::folder::{POINTS, hash_file};
 use crate::error::cannot_write;
 use crate::plan::Plan;
 use crate::report::Tables;
@@ -25,7 +25,7 @@ pub(crate) struct Slot(PathBuf);
 impl Checkpoints {
     /// `None` if the program cannot be read, and so cannot be told from another.
     pub fn new(folder: &Folder, binary: &Path) -> Option<Self> {
-        Some(Self { directory: folder.work("points"), program: hash_file(binary).ok()? })
+        Some(Self { directory: folder.work(POINTS), program: hash_file(binary).ok()? })
     }
 
     pub fn slot(&self, plan: &Plan) -> Slot {

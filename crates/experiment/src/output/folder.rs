@@ -1,59 +1,53 @@
 //! A result folder. Results appear whole or not at all, and only difflab's own, unedited files are ever replaced.
 //!
-//! New files are written to `.difflab/new` inside the folder, and the two directories then change places in one step.
-//! Where that cannot be done, `new` is renamed `ready`, the old files go, and the new ones move in with the manifest
-//! last. Old and new files are never side by side, and whoever opens the folder next completes a move that was cut
-//! short.
+//! New files are written to `.difflab/new` under the folder's [lock](super::lock), and the [journal](super::journal)
+//! moves them in. The folder itself is never replaced, so it keeps its group, ACL and mode, and passes them on.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use sha2::{Digest, Sha256};
 
-use super::swap;
+use super::journal::Journal;
+use super::lock::Lock;
 use crate::error::cannot_write;
 use crate::{Error, Manifest};
 
+/// The hidden directory in a result folder, and the one in that for the finished points of a sweep.
 pub(super) const WORK: &str = ".difflab";
+pub(super) const POINTS: &str = "points";
 
 /// A folder that is locked for one result.
 pub struct Folder {
     path: PathBuf,
-    /// The directories that opening it created, innermost first. They go again if nothing is saved.
-    created: Vec<PathBuf>,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl Folder {
-    /// Creates and locks the folder, and checks that `files` can be written there without loss.
+    /// Creates and locks the folder, and checks that `files` can be written there without loss. A folder that was
+    /// created goes again if nothing is saved.
     pub fn open(path: &Path, files: &[String]) -> Result<Self, Error> {
-        let created = path
-            .ancestors()
-            .take_while(|dir| !dir.as_os_str().is_empty() && !dir.exists())
-            .map(PathBuf::from)
-            .collect();
-        let work = path.join(WORK);
-        let lock =
-            fs::create_dir_all(&work).and_then(|()| File::create(work.join("lock"))).map_err(cannot_write(path))?;
-        // Some network file systems have no locks. Only a lock that is held stops us.
-        if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::Output(format!(
-                "another difflab is writing to {}; wait, or choose another folder",
-                path.display()
-            )));
-        }
-        let folder = Self { path: path.into(), created, _lock: lock };
-        folder.complete_move().and_then(|()| swap::clean_up(&folder.path)).map_err(cannot_write(path))?;
+        let folder = Self::lock(path)?;
         folder.replaceable(files)?;
         Ok(folder)
     }
 
-    /// Completes a save that was cut short, before a folder is read.
-    pub(crate) fn recover(path: &Path) -> Result<(), Error> {
-        if path.join(WORK).join("ready").exists() { Self::open(path, &[]).map(drop) } else { Ok(()) }
+    /// Creates and locks the folder, and leaves the checks to the commit.
+    pub(crate) fn lock(path: &Path) -> Result<Self, Error> {
+        Self::try_lock(path)?.ok_or_else(|| {
+            Error::Output(format!("another difflab is writing to {}; wait, or choose another folder", path.display()))
+        })
+    }
+
+    /// Locks the folder and completes a save that was cut short. `None` means that another writer has it.
+    pub(super) fn try_lock(path: &Path) -> Result<Option<Self>, Error> {
+        let path = or_here(path);
+        let Some(lock) = Lock::take(&path.join(WORK)).map_err(cannot_write(path))? else { return Ok(None) };
+        Journal::of(path).recover()?;
+        Ok(Some(Self { path: path.into(), _lock: lock }))
     }
 
     /// Where the folder is.
@@ -75,21 +69,7 @@ impl Folder {
     /// The files of the last result, once it is certain that replacing them with `files` loses nothing.
     fn replaceable(&self, files: &[String]) -> Result<Vec<String>, Error> {
         let old = self.manifest()?.unwrap_or_default();
-        for name in
-            files.iter().chain(&old.files).filter(|name| *name != Manifest::FILE).collect::<indexmap::IndexSet<_>>()
-        {
-            let path = self.path.join(name);
-            let Ok(metadata) = path.symlink_metadata() else { continue };
-            let cause = match old.sha256.get(name) {
-                Some(hash) if metadata.is_file() && hash_file(&path).is_ok_and(|found| found == *hash) => continue,
-                Some(_) => "has changed since difflab wrote it",
-                None => "was not written by difflab",
-            };
-            return Err(Error::Output(format!(
-                "{} {cause}, so it is left alone; move it away, or choose another folder",
-                path.display()
-            )));
-        }
+        check_replaceable(&self.path, &old, files)?;
         Ok(old.files)
     }
 
@@ -119,37 +99,29 @@ impl Folder {
         Ok(Staging { folder: self, path, hashes: Mutex::default() })
     }
 
-    /// Moves `ready` into the folder. It can be cut short at any point and called again.
-    fn complete_move(&self) -> io::Result<()> {
-        let (ready, old) = (self.work("ready"), self.work("old.json"));
-        if ready.join(Manifest::FILE).exists() {
-            absent_is_fine(fs::rename(self.path.join(Manifest::FILE), &old))?;
-            remove_listed(&old, &self.path)?;
-            let mut names =
-                fs::read_dir(&ready)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
-            names.sort_by_key(|name| name == Manifest::FILE);
-            for name in names {
-                if self.path.join(&name).symlink_metadata().is_ok() {
-                    return Err(io::Error::other(format!(
-                        "{} is in the way of a finished result; move it away",
-                        name.display()
-                    )));
-                }
-                fs::rename(ready.join(&name), self.path.join(&name))?;
-            }
-        }
-        absent_is_fine(fs::remove_dir(ready))
+    /// Removes the points that a sweep has saved, once its whole result is.
+    pub(crate) fn discard_points(&self) -> Result<(), Error> {
+        absent_is_fine(fs::remove_dir_all(self.work(POINTS))).map_err(cannot_write(&self.path))
     }
 }
 
-impl Drop for Folder {
-    fn drop(&mut self) {
-        // Only what is empty goes: saved points and a finished result that still has to move in are kept.
-        let _ = fs::remove_file(self.work("lock"));
-        for directory in [self.work("points"), self.path.join(WORK)].iter().chain(&self.created) {
-            let _ = fs::remove_dir(directory);
+/// Checks that moving the files of `old` out of `folder`, and `new` in, loses nothing.
+pub(super) fn check_replaceable(folder: &Path, old: &Manifest, new: &[String]) -> Result<(), Error> {
+    let names: IndexSet<_> = new.iter().chain(&old.files).filter(|name| *name != Manifest::FILE).collect();
+    for name in names {
+        let path = folder.join(name);
+        let Ok(metadata) = path.symlink_metadata() else { continue };
+        let Some(hash) = old.sha256.get(name) else {
+            return Err(Error::Output(format!(
+                "{} was not written by difflab, so it is left alone; move it away, or choose another folder",
+                path.display()
+            )));
+        };
+        if !(metadata.is_file() && hash_file(&path).is_ok_and(|found| found == *hash)) {
+            return Err(Error::Edited(path));
         }
     }
+    Ok(())
 }
 
 /// The files of a result that is not yet visible.
@@ -164,7 +136,7 @@ impl Staging<'_> {
         let write = || {
             let mut out = Hashing { inner: BufWriter::new(File::create(self.path.join(name))?), hash: Sha256::new() };
             fill(&mut out)?;
-            out.inner.into_inner().map_err(io::IntoInnerError::into_error)?.sync_data()?;
+            out.inner.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
             Ok(hex::encode(out.hash.finalize()))
         };
         let hash = write().map_err(cannot_write(&self.folder.path.join(name)))?;
@@ -186,13 +158,7 @@ impl Staging<'_> {
         self.write(Manifest::FILE, |out| out.write_all(manifest.to_json().as_bytes()))?;
 
         let old_files = folder.replaceable(&manifest.files)?;
-        let moved = match swap::exchange(&folder.path, &self.path, &old_files) {
-            Some(()) => swap::clean_up(&folder.path),
-            None => fs::rename(&self.path, folder.work("ready")).and_then(|()| folder.complete_move()),
-        };
-        moved
-            .and_then(|()| absent_is_fine(fs::remove_dir_all(folder.work("points"))))
-            .map_err(cannot_write(&folder.path))
+        Journal::of(&folder.path).commit(&self.path, &old_files, &manifest.files).map_err(cannot_write(&folder.path))
     }
 }
 
@@ -202,17 +168,9 @@ impl Drop for Staging<'_> {
     }
 }
 
-/// Removes from `folder` the files that a manifest lists, and then the manifest, if there is one.
-pub(super) fn remove_listed(manifest: &Path, folder: &Path) -> io::Result<()> {
-    if !manifest.exists() {
-        return Ok(());
-    }
-    let files = Manifest::read(manifest).map_err(io::Error::other)?.files;
-    files
-        .iter()
-        .filter(|name| *name != Manifest::FILE)
-        .try_for_each(|name| absent_is_fine(fs::remove_file(folder.join(name))))?;
-    fs::remove_file(manifest)
+/// The folder of a bare file name is the empty path, which cannot be opened.
+pub(super) fn or_here(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }
 
 pub(super) fn absent_is_fine(outcome: io::Result<()>) -> io::Result<()> {

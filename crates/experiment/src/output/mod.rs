@@ -4,12 +4,15 @@ mod checkpoints;
 pub(crate) mod csv;
 mod figure;
 mod folder;
+mod journal;
 mod latex;
 mod layout;
+mod lock;
 mod mat;
 pub(crate) mod overlay;
+mod reading;
 pub(crate) mod screen;
-mod swap;
+mod typeset;
 
 use rayon::prelude::*;
 
@@ -18,6 +21,7 @@ pub(crate) use figure::figure;
 pub use folder::Folder;
 pub(crate) use folder::Staging;
 pub(crate) use layout::Layout;
+pub(crate) use reading::read_whole;
 
 use crate::spec::Format;
 use crate::{Error, Results};

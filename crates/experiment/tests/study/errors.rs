@@ -1,8 +1,10 @@
 //! Bad settings get an error that names the file, the key and the cause.
 
-use difflab_experiment::Error;
+use std::sync::Arc;
 
-use crate::support::{SMALL, bits, document, run, study};
+use difflab_experiment::{Dispatch, Error, Program, run_task};
+
+use crate::support::{SMALL, bits, document, run, run_with, study};
 
 #[test]
 fn each_mistake_is_named() {
@@ -86,6 +88,60 @@ fn broken_yaml_is_named() {
         let message = document(yaml, &[]).err().unwrap().to_string();
         assert!(message.starts_with("test.yaml: ") && message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn aliases_may_expand_only_so_far() {
+    let list = |item: &str, count: usize| format!("[{}]", vec![item; count].join(","));
+    let aliased = |value: &str, alias: &str, count: usize| format!("{{x-a: &a {value}, x-b: {}}}", list(alias, count));
+    let keys: String = (0..5000).map(|key| format!("k{key}: 1, ")).collect();
+    for yaml in [
+        aliased(&list("1", 20_000), "*a", 20_000),
+        aliased(&"x".repeat(50_000), "*a", 20_000),
+        aliased(&"x".repeat(50_000), "{*a : 1}", 20_000),
+        aliased(&format!("{{{keys}}}"), "{<<: *a}", 10_000),
+        aliased(&format!("!tagged {}", list("1", 20_000)), "*a", 20_000),
+        format!("{{x-a: &a {}, x-b: &b {}, x-c: {}}}", list("1", 9000), list("*a", 100), list("*b", 100)),
+    ] {
+        for refused in [document(&yaml, &[]), document(SMALL, &[&format!("figure={yaml}")])] {
+            assert!(refused.unwrap_err().to_string().contains("its aliases expand to more than the limit of 16 MiB"));
+        }
+    }
+    let long_number = aliased(&format!("0.{}", "1".repeat(50_000)), "*a", 20_000);
+    assert!(document(&long_number, &[]).unwrap_err().to_string().contains("more than 400 digits"));
+
+    // Settings share one budget with the file.
+    let [first, second] = ["a", "b"].map(|key| format!("{key}=[&a {}, {}]", "x".repeat(10_000), list("*a", 1000)));
+    assert!(document(SMALL, &[&first]).is_ok() && document(SMALL, &[&first, &second]).is_err());
+}
+
+#[test]
+fn tables_beyond_the_limits_are_refused() {
+    let (wide, series) = ("network={line: {nodes: 1000}}", "signals={taps: 1, recorded: {series: f}}");
+    let full_row = vec!["0.5"; 1000].join(",") + "\n";
+    for (settings, text, cause) in [
+        (&["network={edges: f}"][..], "1,2\n".repeat(10_002_000), "the limit is 5000000 links"),
+        (&["network={positions: {file: f, nearest: 1}}"], "1,2\n".repeat(102_000), "the limit is 100000 nodes"),
+        (&["network={adjacency: f}"], ("1,".repeat(3199) + "1\n").repeat(3200), "holds more than 5000000 links"),
+        (&["signals.system={file: f}"], "1\n".repeat(30_000_001), "more than 30000000 lines"),
+        (&["signals.system={file: f}"], "1,".repeat(1_000_001), "line 1 has more than 1000000 cells"),
+        (&[wide, series], full_row.repeat(9) + &",\n".repeat(50_000) + &full_row, "the limit is 50000000 values"),
+    ] {
+        let message = run_with(SMALL, settings, &[("f", text.as_bytes())]).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_worker_refuses_the_same_version_built_from_other_sources() {
+    let mut dispatch = Dispatch::new(Arc::new(study(document(SMALL, &[]).unwrap()).unwrap()));
+    let (mut task, rules) = (dispatch.next_task().unwrap().unwrap(), Program::default().registry);
+    assert!(run_task(&task, &rules).is_ok());
+    // A task starts with the version, a plus and the hash.
+    let hash = task.iter().position(|&byte| byte == b'+').unwrap() + 1;
+    task[hash..hash + 5].copy_from_slice(b"other");
+    let message = run_task(&task, &rules).unwrap_err().to_string();
+    assert!(message.contains(concat!("the driver has ", env!("CARGO_PKG_VERSION"), "+other")), "{message}");
 }
 
 #[test]

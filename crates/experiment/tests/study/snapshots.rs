@@ -84,10 +84,10 @@ fn a_step_size_that_is_off_by_a_thousandth_shows_in_both_snapshots() {
 #[test]
 fn every_experiment_file_is_shipped() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../experiments")).unwrap();
-    for path in files.map(|entry| entry.unwrap().path()) {
+    for path in files.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("yaml".as_ref())) {
         assert!(
             SHIPPED.iter().any(|example| path.file_stem().unwrap() == example.0),
-            "{path:?} is missing from examples.rs"
+            "{path:?} is missing from experiments/lib.rs"
         );
     }
 }

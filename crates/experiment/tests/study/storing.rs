@@ -1,12 +1,14 @@
 //! Result folders: nothing is lost, nothing is stale, and everything reads back.
 
 use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use difflab_experiment::{Document, Error, Folder, Results, Run};
 
 use crate::support::{SMALL, bits, contents, run, run_with, save, study};
 
-fn names(path: &std::path::Path) -> Vec<String> {
+fn names(path: &Path) -> Vec<String> {
     contents(path).into_iter().map(|file| file.0).collect()
 }
 
@@ -45,10 +47,9 @@ fn a_file_that_difflab_did_not_write_or_that_was_edited_is_left_alone() {
         }
         fs::write(out.path().join(name), "mine").unwrap();
         let before = contents(out.path());
-        let Err(Error::Output(message)) = save(&run(SMALL, &["seed=2"]), out.path()) else {
-            panic!("{name} was replaced")
-        };
-        assert!(message.contains(name) && contents(out.path()) == before, "{message}");
+        let error = save(&run(SMALL, &["seed=2"]), out.path()).unwrap_err();
+        assert!(error.to_string().contains(name) && contents(out.path()) == before, "{error}");
+        assert_eq!(error == Error::Edited(out.path().join(name)), earlier_run);
     }
 }
 
@@ -74,7 +75,7 @@ fn a_manifest_cannot_point_outside_its_folder() {
 }
 
 #[test]
-fn a_move_that_was_cut_short_is_completed() {
+fn a_move_that_the_first_release_left_half_done_is_completed() {
     let scratch = tempfile::tempdir().unwrap();
     let [out, new] = ["out", "new"].map(|name| scratch.path().join(name));
     save(&run(SMALL, &["record={quantities: [msd]}"]), &out).unwrap();
@@ -87,6 +88,121 @@ fn a_move_that_was_cut_short_is_completed() {
     fs::remove_file(out.join("curves.csv")).unwrap();
     Results::load(&out).unwrap();
     assert!(contents(&out) == expected);
+}
+
+/// A result in `out`, and another that is committed but has not begun to move in. Returns the renames that are to come.
+fn commit_without_moving(out: &Path) -> Vec<[PathBuf; 2]> {
+    let (work, new) = (out.join(".difflab"), out.with_file_name("new"));
+    save(&run(SMALL, &["record={quantities: [msd]}"]), out).unwrap();
+    save(&run(SMALL, &["output.formats=[tex]"]), &new).unwrap();
+    let data = |folder: &Path| names(folder).into_iter().filter(|name| name != "manifest.json");
+    let mut renames = vec![[out.join("manifest.json"), work.join("old.json")]];
+    renames.extend(data(out).map(|name| [out.join(&name), work.join("old").join(name)]));
+    renames.extend(
+        data(&new).chain(["manifest.json".into()]).map(|name| [work.join("ready").join(&name), out.join(name)]),
+    );
+    fs::create_dir_all(work.join("old")).and_then(|()| fs::rename(new, work.join("ready"))).unwrap();
+    renames
+}
+
+#[test]
+fn a_move_is_completed_from_any_point_even_if_a_power_cut_undid_one_file() {
+    for undone in ["nothing", "curves.csv", "nodes.csv", "summary.tex", "manifest.json"] {
+        for done in 0.. {
+            let scratch = tempfile::tempdir().unwrap();
+            let out = scratch.path().join("out");
+            let renames = commit_without_moving(&out);
+            let Some(renames) = renames.get(..done) else { break };
+            let expected = contents(&out.join(".difflab/ready"));
+            for [from, to] in renames.iter().filter(|[from, _]| !from.ends_with(undone)) {
+                fs::rename(from, to).unwrap();
+            }
+            Folder::open(&out, &[]).unwrap();
+            assert!(contents(&out) == expected, "{done} renames, without {undone}: {:?}", names(&out));
+        }
+    }
+}
+
+#[test]
+fn completing_a_move_spares_a_file_that_was_edited_since() {
+    let scratch = tempfile::tempdir().unwrap();
+    let out = scratch.path().join("out");
+    commit_without_moving(&out);
+    fs::write(out.join("figure.svg"), "mine").unwrap();
+    assert!(Results::load(&out).unwrap_err().to_string().contains("figure.svg has changed"));
+    fs::rename(out.join("figure.svg"), out.join("mine.svg")).unwrap();
+    Results::load(&out).unwrap();
+    assert!(out.join("summary.tex").exists() && fs::read(out.join("mine.svg")).unwrap() == b"mine");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_folder_itself_stays_and_reading_does_not_write_to_it() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+    let out = tempfile::tempdir().unwrap();
+    let set_mode = |mode| fs::set_permissions(out.path(), fs::Permissions::from_mode(mode)).unwrap();
+    let metadata = || out.path().metadata().unwrap();
+    set_mode(0o2750);
+    let before = metadata();
+    for seed in ["seed=1", "seed=2"] {
+        save(&run(SMALL, &[seed]), out.path()).unwrap();
+        assert_eq!((metadata().ino(), metadata().mode()), (before.ino(), before.mode()));
+    }
+    set_mode(0o550);
+    // Permissions do not stop the superuser, but any write would show in the time.
+    fs::File::open(out.path()).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    Results::load(out.path()).and_then(|_| Document::open(&out.path().join("manifest.json"))).unwrap();
+    assert_eq!(metadata().mtime(), 0);
+    set_mode(0o750);
+}
+
+#[test]
+fn the_lock_has_one_holder_while_its_directories_come_and_go() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (out, holders) = (scratch.path().join("a/b"), AtomicUsize::new(0));
+    let contend = || {
+        for _ in 0..3000 {
+            match Folder::open(&out, &[]) {
+                Ok(_held) => {
+                    assert_eq!(holders.fetch_add(1, SeqCst), 0);
+                    std::thread::yield_now();
+                    holders.fetch_sub(1, SeqCst);
+                }
+                Err(error) => assert!(error.to_string().contains("another difflab"), "{error}"),
+            }
+        }
+    };
+    std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(contend))));
+}
+
+#[test]
+fn a_reader_gets_one_whole_result_while_a_writer_holds_the_folder() {
+    let out = tempfile::tempdir().unwrap();
+    let results = ["seed=1", "seed=2"].map(|seed| run(SMALL, &[seed, "iterations=20"]));
+    let parts = |results: &Results| (bits(results), results.summary().rows()[0].number("window_nmsd_db"));
+    let (expected, folder) = (results.each_ref().map(parts), Folder::open(out.path(), &[]).unwrap());
+    results[0].save(&folder).unwrap();
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| results.iter().cycle().take(100).for_each(|next| next.save(&folder).unwrap()));
+        while !writer.is_finished() {
+            assert!(expected.contains(&parts(&Results::load(out.path()).unwrap())));
+        }
+    });
+}
+
+#[test]
+fn a_plot_holds_the_folder_throughout_and_keeps_the_points_of_an_interrupted_sweep() {
+    let out = tempfile::tempdir().unwrap();
+    save(&run(SMALL, &[]), out.path()).unwrap();
+    let point = out.path().join(".difflab/points/first");
+    fs::create_dir_all(point.parent().unwrap()).and_then(|()| fs::write(&point, "")).unwrap();
+    let edit = |_: &mut Document| {
+        assert!(save(&run(SMALL, &["seed=2"]), out.path()).unwrap_err().to_string().contains("another difflab"));
+        Ok(())
+    };
+    Results::redraw(out.path(), edit).unwrap();
+    assert!(point.exists());
 }
 
 #[test]
