@@ -29,7 +29,7 @@ fn table(labels: &[String]) -> String {
 #[test]
 fn labels_are_typeset_or_visibly_replaced() {
     for (label, source) in [
-        ("ℓ₁", r"$\ell$${}_{\textrm{1}}$"),
+        ("ℓ₁", r"$\ell$${}_{\mathrm{1}}$"),
         ("μ̂ ∈ ℝ", r"$\hat{\mu}$ $\in$ $\mathbb{R}$"),
         ("e\u{301}í", r"\'{e}\'{\i}"),
         ("a--b ''c !`", r"a-{}-b '{}'c !{\`{}}"),

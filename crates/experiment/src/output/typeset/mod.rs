@@ -125,12 +125,19 @@ fn variant(c: char) -> Option<Glyph> {
     if parts == [c] {
         return None;
     }
-    let styled = |command: &str| Some(Glyph::Math(format!("{command}{{{}}}", plain(parts[0])?.in_math())));
+    let script = |place: &str| {
+        let source = match plain(parts[0])? {
+            // Unlike `\textrm`, this shrinks.
+            Glyph::Text(letter) => format!(r"\mathrm{{{letter}}}"),
+            Glyph::Math(symbol) => symbol,
+        };
+        Some(Glyph::Math(format!("{{}}{place}{{{source}}}")))
+    };
     let alphabet = |command: &str| Some(Glyph::Math(format!("{command}{{{}}}", parts[0])));
     let is_capital = parts[0].is_ascii_uppercase();
     match c {
-        _ if SUBSCRIPTS.contains(c) => styled("{}_"),
-        _ if SUPERSCRIPTS.contains(c) => styled("{}^"),
+        _ if SUBSCRIPTS.contains(c) => script("_"),
+        _ if SUPERSCRIPTS.contains(c) => script("^"),
         '𝐀'..='𝐳' | '𝟎'..='𝟗' => alphabet(r"\mathbf"),
         '𝐴'..='𝑧' | 'ℎ' => alphabet(""),
         '𝑨'..='𝒛' => Some(Glyph::Text(format!(r"\mbox{{\boldmath${}$}}", parts[0]))),
