@@ -11,13 +11,15 @@ use crate::reproduce;
 use crate::shell::{self, cargo, command, run};
 
 const EXAMPLE: &str = "examples/own-rules";
+/// The example as it was released, which must go on compiling and working.
+const RELEASED_EXAMPLE: &str = "released/0.1.0/own-rules";
 
 pub fn lint() -> Result<()> {
     let python = shell::python()?;
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo(&format!("fmt --check --manifest-path {EXAMPLE}/Cargo.toml")))?;
     run(cargo("clippy --locked --workspace --all-targets -- --deny warnings").env("PYO3_PYTHON", python))?;
-    let copy = copy_example()?;
+    let copy = copy_example(EXAMPLE)?;
     run(cargo("clippy -- --deny warnings").current_dir(&copy).env("CARGO_TARGET_DIR", shell::target()?))?;
     Ok(fs::remove_dir_all(copy)?)
 }
@@ -28,7 +30,8 @@ pub fn test() -> Result<()> {
     // This program is running, so it must not be built again here.
     run(&mut cargo("test --release --locked --workspace --exclude difflab-python --exclude xtask"))?;
     stored?;
-    example()?;
+    example(EXAMPLE)?;
+    example(RELEASED_EXAMPLE)?;
 
     let python = shell::python()?;
     shell::install_package(&python)?;
@@ -40,10 +43,10 @@ pub fn test() -> Result<()> {
 }
 
 /// The example crate as a researcher has it: outside the workspace, depending on difflab by path.
-fn copy_example() -> Result<std::path::PathBuf> {
-    let copy = std::env::temp_dir().join(format!("difflab-own-rules-{}", std::process::id()));
+fn copy_example(example: &str) -> Result<std::path::PathBuf> {
+    let copy = std::env::temp_dir().join(format!("difflab-{}-{}", example.replace('/', "-"), std::process::id()));
     fs::create_dir_all(copy.join("src"))?;
-    for entry in fs::read_dir(Path::new(EXAMPLE).join("src"))? {
+    for entry in fs::read_dir(Path::new(example).join("src"))? {
         let entry = entry?;
         ensure!(
             fs::read_to_string(entry.path())?.lines().count() < 60,
@@ -53,18 +56,19 @@ fn copy_example() -> Result<std::path::PathBuf> {
         fs::copy(entry.path(), copy.join("src").join(entry.file_name()))?;
     }
     let checkout = std::env::current_dir()?.display().to_string().replace('\\', "/");
+    let way_up = vec![".."; example.split('/').count()].join("/");
     fs::write(
         copy.join("Cargo.toml"),
-        fs::read_to_string(format!("{EXAMPLE}/Cargo.toml"))?.replace("../..", &checkout),
+        fs::read_to_string(format!("{example}/Cargo.toml"))?.replace(&way_up, &checkout),
     )?;
-    fs::copy(format!("{EXAMPLE}/experiment.yaml"), copy.join("experiment.yaml"))?;
+    fs::copy(format!("{example}/experiment.yaml"), copy.join("experiment.yaml"))?;
     fs::copy("Cargo.lock", copy.join("Cargo.lock"))?;
     Ok(copy)
 }
 
 /// Builds and runs the example, and checks each of its rules against the case in which it equals a built-in one.
-fn example() -> Result<()> {
-    let (copy, target) = (copy_example()?, shell::target()?);
+fn example(example: &str) -> Result<()> {
+    let (copy, target) = (copy_example(example)?, shell::target()?);
     let results = |name: &str, arguments: &[&str]| {
         let mut command = cargo(&format!("run --release --quiet -- run experiment.yaml --out {name}"));
         run(command.args(arguments).current_dir(&copy).env("CARGO_TARGET_DIR", &target))?;

@@ -19,7 +19,7 @@ use clap::Parser;
 
 pub use difflab_algorithms::Registry;
 pub use difflab_experiment::Program;
-use difflab_experiment::{Comparison, Document, Error, Mode, Results};
+use difflab_experiment::{Comparison, Document, Error, Mode, Results, printable};
 pub use simulate::progress_bar;
 
 use arguments::{Arguments, Command};
@@ -46,7 +46,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>, pro
             0
         }
         Err(error) => {
-            eprintln!("error: {error}");
+            eprintln!("error: {}", printable(&error.to_string()));
             if matches!(error, Error::Input(_)) { 2 } else { 1 }
         }
     }

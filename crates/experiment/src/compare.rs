@@ -56,7 +56,7 @@ pub struct Comparison<'a> {
 
 /// An experiment with its defaults named. Swept keys have their first values.
 fn settings(results: &Results) -> Value {
-    let experiment = &results.manifest.experiment;
+    let experiment = &*results.manifest.experiment;
     resolved(&results.sweep().apply(experiment.clone(), 0).unwrap_or_else(|_| experiment.clone()))
 }
 

@@ -27,7 +27,7 @@ pub(crate) type Fault = difflab_algorithms::Error;
 
 impl Error {
     pub(crate) fn input(file: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
-        Self::Input(format!("{file}: {cause}"))
+        Self::Input(crate::printable(&format!("{file}: {cause}")))
     }
 }
 

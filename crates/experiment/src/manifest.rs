@@ -1,10 +1,13 @@
 //! `manifest.json`: what made a result, and which files belong to it.
 
+use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::ser::{Formatter, Serializer};
 
 use crate::plan::Plan;
 use crate::{Error, Mode, input};
@@ -18,7 +21,7 @@ pub struct Manifest {
     /// `run`, `predict` or `compare`.
     pub(crate) command: String,
     /// The experiment, after merges and `--set`.
-    pub(crate) experiment: Value,
+    pub(crate) experiment: Arc<Value>,
     /// The SHA-256 of each input file.
     pub(crate) inputs: IndexMap<String, String>,
     /// What their paths are relative to, seen from the result's folder.
@@ -67,7 +70,7 @@ impl Manifest {
         let (network, signals) = (&plan.network, plan.signals.as_ref());
         let graph = &network.graph;
         Self {
-            experiment,
+            experiment: experiment.into(),
             network: Size { nodes: graph.nodes(), links: graph.links(), components: graph.components().len() },
             drawn: Drawn {
                 labels: network.labels.clone(),
@@ -113,20 +116,58 @@ impl Manifest {
 
     /// JSON with each list of plain values on one line.
     pub(crate) fn to_json(&self) -> String {
-        let mut text = String::new();
-        write(&serde_json::to_value(self).expect("its keys are text"), 0, &mut text);
-        text + "\n"
+        let mut out = Serializer::with_formatter(Vec::new(), ListsInLine::default());
+        self.serialize(&mut out).expect("its keys are text");
+        String::from_utf8(out.into_inner()).expect("JSON is text") + "\n"
     }
 }
 
-fn write(value: &Value, depth: usize, out: &mut String) {
-    let Some(map) = value.as_object().filter(|map| !map.is_empty()) else {
-        return out.push_str(&value.to_string());
-    };
-    for (index, (key, value)) in map.iter().enumerate() {
-        let opening = if index == 0 { '{' } else { ',' };
-        out.push_str(&format!("{opening}\n{}{}: ", "  ".repeat(depth + 1), Value::from(key.as_str())));
-        write(value, depth + 1, out);
+/// Indents maps, but for those inside a list. It writes as it goes, since a tree of all links would take gigabytes.
+#[derive(Default)]
+struct ListsInLine {
+    open_maps: usize,
+    open_lists: usize,
+    map_is_empty: bool,
+}
+
+impl ListsInLine {
+    fn new_line<W: ?Sized + Write>(&self, out: &mut W) -> io::Result<()> {
+        if self.open_lists == 0 { write!(out, "\n{}", "  ".repeat(self.open_maps)) } else { Ok(()) }
     }
-    out.push_str(&format!("\n{}}}", "  ".repeat(depth)));
+}
+
+impl Formatter for ListsInLine {
+    fn begin_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open_lists += 1;
+        out.write_all(b"[")
+    }
+
+    fn end_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open_lists -= 1;
+        out.write_all(b"]")
+    }
+
+    fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open_maps += 1;
+        self.map_is_empty = true;
+        out.write_all(b"{")
+    }
+
+    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.map_is_empty = false;
+        out.write_all(if first { b"" } else { b"," })?;
+        self.new_line(out)
+    }
+
+    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(if self.open_lists == 0 { b": " } else { b":" })
+    }
+
+    fn end_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open_maps -= 1;
+        if !std::mem::take(&mut self.map_is_empty) {
+            self.new_line(out)?;
+        }
+        out.write_all(b"}")
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
+use serde_json::Value;
 
 use crate::document::{Sweep, tree};
 use crate::error::Fault;
@@ -144,7 +145,8 @@ impl Results {
         let folder = Folder::lock(&folder_of(path))?;
         let mut results = Self::read(path)?;
         let path = folder.path();
-        let mut document = Document::from_tree(&path.display().to_string(), results.manifest.experiment.clone(), path)?;
+        let mut document =
+            Document::from_tree(&path.display().to_string(), Value::clone(&results.manifest.experiment), path)?;
         edit(&mut document)?;
         let changed = tree::differences(&results.manifest.experiment, &document.tree);
         if let Some((key, ..)) = changed.iter().find(|(key, ..)| !tree::is_presentation(key)) {
@@ -157,7 +159,7 @@ impl Results {
                 row.set("label", document.tree["algorithms"][&name]["label"].as_str().unwrap_or(&name));
             }
         }
-        results.manifest.experiment = document.tree;
+        results.manifest.experiment = document.tree.into();
 
         let layout = results.layout()?;
         if layout.needs_curves() && !results.tables.contains_key(CURVES) {

@@ -1,6 +1,7 @@
 //! The keys of an experiment file. The comments here are what editors show through the JSON Schema.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings, json_schema};
@@ -158,14 +159,14 @@ impl JsonSchema for FileSpec {
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Data {
-    List(Vec<Value>),
+    List(Arc<[Value]>),
     File(FileSpec),
 }
 
 impl<'de> Deserialize<'de> for Data {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Value::deserialize(deserializer)? {
-            Value::Array(items) => Ok(Self::List(items)),
+            Value::Array(items) => Ok(Self::List(items.into())),
             other => FileSpec::read(&other).map(Self::File).map_err(D::Error::custom),
         }
     }

@@ -69,11 +69,10 @@ impl Default for Run<'_> {
 
 /// An experiment whose every point has been checked.
 pub struct Study {
+    /// The experiment without its sweep.
     document: Document,
     program: Program,
     sweep: Sweep,
-    /// The experiment without its sweep.
-    base: Value,
     planner: Planner,
     first: Option<Arc<Job>>,
     manifest: Manifest,
@@ -83,18 +82,17 @@ pub struct Study {
 
 impl Study {
     /// Reads the input files and checks every point, before anything runs or is written.
-    pub fn new(document: Document, program: Program, mode: Mode) -> Result<Self, Error> {
+    pub fn new(mut document: Document, program: Program, mode: Mode) -> Result<Self, Error> {
         let sweep = Sweep::of(&document.tree).map_err(|fault| document.error(fault))?;
         if mode == Mode::SimulateAndExport && !sweep.is_empty() {
             return Err(
                 document.error(Fault::new("sweep", "signals are exported for one point; add `--set sweep=null`"))
             );
         }
-        let mut base = document.tree.clone();
-        tree::set(&mut base, "sweep", Value::Null).expect("it is a plain key");
+        let written_sweep = document.tree.as_object_mut().and_then(|keys| keys.get_mut("sweep")).map(Value::take);
         let planner = Planner::new(Inputs::new(&document), mode);
         let (first, manifest, files) = (None, Manifest::default(), Vec::new());
-        let mut study = Self { document, program, sweep, base, planner, first, manifest, files, work: 0 };
+        let mut study = Self { document, program, sweep, planner, first, manifest, files, work: 0 };
 
         let (mut values, mut names, mut tables) = (0.0, IndexSet::new(), IndexSet::new());
         for point in 0..study.points() {
@@ -115,7 +113,14 @@ impl Study {
 
         let plan = &study.first.as_ref().expect("there is a point").plan;
         // A sweep keeps its own words, since defaults may differ between its points.
-        let experiment = if study.sweep.is_empty() { resolved(&study.base) } else { study.document.tree.clone() };
+        let experiment = match written_sweep.filter(|_| !study.sweep.is_empty()) {
+            Some(sweep) => {
+                let mut experiment = study.document.tree.clone();
+                experiment["sweep"] = sweep;
+                experiment
+            }
+            None => resolved(&study.document.tree),
+        };
         study.manifest = Manifest {
             inputs: study.planner.inputs.hashes(),
             attachments: study.document.attachments.keys().cloned().collect(),
@@ -194,8 +199,9 @@ impl Study {
         }
         let job = self
             .sweep
-            .apply(self.base.clone(), point)
-            .and_then(|tree| Job::new(self.planner.plan(&Fault::read(&tree)?)?, &self.program.registry));
+            .apply(self.document.tree.clone(), point)
+            .and_then(|tree| Fault::read(&tree))
+            .and_then(|experiment| Job::new(self.planner.plan(&experiment)?, &self.program.registry));
         job.map(Arc::new).map_err(|mut fault| {
             if !self.sweep.is_empty() {
                 let settings =

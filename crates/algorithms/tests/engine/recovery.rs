@@ -63,3 +63,28 @@ fn the_scale_of_the_signals_changes_no_decision() {
     };
     assert!(decisions(1.0) == decisions(1024.0) && decisions(1.0) == decisions(1.0 / 1024.0));
 }
+
+#[test]
+fn adaptive_weights_learn_and_relearn_when_nodes_seldom_adapt() {
+    let bench = Bench::irregular(6).with(|signals| signals.changes = vec![Change { at: 3000, system: vec![-0.4; 6] }]);
+    let lms = json!({"lms": {"mu": 0.05}});
+    let (random, dtras) = (json!({"random": {"p": 0.1}}), json!({"dtras": {"gamma": 10, "delta_n": 200}}));
+    for (adapt, sampling, censor) in [
+        (&lms, &random, false),
+        (&lms, &random, true),
+        (&lms, &dtras, false),
+        (&lms, &dtras, true),
+        (&lms, &json!({"as": {"beta": 0.05, "delta_n": 200}}), false),
+        (&json!({"set_membership": {"bound": 0.15}}), &json!("always"), false),
+    ] {
+        let with = |combine| json!({"adapt": adapt, "sampling": sampling, "combine": combine, "censor": censor});
+        let alone = json!({"adapt": adapt, "sampling": sampling, "combine": "none"});
+        let parts = [with(json!({"adaptive": {"nu": 0.2}})), with(json!("metropolis")), alone];
+        let [adaptive, metropolis, alone] = bench.steady_db(&parts, 32, 9000)[..] else { panic!("three were run") };
+        assert!(
+            adaptive < alone - 2.0 && adaptive < metropolis + 2.0,
+            "{}: {adaptive}, {metropolis}, {alone}",
+            parts[0]
+        );
+    }
+}

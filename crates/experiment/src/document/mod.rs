@@ -46,7 +46,7 @@ impl Document {
     fn from_manifest(path: &Path, folder: &Path) -> Result<Self, Error> {
         let manifest = Manifest::of_result(path)?;
         let inputs = folder.join(manifest.input_folder.as_deref().unwrap_or_default());
-        let mut document = Self::from_tree(&path.display().to_string(), manifest.experiment.clone(), &inputs)?;
+        let mut document = Self::from_tree(&path.display().to_string(), Value::clone(&manifest.experiment), &inputs)?;
         for (name, path) in manifest.attachments.iter().map(|name| (name, folder.join(name))) {
             let bytes = input::read(&path, limits::FILE_BYTES).map_err(|cause| Error::input(path.display(), cause))?;
             document.attach(name, bytes);

@@ -5,7 +5,9 @@ use super::typeset::escape;
 use crate::Results;
 
 pub fn table(results: &Results) -> String {
-    let Digest { headings, rows, text_columns } = Digest::summary(results, false);
+    let digest = Digest::summary(results, false);
+    let footnote = digest.footnote();
+    let Digest { headings, rows, text_columns } = digest;
     let line = |cells: &[String], numbers: usize| {
         let cell = |(index, cell): (usize, &String)| {
             escape(&if index < numbers { cell.clone() } else { cell.replace('-', "−") })
@@ -18,5 +20,7 @@ pub fn table(results: &Results) -> String {
     text.extend(remarks(results).iter().map(|remark| format!("% {}\n", escape(remark))));
     text += &format!("\\begin{{tabular}}{{{alignment}}}\n  \\toprule\n{}  \\midrule\n", line(&headings, usize::MAX));
     text.extend(rows.iter().map(|row| line(row, text_columns)));
-    text + "  \\bottomrule\n\\end{tabular}\n"
+    text += "  \\bottomrule\n";
+    text.extend(footnote.map(|note| format!("  \\multicolumn{{{}}}{{l}}{{{}}} \\\\\n", headings.len(), escape(&note))));
+    text + "\\end{tabular}\n"
 }

@@ -1,5 +1,7 @@
 //! Two results in one chart: the new one solid, and the old one dashed over it.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use serde_json::json;
 
@@ -20,7 +22,7 @@ pub(crate) fn figure(results: [&Results; 2]) -> Figure {
     let (mut overlay, mut groups): (Option<Chart>, _) = (None, IndexSet::new());
     for (results, is_old) in [(results[1], false), (results[0], true)] {
         let mut manifest = results.manifest.clone();
-        manifest.experiment["figure"] = json!({"panels": [panel]});
+        Arc::make_mut(&mut manifest.experiment)["figure"] = json!({"panels": [panel]});
         let names = results.summary().rows().iter().map(|row| row.text("algorithm").into()).collect();
         let drawn = Layout::new(&manifest, &names).ok().and_then(|layout| super::figure(results, &layout).panels.pop());
         let Some(Panel::Chart(mut chart)) = drawn else { continue };

@@ -73,7 +73,10 @@ pub fn with_square<T>(
 ) -> Result<T, Fault> {
     let rows: Vec<Vec<f64>> = match data {
         Data::File(file) => return inputs.with(file, |source| build(input::square(source, labels)?)).at(""),
-        Data::List(rows) => Fault::read(&rows.clone().into())?,
+        Data::List(rows) => {
+            let read = |(index, row)| Fault::read(row).at(&format!("[{index}]"));
+            rows.iter().enumerate().map(read).collect::<Result<_, _>>()?
+        }
     };
     if let Some(index) = rows.iter().position(|row| row.len() != rows.len()) {
         let message =

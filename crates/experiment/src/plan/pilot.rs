@@ -90,8 +90,14 @@ pub fn bursts(tally: &AlgorithmTally) -> bool {
         return true;
     }
     let curve = &tally.curve[tally.curve.len() / 10..];
+    // The level may also step, as DTRAS stops sampling, so each stretch has a median of its own.
     let mut emse: Vec<f64> = curve.iter().map(|sums| sums.emse).collect();
-    let lifted = mean(&emse) > BURST_LIFT * *emse.select_nth_unstable_by(curve.len() / 2, f64::total_cmp).1;
+    let typical = |stretch: &mut [f64]| {
+        stretch.sort_by(f64::total_cmp);
+        stretch[stretch.len() / 2] * stretch.len() as f64
+    };
+    let lifted =
+        emse.iter().sum::<f64>() > BURST_LIFT * emse.chunks_mut(curve.len().div_ceil(8)).map(typical).sum::<f64>();
     let carried = curve.iter().filter(|sums| sums.nmsd.squares.sqrt() > BURST_SHARE * sums.nmsd.sum).count();
     lifted || 100 * carried > curve.len()
 }

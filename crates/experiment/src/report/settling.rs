@@ -25,7 +25,7 @@ const FALSE_TREND: f64 = 0.001;
 /// The largest standard error of a steady level, in dB. Where there are bursts it is understated, and half as much.
 const MAX_ERROR: f64 = 0.6;
 /// How far a steady level may plausibly be from that of the longer stretch before it, in dB.
-const MAX_DOUBT: f64 = 0.9;
+const MAX_DOUBT: f64 = 1.0;
 
 /// A simulated curve that reaches the last instant, with what else was measured in its runs.
 pub(super) struct Evidence<'a> {
@@ -103,12 +103,10 @@ impl Evidence<'_> {
         let (level, length) = (self.curve.level(), self.window.len());
         let available = self.window.end - self.last_change;
         [2, 3].into_iter().any(|windows| {
-            let (count, span) = (4 * windows, (windows * length).min(available));
-            let edge = |piece: usize| self.window.end - span + piece * span / count;
-            let pieces = (0..count).map(|piece| mean(&level[edge(piece)..edge(piece + 1)]));
-            let pieces: Vec<f64> = pieces.filter(|piece| !piece.is_nan()).collect();
-            let offset = decibels(self.in_window(level) / mean(&pieces)).abs();
-            2 * pieces.len() > count && offset + 3.0 * DECIBELS_PER_NEPER * relative_error(&pieces) <= MAX_DOUBT
+            let stretch = &level[self.window.end - (windows * length).min(available)..self.window.end];
+            let offset = decibels(self.in_window(level) / mean(stretch)).abs();
+            // Long pieces show slow scatter, and short ones how long it lasts.
+            [4 * windows, 16 * windows].into_iter().all(|pieces| offset + margin(stretch, pieces) <= MAX_DOUBT)
         })
     }
 
@@ -143,16 +141,23 @@ fn has_met(twin: Pairs, gap: f64) -> bool {
     decibels(ratio).abs() <= gap + noise
 }
 
-/// The relative standard error of the mean of consecutive values, each of which may resemble the last.
-fn relative_error(values: &[f64]) -> f64 {
-    let (level, count) = (mean(values), values.len() as f64);
-    let deviations: Vec<f64> = values.iter().map(|value| value / level - 1.0).collect();
+/// Half the 95% interval of the mean of a stretch, in dB, from the means of its pieces, each of which may resemble the
+/// last. It is infinite if too few of them are defined.
+fn margin(stretch: &[f64], pieces: usize) -> f64 {
+    let means =
+        (0..pieces).map(|piece| mean(&stretch[piece * stretch.len() / pieces..(piece + 1) * stretch.len() / pieces]));
+    let means: Vec<f64> = means.filter(|mean| !mean.is_nan()).collect();
+    let (level, count) = (mean(&means), means.len() as f64);
+    let deviations: Vec<f64> = means.iter().map(|mean| mean / level - 1.0).collect();
     let squares: f64 = deviations.iter().map(|deviation| deviation * deviation).sum();
     let products: f64 = deviations.windows(2).map(|pair| pair[0] * pair[1]).sum();
-    // A short series understates its correlation by about 1/count.
-    let correlation = (products / squares + 1.0 / count).clamp(0.0, 0.8);
-    if squares == 0.0 {
-        return 0.0;
+    // A short series understates its correlation r by about (1 + 3r) / count.
+    let measured = if squares > 0.0 { products / squares } else { 0.0 };
+    let correlation = (measured + (1.0 + 3.0 * measured) / count).clamp(0.0, 1.0);
+    let independent = (count * (1.0 - correlation) / (1.0 + correlation)).max(2.0);
+    if means.len() < 4 {
+        return f64::INFINITY;
     }
-    (squares / (count - 1.0) / count * (1.0 + correlation) / (1.0 - correlation)).sqrt()
+    let error = (squares / count / (independent - 1.0)).sqrt();
+    student(0.05, independent.round() as usize - 1) * DECIBELS_PER_NEPER * error
 }

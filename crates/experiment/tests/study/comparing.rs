@@ -68,3 +68,21 @@ fn a_stored_result_is_identical_to_itself_and_is_never_replaced_by_a_comparison(
     comparison.save(overlay.path()).unwrap();
     assert!(std::fs::read_to_string(overlay.path().join("figure.svg")).unwrap().contains("Old result"));
 }
+
+/// Lone nodes whose step is so large that rare bursts carry the mean, or that a few runs diverge.
+#[test]
+fn bursts_and_rare_divergence_are_within_noise() {
+    for step in [0.27, 0.36] {
+        let algorithm = format!("algorithms.a={{adapt: {{lms: {{mu: {step}}}}}, combine: none}}");
+        let settings =
+            ["runs=100", "iterations=600", "signals={system: [0.5, 0.5, -0.5, 0.5], noise: {variance: 0.01}}"];
+        let repeat = |seed| run(SMALL, &[&settings[..], &[&algorithm, &format!("seed={seed}")]].concat());
+        let results: Vec<_> = (1..=120).map(repeat).collect();
+        let alarms = results.chunks(2).filter(|pair| Comparison::new(&pair[0], &pair[1]).moved()).count();
+        assert!(alarms <= 2, "{alarms} of 60 at {step}");
+        let rows = || results.iter().map(|results| &results.summary().rows()[0]);
+        assert!(rows().all(|row| row.number("steady_nmsd_high_db").is_nan()));
+        let diverged = rows().filter(|row| row.number("diverged_runs") > 0.0).count();
+        assert!(step == 0.27 || (10..110).contains(&diverged), "{diverged}");
+    }
+}

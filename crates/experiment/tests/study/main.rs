@@ -1,13 +1,16 @@
 //! Experiments from their text to their results.
 
 mod comparing;
+mod delay_line;
 mod errors;
 mod files;
 mod fuzzing;
 mod models;
 mod paper;
 mod recorded;
+mod released;
 mod reports;
+mod settling;
 mod snapshots;
 mod storing;
 mod support;

@@ -2,7 +2,7 @@
 
 use difflab_experiment::Cell;
 
-use crate::support::{SMALL, curve, predict, row, run};
+use crate::support::{INDEPENDENT, SMALL, curve, predict, row, run};
 
 /// Uniform weights on an irregular graph, and a different setting at each node.
 const UNEVEN: &str = "
@@ -91,12 +91,13 @@ fn predict_picks_the_best_model_that_applies() {
 
 #[test]
 fn a_lone_node_has_its_closed_forms_and_an_unstable_one_has_no_number() {
-    let stable = predict(SMALL, &["algorithms.a.combine=none"]).unwrap();
+    let stable = predict(SMALL, &[INDEPENDENT, "algorithms.a.combine=none"]).unwrap();
     let model = row(&stable, "a", "mean_square");
     assert!((model.number("limit_nmsd_db") - 10.0 * libm::log10(0.1 * 3.0 * 0.01 / 1.5)).abs() < 1e-9);
     assert!((model.number("max_step_scale") - 4.0).abs() < 1e-6);
 
-    let unstable = predict(SMALL, &["algorithms.a.combine=none", "algorithms.a.adapt.lms.mu=0.401"]).unwrap();
+    let unstable =
+        predict(SMALL, &[INDEPENDENT, "algorithms.a.combine=none", "algorithms.a.adapt.lms.mu=0.401"]).unwrap();
     let model = row(&unstable, "a", "mean_square");
     assert!(model.number("limit_nmsd_db").is_nan() && model.number("steady_nmsd_db").is_nan());
     assert!(model.cell("stable") == &Cell::Flag(false) && unstable.report().contains("unstable"));

@@ -1,5 +1,7 @@
 //! The paper's figures, on several draws of the network.
 
+use difflab_experiment::{Cell, Column};
+
 use crate::support::{curve, drawn, row, run, shipped};
 
 #[test]
@@ -9,13 +11,14 @@ fn fig2_shows_what_the_paper_claims() {
         let [full, sparse, dtras] = ["full", "sparse", "dtras"].map(|name| row(&results, name, "simulation"));
         let early = |name| &curve(&results, name, "simulation").numbers("nmsd_db")[..140];
         let level = |row: &difflab_experiment::Block| row.number("steady_nmsd_db");
-        assert_eq!(early("dtras"), early("full"));
+        assert!(early("full")[139] < -30.0 && early("dtras") == early("full"));
         assert!((150.0..=158.0).contains(&dtras.number("switch_n")), "seed {seed}");
         assert!((3.0..=7.0).contains(&(level(full) - level(dtras))), "seed {seed}");
         assert!((level(sparse) - level(dtras)).abs() <= 1.5, "seed {seed}");
         assert!((0.014..=0.027).contains(&dtras.number("steady_sampled")), "seed {seed}");
         assert!((146.0..=150.0).contains(&row(&results, "dtras", "step").number("switch_n")), "seed {seed}");
-        assert!(full.number("switch_n").is_nan() && sparse.number("switch_n").is_nan());
+        // A column that is not there would read as undefined too.
+        assert!([full, sparse].iter().all(|row| row.columns["switch_n"] == Column::Same(Cell::Empty)));
     }
 }
 
@@ -31,5 +34,7 @@ fn in_fig3_the_step_model_is_early_and_the_drift_model_is_not() {
 #[test]
 fn fig1_shows_the_network_and_noise_of_fig2() {
     let (fig1, fig2) = (drawn(&run(shipped("fig1"), &[])), drawn(&run(shipped("fig2"), &["runs=1"])));
-    assert!(fig1["edges"] == fig2["edges"] && fig1["noise_variance"] == fig2["noise_variance"]);
+    for key in ["edges", "noise_variance"] {
+        assert!(fig1[key].is_array() && fig1[key] == fig2[key], "{key}");
+    }
 }

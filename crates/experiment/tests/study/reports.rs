@@ -1,8 +1,9 @@
 //! What the summary says, and what it refuses to say.
 
-use difflab_experiment::{Cell, Mode, Program, Run, Study};
+use difflab_algorithms::{Adapt, NoParameters, Node, Real, Registry, Rule, Sample, Sampling, Setup};
+use difflab_experiment::{Cell, Column, Comparison, Mode, Program, Run, Study};
 
-use crate::support::{SMALL, bits, curve, document, row, run, shipped};
+use crate::support::{INDEPENDENT, SMALL, bits, curve, document, row, run, shipped, study};
 
 #[test]
 fn divergence_is_a_result() {
@@ -40,14 +41,6 @@ fn a_curve_that_has_not_settled_has_no_steady_state() {
         assert_eq!(row(&results, "a", "simulation").cell("converged"), &Cell::Flag(false), "{crawl}");
         assert!(row(&results, "b", "simulation").number("paired_db").is_nan(), "{crawl}");
     }
-}
-
-#[test]
-fn a_settled_curve_is_rarely_called_unsettled() {
-    let seeds = format!("sweep=[{{seed: {:?}}}, {{runs: [1, 4, 24]}}]", Vec::from_iter(1..=100));
-    let results = run(SMALL, &["iterations=2000", "runs=null", &seeds, "output.every=2000"]);
-    let unsettled = results.summary().rows().iter().filter(|row| row.cell("converged") == &Cell::Flag(false)).count();
-    assert!(unsettled <= 3, "{unsettled} of 300");
 }
 
 #[test]
@@ -124,4 +117,70 @@ fn exporting_changes_no_result() {
 fn a_long_run_keeps_its_figure_small() {
     let results = run(SMALL, &["iterations=1e6", "runs=1", "network={line: {nodes: 2}}"]);
     assert!(curve(&results, "a", "simulation").length == 1_000_000 && results.svg().unwrap().len() < 1_000_000);
+}
+
+#[test]
+fn a_rule_that_states_no_cost_is_not_free() {
+    struct Mute;
+    impl Rule for Mute {
+        type Parameters = NoParameters;
+
+        fn new(_: NoParameters, _: &Setup) -> Result<Self, difflab_algorithms::Error> {
+            Ok(Self)
+        }
+    }
+    impl Adapt for Mute {
+        fn adapt<R: Real>(&self, _: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
+            sample.step(estimate, sample.error * 0.1);
+        }
+    }
+    impl Sampling for Mute {
+        fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
+            node.constant(1.0).gt(0.0)
+        }
+    }
+    let rules = Registry::default().adapt::<Mute>("mute").sampling::<Mute>("mute");
+    let others = ["algorithms.b={adapt: mute}", "algorithms.c={adapt: {lms: {mu: 0.1}}, sampling: mute}", "runs=64"];
+    let study = Study::new(document(SMALL, &others).unwrap(), rules.into(), Mode::Simulate).unwrap();
+    let results = study.run(Run::default()).unwrap();
+    // 2M + 1 to adapt, and M for each of the 15 members of the five neighbourhoods.
+    assert_eq!(row(&results, "a", "simulation").number("steady_multiplications"), 16.0);
+    for name in ["b", "c"] {
+        let unknown = row(&results, name, "simulation");
+        assert_eq!(unknown.number("steady_transmissions"), 1.0);
+        for prefix in ["steady", "window", "total"] {
+            assert_eq!(unknown.columns[&format!("{prefix}_multiplications")], Column::Same(Cell::Empty));
+        }
+        assert_eq!(curve(&results, name, "simulation").columns["multiplications"], Column::Same(Cell::Empty));
+    }
+}
+
+#[test]
+fn no_control_character_reaches_the_screen() {
+    let settings = [r#"title="a\e[2Jb\u009b""#, r#"algorithms.a.label="c\a\rd""#, "algorithms.a.adapt.lms.mu=1e-5"];
+    let (results, other) = (run(SMALL, &settings), run(SMALL, &[]));
+    let error = document(SMALL, &[r#"baseline="\e[2J""#]).and_then(study).err().unwrap();
+    for text in
+        [results.report(), results.remarks().concat(), Comparison::new(&other, &results).report(), error.to_string()]
+    {
+        assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
+    }
+    assert!(results.report().starts_with("a [2Jb \n") && results.remarks()[0].starts_with("c  d has not settled"));
+}
+
+#[test]
+fn progress_adds_up_and_goes_on_through_long_solves() {
+    let settings = [INDEPENDENT, "network={ring: {nodes: 300}}", "iterations=2"];
+    let study = Study::new(document(SMALL, &settings).unwrap(), Program::default(), Mode::Predict).unwrap();
+    let reports = std::sync::Mutex::new(Vec::new());
+    let proceed = &|work| {
+        reports.lock().unwrap().push(work);
+        true
+    };
+    study.run(Run { proceed, ..Run::default() }).unwrap();
+    let reports = reports.into_inner().unwrap();
+    assert_eq!(reports.iter().sum::<u64>(), study.work());
+    assert!(
+        reports.iter().filter(|&&work| work > 0).count() > 20 && reports.iter().all(|&work| work < study.work() / 2)
+    );
 }

@@ -1,11 +1,14 @@
 //! Every shipped experiment, as text that a reviewer can read a diff of. Simulations and models are kept apart.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use difflab_experiment::examples::SHIPPED;
 use difflab_experiment::{Block, Cell, Results};
 
 use crate::support::{drawn, run, shipped};
+
+const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../snapshots");
 
 fn show(value: f64) -> String {
     if value.is_nan() {
@@ -52,7 +55,7 @@ fn digest(results: &Results, simulated: bool) -> String {
 #[test]
 fn shipped_experiments_are_as_they_were() {
     let mut settings = insta::Settings::clone_current();
-    settings.set_snapshot_path("../../../../snapshots");
+    settings.set_snapshot_path(SNAPSHOTS);
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
     // Each is checked even if an earlier one fails, so that all the new snapshots are written in one go.
@@ -64,11 +67,12 @@ fn shipped_experiments_are_as_they_were() {
         for (part, text) in
             [("simulation", digest(&results, true)), ("models", digest(&results, false)), ("setting", setting)]
         {
-            let check = std::panic::AssertUnwindSafe(|| {
-                settings.bind(|| insta::assert_snapshot!(format!("{name}.{part}"), text))
-            });
-            if !text.is_empty() && std::panic::catch_unwind(check).is_err() {
-                changed.push(format!("{name}.{part}"));
+            let snapshot = format!("{name}.{part}");
+            let check = std::panic::AssertUnwindSafe(|| settings.bind(|| insta::assert_snapshot!(&*snapshot, text)));
+            // A part that an experiment lacks has no snapshot. One that it has lost must fail.
+            let is_expected = Path::new(SNAPSHOTS).join(format!("{snapshot}.snap")).exists();
+            if (is_expected || !text.is_empty()) && std::panic::catch_unwind(check).is_err() {
+                changed.push(snapshot);
             }
         }
     }

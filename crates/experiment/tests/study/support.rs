@@ -16,6 +16,8 @@ algorithms:
 output: {formats: [svg]}
 ";
 
+pub const INDEPENDENT: &str = "signals.input.regressor=independent";
+
 pub fn shipped(name: &str) -> &'static str {
     SHIPPED.iter().find(|example| example.0 == name).unwrap().1
 }

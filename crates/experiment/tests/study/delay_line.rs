@@ -1,0 +1,57 @@
+//! The models on a delay line, where they assume what is not so.
+
+use difflab_experiment::{Block, Cell, Column};
+
+use crate::support::{INDEPENDENT, SMALL, predict, row, run, shipped};
+
+fn says_nothing(row: &Block) -> bool {
+    let columns = ["steady_nmsd_db", "window_nmsd_db", "limit_nmsd_db", "stable", "max_step_scale", "settle_n"];
+    row.text("reason") == "not confirmed" && columns.iter().all(|&name| row.columns[name] == Column::Same(Cell::Empty))
+}
+
+#[test]
+fn a_model_that_simulation_contradicts_gives_no_level_and_no_verdict() {
+    let diverging =
+        ["network={ring: {nodes: 10}}", "signals.taps=10", "signals.input.correlation=0.9", "iterations=4000"];
+    let predicted = predict(SMALL, &diverging).unwrap();
+    assert!(says_nothing(row(&predicted, "a", "mean_square")) && predicted.curves().rows().is_empty());
+    assert!(predicted.report().contains("assumes independent regressors"));
+
+    for runs in ["runs=2", "runs=100"] {
+        let beside = run(SMALL, &[&diverging[..], &["algorithms.a.models=[mean_square]", runs]].concat());
+        assert!(says_nothing(row(&beside, "a", "mean_square")), "{runs}");
+    }
+    let independent = predict(SMALL, &[&diverging[..], &[INDEPENDENT]].concat()).unwrap();
+    assert!(row(&independent, "a", "mean_square").number("max_step_scale") > 1.5);
+}
+
+#[test]
+fn bursts_that_a_slow_transient_hides_are_found_too() {
+    let settings =
+        ["signals.taps=10", "signals.input.correlation=0.99", "algorithms.a={adapt: {lms: {mu: 0.02}}, combine: none}"];
+    assert!(says_nothing(row(
+        &predict(SMALL, &[&settings[..], &["iterations=2000"]].concat()).unwrap(),
+        "a",
+        "mean_square"
+    )));
+}
+
+#[test]
+fn the_paper_s_figures_are_predicted_but_not_at_twice_their_step() {
+    for figure in ["fig2", "fig3"] {
+        for model in predict(shipped(figure), &[]).unwrap().summary().rows() {
+            assert!(
+                (-39.0..-33.0).contains(&model.number("limit_nmsd_db")) && model.cell("stable") == &Cell::Flag(true)
+            );
+            assert_eq!(model.columns["max_step_scale"], Column::Same(Cell::Empty));
+        }
+    }
+    let twice = predict(shipped("fig2"), &["algorithms.full.adapt.lms.mu=0.2"]).unwrap();
+    assert!(says_nothing(row(&twice, "full", "mean_square")));
+}
+
+#[test]
+fn an_unstable_model_is_believed_where_the_simulation_diverges() {
+    let results = predict(SMALL, &["algorithms.a.adapt.lms.mu=2"]).unwrap();
+    assert_eq!(row(&results, "a", "mean_square").cell("stable"), &Cell::Flag(false));
+}
