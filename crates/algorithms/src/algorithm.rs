@@ -95,6 +95,8 @@ pub struct Algorithm {
     pub(crate) censor: bool,
     pub(crate) link_failure: f64,
     pub(crate) scheduled_changes: Vec<usize>,
+    /// The sets of nodes that learn from each other.
+    pub(crate) groups: Vec<Vec<usize>>,
 }
 
 impl Algorithm {
@@ -149,8 +151,14 @@ impl Algorithm {
             return Err(Error::new(key, reason));
         }
         let links = Links::new(&network.graph, &weighting, share.as_ref());
+        let nodes = 0..network.graph.nodes();
+        let groups = match (centralized, links.mixes || share.is_some()) {
+            (true, _) => vec![nodes.collect()],
+            (false, true) => network.graph.components(),
+            (false, false) => nodes.map(|node| vec![node]).collect(),
+        };
         let scheduled_changes = parts.scheduled_changes();
-        Ok(Self { adapt, sampling, weighting, links, strategy, censor, link_failure, scheduled_changes })
+        Ok(Self { adapt, sampling, weighting, links, strategy, censor, link_failure, scheduled_changes, groups })
     }
 
     /// The adapt rule, if it is an `R`.

@@ -7,11 +7,17 @@ use crate::Recorded;
 /// Conjugate gradients find the directions that matter to the error first, so long filters need no more steps.
 const MAX_STEPS: usize = 100;
 
-/// Minimises Σ (d − uᵀw)² over the usable samples of all nodes at these `instants`, counted from 0.
-pub(crate) fn best_fit(recorded: &Recorded, taps: usize, instants: Range<usize>) -> Vec<f64> {
-    let (nodes, usable) = (recorded.nodes, recorded.usable(taps));
+/// Minimises Σ (d − uᵀw)² over the `usable` samples of a `group` of nodes at these `instants`, counted from 0.
+pub(crate) fn best_fit(
+    recorded: &Recorded,
+    usable: &[bool],
+    taps: usize,
+    group: &[usize],
+    instants: Range<usize>,
+) -> Vec<f64> {
+    let nodes = recorded.nodes;
     let mut equations = NormalEquations::new(taps);
-    for node in 0..nodes {
+    for &node in group {
         // The input has `taps` zeros before it, as a delay line has.
         let column = |table: &[Option<f64>]| -> Vec<f64> {
             let values = table[node..].iter().step_by(nodes).take(instants.end).map(|value| value.unwrap_or(0.0));
@@ -117,7 +123,8 @@ mod tests {
             (0..nodes * rows).map(|cell| (cell % gap != 5).then(|| value(cell))).collect()
         };
         let recorded = Recorded { nodes, input: wave(0.37, 31), desired: wave(0.11, 13), noise_variance: None };
-        let (filter, usable) = (best_fit(&recorded, taps, 2..80), recorded.usable(taps));
+        let usable = recorded.usable(taps);
+        let filter = best_fit(&recorded, &usable, taps, &[0, 1], 2..80);
 
         let mut gradient = [0.0; 4];
         for cell in (2 * nodes..80 * nodes).filter(|&cell| usable[cell]) {

@@ -42,7 +42,7 @@ pub use combine::{Combine, FixedWeights, Link};
 pub use difflab_topology::{Graph, Network, Weights};
 pub use engine::{
     AlgorithmTally, AlgorithmTrace, Control, Moments, Pairs, Quantity, Record, Simulation, SteadyTally, Sums, Tally,
-    Trace,
+    Trace, TwinKind, TwinTally,
 };
 pub use error::Error;
 pub use random::stream;

@@ -21,12 +21,14 @@ impl Choice {
         Self(name.into())
     }
 
-    /// The `from` of each stage of each parameter that has a schedule.
+    /// The instants at which a parameter that has a schedule takes another value.
     pub(crate) fn stage_starts(&self) -> impl Iterator<Item = usize> {
         let rules = self.0.as_object().into_iter().flat_map(|map| map.values());
         let parameters = rules.filter_map(Value::as_object).flat_map(|map| map.values());
-        let stages = parameters.filter_map(|parameter| parameter["schedule"].as_array()).flatten();
-        stages.filter_map(|stage| stage["from"].as_u64().map(|from| from as usize))
+        let schedules = parameters.filter_map(|parameter| parameter["schedule"].as_array());
+        let changes =
+            schedules.flat_map(|stages| stages.windows(2)).filter(|pair| pair[0]["value"] != pair[1]["value"]);
+        changes.filter_map(|pair| pair[1]["from"].as_u64().map(|from| from as usize))
     }
 }
 

@@ -44,6 +44,8 @@ const SAME: &str = "same";
 const NOISE: &str = "within noise";
 const MOVED: &str = "MOVED";
 const UNKNOWN: &str = "differs, noise unknown";
+/// Bursts or divergence leave no mean to test.
+const UNDECIDED: &str = "cannot tell";
 
 /// Two results side by side.
 pub struct Comparison<'a> {
@@ -147,6 +149,7 @@ impl<'a> Comparison<'a> {
                     () if close(old, new) || difference == 0.0 => SAME,
                     () if difference.is_nan() => MOVED,
                     () if noise.is_nan() => UNKNOWN,
+                    () if noise.is_infinite() || (column == DIVERGED[0].0 && difference.abs() <= noise) => UNDECIDED,
                     () if difference.abs() <= noise => NOISE,
                     () => MOVED,
                 };
@@ -245,6 +248,7 @@ impl<'a> Comparison<'a> {
                 moved - by_model
             ),
             () if self.count(UNKNOWN) > 0 => "the results differ, and a single run gives no measure of noise".into(),
+            () if self.count(UNDECIDED) > 0 => "cannot tell; bursts or divergence leave some levels untested".into(),
             () if self.count(NOISE) > 0 => "every difference is within Monte Carlo noise".into(),
             () => format!("all {all} compared quantities are the same"),
         };

@@ -4,6 +4,9 @@
 
 use crate::report::statistics::{DECIBELS_PER_NEPER, decibels, student};
 
+/// The largest standard error, in dB, of a level that no single run carries.
+const CALM: f64 = 1.0;
+
 /// A mean over runs. The standard error is NaN for a single run, and so is the noise that follows from it.
 #[derive(Clone, Copy)]
 pub struct Estimate {
@@ -34,6 +37,8 @@ pub fn of_levels(levels: [Estimate; 2], tail: f64) -> f64 {
         Estimate { mean, error: mean * level.error / DECIBELS_PER_NEPER, ..level }
     };
     match of_means(levels.map(as_power), tail) {
+        // A few runs leave the powers' interval that wide even without a burst, and decibels are then the better scale.
+        1.0.. if levels.iter().all(|level| level.error <= CALM) => of_means(levels, tail),
         1.0.. => f64::INFINITY,
         noise => -decibels(1.0 - noise),
     }

@@ -14,8 +14,8 @@ const SETTINGS: usize = 1200;
 /// A curve has truly settled if the mean of 256 runs over its window is this close to the long run, in dB, and its
 /// sampling rate within a tenth.
 const SETTLED: f64 = 0.2;
-/// The largest standard error of a long run that has a level, in dB. Without bursts it is about 0.05.
-const MAX_ERROR: f64 = 0.4;
+/// The largest standard error of a long run that has a level, in dB.
+const MAX_ERROR: f64 = 1.5;
 
 struct Outcome {
     runs: usize,
@@ -23,6 +23,7 @@ struct Outcome {
     /// How far the steady level is from the long run, if one is given.
     error: Option<f64>,
     has_settled: bool,
+    reason: String,
     /// False if rare bursts carry the long run, or it diverges, so that there is no level to be near.
     has_level: bool,
 }
@@ -40,6 +41,13 @@ pub fn measure(seed: u64) -> Result<()> {
     print("8 to 100 runs", &|outcome| outcome.runs >= 8);
     print("1 to 4 runs", &|outcome| outcome.runs < 8 && !outcome.is_recording);
     print("Recordings", &|outcome| outcome.is_recording);
+    let mut reasons = std::collections::BTreeMap::new();
+    for outcome in
+        outcomes.iter().filter(|case| case.has_level && case.has_settled && case.runs >= 8 && case.error.is_none())
+    {
+        *reasons.entry(&outcome.reason).or_insert(0) += 1;
+    }
+    println!("\nWith 8 runs or more, they were refused as {reasons:?}.");
     let without_level = outcomes.iter().filter(|outcome| !outcome.has_level);
     let claimed = share(without_level.map(|outcome| outcome.error.is_some()));
     println!("\nOf the {SETTINGS} settings, those whose long run bursts or diverges get a steady level in {claimed}.");
@@ -107,7 +115,9 @@ fn trial(dice: &mut Dice) -> Result<Outcome> {
         let from_answer = [&long[..], &[("signals.system", json!(vec![0.0; taps]))]].concat();
         long_runs.push(simulate(&experiment, &from_answer)?);
     }
-    let has_level = long_runs.iter().all(|row| row.number(&format!("window_{level}_se_db")) <= MAX_ERROR);
+    let has_level = long_runs
+        .iter()
+        .all(|row| row.number(&format!("window_{level}_se_db")) <= MAX_ERROR && row.text("reason") != "bursts");
     let distance = |level: f64| {
         let distances = long_runs.iter().map(|row| (level - in_window(row)).abs());
         distances.map(|distance| if distance.is_nan() { f64::INFINITY } else { distance }).fold(0.0, f64::max)
@@ -116,7 +126,24 @@ fn trial(dice: &mut Dice) -> Result<Outcome> {
     let expected = simulate(&experiment, &[("runs", json!(256))])?;
     let rate_ratio = expected.number("window_sampled") / long_runs[0].number("window_sampled");
     let has_settled = distance(in_window(&expected)) <= SETTLED && (rate_ratio - 1.0).abs() <= 0.1;
-    Ok(Outcome { runs, is_recording, error: steady.map(distance), has_settled, has_level })
+    if has_level && (steady.map(distance) > Some(1.0) || (has_settled && runs >= 8 && steady.is_none())) {
+        eprintln!(
+            "{} err {:.2} se {:.2} long {:.2} rec {is_recording} R {runs} N {iterations} M {taps} V {nodes} rho {correlation} {}",
+            row.text("reason"),
+            distance(in_window(&row)),
+            row.number("window_nmsd_se_db"),
+            long_runs[0].number("window_nmsd_se_db"),
+            experiment["algorithms"]["a"]
+        ); // DEBUG
+    } // DEBUG
+    Ok(Outcome {
+        runs,
+        is_recording,
+        error: steady.map(distance),
+        has_settled,
+        reason: row.text("reason").into(),
+        has_level,
+    })
 }
 
 /// The experiment on one recording of its signals.

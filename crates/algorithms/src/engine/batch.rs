@@ -4,11 +4,10 @@ use super::learner::Learner;
 use super::meter::{Meter, Outcome};
 use super::phase::Context;
 use super::source::Feed;
-use super::twin::{self, Twin};
+use super::twin::Twins;
 use super::{Control, Simulation, Trace};
-use crate::best_fit::best_fit;
 use crate::simd::{Bits, Pack};
-use crate::{Algorithm, LANES, Source};
+use crate::{Algorithm, LANES};
 
 #[inline(never)]
 pub(super) fn run<L: Pack>(
@@ -30,16 +29,8 @@ pub(super) fn run<L: Pack>(
         live: Bits::MAX >> (LANES - simulation.runs_in(batch)),
     };
     let mut feed = Feed::new(zero, simulation, context);
-    let best_fit: Option<Vec<L>> = match (&simulation.signals.source, &simulation.signals.system) {
-        (Source::Recorded(recorded), None) => {
-            let instants = simulation.steady.start() / 2..*simulation.steady.end();
-            Some(best_fit(recorded, context.taps, instants).into_iter().map(|tap| zero.constant(tap)).collect())
-        }
-        _ => None,
-    };
     let start = |algorithm| {
-        let twin = |&kind| Twin::new(zero, kind, simulation, algorithm, best_fit.as_deref(), context);
-        let twins: Vec<_> = twin::Kind::all(algorithm, batch).iter().map(twin).collect();
+        let twins = Twins::new(zero, simulation, algorithm, context);
         (Learner::new(zero, algorithm, context), Meter::new(zero, simulation, algorithm, context), twins)
     };
     let mut learners: Vec<_> = algorithms.iter().map(start).collect();
@@ -55,7 +46,7 @@ pub(super) fn run<L: Pack>(
                 let now = feed.instant(offset);
                 learner.step(&now);
                 let powers = meter.read(&now, learner);
-                twins.iter_mut().for_each(|twin| twin.follow(&now, learner, &powers));
+                twins.iter_mut().for_each(|twins| twins.follow(&now, learner, &powers));
                 if let Some(trace) = &mut trace {
                     trace.keep(index, &now, learner);
                 }
@@ -68,8 +59,8 @@ pub(super) fn run<L: Pack>(
         }
     }
     (control.proceed)((simulation.iterations - reported) * algorithms.len()).then_some(())?;
-    let finish = |(learner, meter, twins): (_, Meter<L>, Vec<Twin<L>>)| {
-        meter.finish(&learner, twins.into_iter().map(Twin::finish).collect())
+    let finish = |(learner, meter, twins): (_, Meter<L>, Option<Twins<L>>)| {
+        meter.finish(&learner, twins.map(Twins::finish).unwrap_or_default())
     };
     Some(learners.into_iter().map(finish).collect())
 }

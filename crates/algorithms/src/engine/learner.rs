@@ -100,11 +100,11 @@ impl<'a, L: Pack> Learner<'a, L> {
         );
     }
 
-    /// Gives every node this estimate, as of the end of the instant `now`.
-    pub fn start_at(&mut self, estimate: &[L], now: &Instant<L>) {
+    /// Sets each node's estimate tap by tap, as of the end of the instant `now`.
+    pub fn start_at(&mut self, now: &Instant<L>, estimate: impl Fn(usize, usize) -> L) {
         for k in 0..self.board.errors.len() {
-            self.board.estimates[k].copy_from_slice(estimate);
-            self.sent.iter_mut().for_each(|sent| sent[k].copy_from_slice(estimate));
+            self.board.estimates[k].iter_mut().enumerate().for_each(|(tap, w)| *w = estimate(k, tap));
+            self.sent.iter_mut().for_each(|sent| sent[k].copy_from_slice(&self.board.estimates[k]));
         }
         self.read(now);
     }

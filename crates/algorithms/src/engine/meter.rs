@@ -3,7 +3,7 @@
 use super::learner::Learner;
 use super::phase::{Board, Context};
 use super::source::Instant;
-use super::{AlgorithmTally, Moments, Pairs, Quantity, Simulation, SteadyTally, Sums};
+use super::{AlgorithmTally, Moments, Pairs, Quantity, Simulation, SteadyTally, Sums, TwinTally};
 use crate::registry::Weighting;
 use crate::simd::{Bits, Lanes, Pack};
 use crate::{Algorithm, LANES, Signals, Strategy};
@@ -208,7 +208,7 @@ impl<'a, L: Pack> Meter<'a, L> {
         );
     }
 
-    pub fn finish(mut self, learner: &Learner<L>, twins: Vec<Pairs>) -> Outcome {
+    pub fn finish(mut self, learner: &Learner<L>, twins: Vec<TwinTally>) -> Outcome {
         let (live, [early, late]) = (self.live, self.halves);
         let (instants, measured) = ((early.instants + late.instants) as f64, (early.measured + late.measured) as f64);
         let (nmsd, nmse) = ((early.nmsd + late.nmsd) / instants, (early.nmse + late.nmse) / measured);

@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use adapt_phase::AnyAdapt;
 pub(crate) use links::Links;
 pub(crate) use sampling_phase::AnySampling;
-pub use tally::{AlgorithmTally, Moments, Pairs, SteadyTally, Sums, Tally};
+pub use tally::{AlgorithmTally, Moments, Pairs, SteadyTally, Sums, Tally, TwinKind, TwinTally};
 pub use trace::{AlgorithmTrace, Trace};
 pub(crate) use weigh_phase::AnyCombine;
 
@@ -127,7 +127,7 @@ impl Simulation {
         let results = self.iterations as f64 * (size_of::<Sums>() as f64 + 8.0 * recorded);
         let vector = (8 * self.batch_width()) as f64;
         let states = self.algorithms.iter().map(|algorithm| {
-            let learners = 1 + twin::Kind::all(algorithm, 0).len();
+            let learners = 1 + twin::kinds(algorithm, &self.signals, 0).len();
             learners as f64 * vector * learner::vectors(algorithm, taps) + results
         });
         nodes * (2.0 * taps + 24.0) * vector + states.sum::<f64>()

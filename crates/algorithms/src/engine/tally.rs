@@ -22,9 +22,8 @@ pub struct AlgorithmTally {
     pub diverged_runs: usize,
     /// Means over the steady window.
     pub steady: SteadyTally,
-    /// For each twin that started at the answer, in the few runs that have them: the level summed over the steady
-    /// window, and the twin's.
-    pub twins: Vec<Pairs>,
+    /// Whether the start is forgotten, in the few runs that have twins.
+    pub twins: Vec<TwinTally>,
     /// The samples that a node took in the whole run, on average.
     pub samples: Moments,
     /// The mean over all instants of the logarithm of the level, which any change in the transient moves.
@@ -71,6 +70,29 @@ pub struct SteadyTally {
     pub cubes: f64,
     /// The level, and the baseline's.
     pub paired: Pairs,
+}
+
+/// Where a twin of an algorithm starts, late in a run. Each kind finds slow curves that the others miss.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TwinKind {
+    /// At the answer, so that its error comes up to the steady level. It finds an error that is left from the start.
+    FromAnswer,
+    /// At the algorithm's estimates, moved at random. It finds directions that coloured input hardly excites, in which
+    /// the error is still growing.
+    Displaced,
+    /// At the answer, with the adapt rule's first state. It finds a step size that is itself still on its way.
+    FreshState,
+}
+
+/// How near a twin came to the algorithm.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct TwinTally {
+    /// Which twin.
+    pub kind: TwinKind,
+    /// The algorithm's level summed over the steady window, and the twin's.
+    pub levels: Pairs,
+    /// Whether its state had not come even halfway to the algorithm's by the end of that window.
+    pub remembers_state: bool,
 }
 
 /// Sums over runs of two quantities that each run has.
@@ -169,8 +191,13 @@ impl AlgorithmTally {
         self.steady.trend.add(other.steady.trend);
         self.steady.cubes += other.steady.cubes;
         self.steady.paired.add(other.steady.paired);
-        self.twins.resize(self.twins.len().max(other.twins.len()), Pairs::default());
-        self.twins.iter_mut().zip(&other.twins).for_each(|(own, &other)| own.add(other));
+        for (own, other) in self.twins.iter_mut().zip(&other.twins) {
+            own.levels.add(other.levels);
+            own.remembers_state |= other.remembers_state;
+        }
+        if self.twins.is_empty() {
+            self.twins.clone_from(&other.twins);
+        }
         for (own, other) in [
             (&mut self.node_msd, &other.node_msd),
             (&mut self.node_sampled, &other.node_sampled),

@@ -1,165 +1,214 @@
 //! Evidence that an algorithm has forgotten its start.
 //!
-//! A curve that falls slowly looks flat. So halfway to the steady window, or at the last planned change, a *twin* of the
-//! algorithm starts at the answer. It is fed the same signals, sampling decisions and link failures. Its error rises to
-//! the steady level while the algorithm's falls to it, and the two agree in the window only if neither remembers where
-//! it began. A twin rests while there is nothing to learn from it, so that it costs little.
+//! A curve that falls slowly looks flat. So halfway to the steady window, or at the last planned change, *twins* of the
+//! algorithm start from somewhere else. They are fed the same signals, sampling decisions and link failures, and reach
+//! the algorithm's level in the window only if it no longer matters where one began. They rest while there is nothing
+//! to learn from them, so that they cost little.
 
 use super::learner::Learner;
 use super::meter::Powers;
 use super::phase::Context;
 use super::source::Instant;
-use super::{Pairs, Simulation};
-use crate::Algorithm;
+use super::{Pairs, Simulation, TwinKind, TwinTally};
+use crate::best_fit::best_fit;
+use crate::random::Draws;
 use crate::simd::Pack;
+use crate::{Algorithm, Signals, Source};
 
-/// The two have met once their levels stay this close, instant by instant, over a whole stretch.
+/// A twin has met the algorithm once their levels stay this close, instant by instant, over a whole stretch.
 const CLOSE: f64 = 0.02;
-/// They cannot meet soon while the algorithm's level is this many times the twin's.
+/// They cannot meet soon while the algorithm's level is this many times that of the twin from the answer.
 const FAR: f64 = 30.0;
 
-/// What a twin's adapt rule starts from. Either kind alone misses some slow curves.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    /// The algorithm's own state. It finds an error that is frozen in by a step size which has collapsed.
-    Heir,
-    /// Fresh state. It finds a step size that is itself still on its way.
-    Newborn,
+/// The twins of an algorithm in a batch. Four batches give enough evidence, and one in eight keeps the cost low.
+pub(super) fn kinds(algorithm: &Algorithm, signals: &Signals, batch: usize) -> Vec<TwinKind> {
+    let excites_all_taps = matches!(&signals.source, Source::Generated(generated) if generated.correlation == 0.0);
+    let wanted = [
+        (TwinKind::FromAnswer, true),
+        (TwinKind::Displaced, !excites_all_taps),
+        (TwinKind::FreshState, algorithm.adapt.state_width() > 0),
+    ];
+    let is_twinned = batch.is_multiple_of(8) && batch < 32;
+    wanted.into_iter().filter(|&(_, wanted)| wanted && is_twinned).map(|(kind, _)| kind).collect()
 }
 
-impl Kind {
-    /// The twins of an algorithm in a batch. Four batches give enough evidence, and one in eight keeps the cost low.
-    pub fn all(algorithm: &Algorithm, batch: usize) -> &'static [Self] {
-        match (batch.is_multiple_of(8) && batch < 32, algorithm.adapt.state_width()) {
-            (false, _) => &[],
-            (true, 0) => &[Self::Heir],
-            (true, _) => &[Self::Heir, Self::Newborn],
-        }
+struct Twin<'a, L: Pack> {
+    kind: TwinKind,
+    learner: Learner<'a, L>,
+    /// From then on it would only repeat the algorithm.
+    has_met: bool,
+    /// Sums over the runs and over the present stretch: of its level, and of the distance to the algorithm's.
+    level: f64,
+    gap: f64,
+    /// Each run's level, summed over the steady window.
+    window_level: L,
+    /// [`Twin::state_gap`] when it started.
+    first_state_gap: f64,
+}
+
+impl<L: Pack> Twin<'_, L> {
+    /// By how much the adapt rule's state is larger or smaller than the algorithm's.
+    fn state_gap(&self, leader: &Learner<L>) -> f64 {
+        let size = |learner: &Learner<L>| -> f64 {
+            learner.adapt.state().iter().map(|value| value.abs().total(leader.board.live)).sum()
+        };
+        if self.kind == TwinKind::FreshState { (size(&self.learner) - size(leader)).abs() } else { 0.0 }
+    }
+
+    fn remembers_state(&self, leader: &Learner<L>) -> bool {
+        !self.has_met && self.state_gap(leader) > self.first_state_gap / 2.0
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Status {
-    Running,
-    /// It would only repeat the algorithm.
-    Met,
-    /// It rests until the algorithm's level is down to this, and then starts again.
-    Waiting(f64),
-}
-
-/// Sums over the runs and over a stretch of instants.
-#[derive(Clone, Copy, Default)]
-struct Stretch {
+/// The twins of one algorithm on one batch.
+pub(super) struct Twins<'a, L: Pack> {
+    simulation: &'a Simulation,
+    twins: Vec<Twin<'a, L>>,
+    /// For each node, what stands for the system where there is none.
+    best_fits: Vec<Vec<f64>>,
+    displacements: Draws<L>,
+    birth: usize,
+    /// They rest until the algorithm's level over a stretch is down to this, and then start again.
+    waiting_for: Option<f64>,
+    stretch_length: usize,
+    /// The instants of the present stretch so far, and the algorithm's level summed over them and the runs.
     instants: usize,
     own_level: f64,
-    twin_level: f64,
-    gap: f64,
+    /// The algorithm's mean level in the last stretch.
+    last_level: f64,
+    own_window_level: L,
+    remember_state: bool,
 }
 
-pub(super) struct Twin<'a, L: Pack> {
-    simulation: &'a Simulation,
-    kind: Kind,
-    learner: Learner<'a, L>,
-    /// What stands for the system where there is none.
-    best_fit: Option<&'a [L]>,
-    status: Status,
-    birth: usize,
-    stretch_length: usize,
-    stretch: Stretch,
-    /// Each run's levels, summed over the steady window.
-    own_level: L,
-    twin_level: L,
-}
-
-impl<'a, L: Pack> Twin<'a, L> {
-    pub fn new(
-        zero: L,
-        kind: Kind,
-        simulation: &'a Simulation,
-        algorithm: &'a Algorithm,
-        best_fit: Option<&'a [L]>,
-        context: Context,
-    ) -> Self {
+impl<'a, L: Pack> Twins<'a, L> {
+    /// `None` if this batch has no twins.
+    pub fn new(zero: L, simulation: &'a Simulation, algorithm: &'a Algorithm, context: Context) -> Option<Self> {
+        let twin = |kind| {
+            let learner = Learner::new(zero, algorithm, context);
+            Twin { kind, learner, has_met: false, level: 0.0, gap: 0.0, window_level: zero, first_state_gap: 0.0 }
+        };
+        let twins: Vec<_> = kinds(algorithm, &simulation.signals, context.batch).into_iter().map(twin).collect();
         let window_start = *simulation.steady.start();
         let changes = simulation.signals.changes().iter().map(|change| change.at);
         let changes = changes.chain(algorithm.scheduled_changes.iter().copied()).filter(|&at| at <= window_start);
-        Self {
+        (!twins.is_empty()).then(|| Self {
             simulation,
-            kind,
-            learner: Learner::new(zero, algorithm, context),
-            best_fit,
-            status: Status::Running,
+            twins,
+            best_fits: best_fits(simulation, algorithm),
+            displacements: Draws::normal(zero, context.seed, "displaced twin", context.batch),
             birth: changes.fold(window_start.div_ceil(2), usize::max),
+            waiting_for: None,
             stretch_length: (window_start / 16).max(16),
-            stretch: Stretch::default(),
-            own_level: zero,
-            twin_level: zero,
-        }
+            instants: 0,
+            own_level: 0.0,
+            last_level: 0.0,
+            own_window_level: zero,
+            remember_state: false,
+        })
     }
 
     /// Takes the instant that `leader` has just taken, and in which it reached these `powers`.
     #[inline]
     pub fn follow(&mut self, now: &Instant<L>, leader: &Learner<L>, powers: &Powers<L>) {
-        if now.time == self.birth {
-            self.start(now, leader);
-        } else if now.time > self.birth && now.time <= *self.simulation.steady.end() {
-            if self.status == Status::Running {
-                self.learner.step_like(now, leader);
-            }
-            self.own_level.vectorize(
-                #[inline(always)]
-                || self.measure(now, powers),
-            );
-            if self.stretch.instants == self.stretch_length {
-                self.review(now, leader);
-            }
+        let end = *self.simulation.steady.end();
+        if now.time + self.stretch_length <= self.birth || now.time > end {
+            return;
         }
-    }
-
-    fn start(&mut self, now: &Instant<L>, leader: &Learner<L>) {
-        self.learner.start_at(self.best_fit.unwrap_or(now.system), now);
-        if self.kind == Kind::Heir {
-            self.learner.adapt.state_mut().copy_from_slice(leader.adapt.state());
+        let are_running = now.time > self.birth && self.waiting_for.is_none();
+        for twin in self.twins.iter_mut().filter(|twin| are_running && !twin.has_met) {
+            twin.learner.step_like(now, leader);
         }
-        self.status = Status::Running;
+        self.own_window_level.vectorize(
+            #[inline(always)]
+            || self.measure(now, powers, leader, are_running),
+        );
+        if now.time == self.birth || (now.time > self.birth && self.instants == self.stretch_length) {
+            self.review(now, leader);
+        }
+        if now.time == end {
+            self.remember_state = self.twins.iter().any(|twin| twin.remembers_state(leader));
+        }
     }
 
     #[inline(always)]
-    fn measure(&mut self, now: &Instant<L>, powers: &Powers<L>) {
-        let (signals, live) = (&self.simulation.signals, self.learner.board.live);
-        let own = powers.level(signals);
-        let twin = match self.status {
-            Status::Running => Powers::of(now, &self.learner.board).level(signals),
-            Status::Met => own,
-            Status::Waiting(_) => own.constant(0.0),
-        };
-        self.stretch.instants += 1;
-        self.stretch.own_level += own.total(live);
-        self.stretch.twin_level += twin.total(live);
-        self.stretch.gap += (own - twin).abs().total(live);
-        if self.simulation.steady.contains(&now.time) {
-            self.own_level += own;
-            self.twin_level += twin;
+    fn measure(&mut self, now: &Instant<L>, powers: &Powers<L>, leader: &Learner<L>, are_running: bool) {
+        let (signals, live) = (&self.simulation.signals, leader.board.live);
+        let (own, in_window) = (powers.level(signals), self.simulation.steady.contains(&now.time));
+        self.instants += 1;
+        self.own_level += own.total(live);
+        if in_window {
+            self.own_window_level += own;
         }
-    }
-
-    /// Decides, at the end of a stretch, what the twin does in the next.
-    fn review(&mut self, now: &Instant<L>, leader: &Learner<L>) {
-        let Stretch { own_level, twin_level, gap, .. } = std::mem::take(&mut self.stretch);
-        match self.status {
-            Status::Running if gap < CLOSE * own_level => self.status = Status::Met,
-            // A twin that has not moved yet, for want of a sample, says nothing of the steady level.
-            Status::Running if own_level > FAR * twin_level && twin_level > 0.0 => {
-                self.status = Status::Waiting(FAR * twin_level)
+        for twin in self.twins.iter_mut().filter(|_| are_running) {
+            let level = if twin.has_met { own } else { Powers::of(now, &twin.learner.board).level(signals) };
+            twin.level += level.total(live);
+            twin.gap += (own - level).abs().total(live);
+            if in_window {
+                twin.window_level += level;
             }
-            Status::Waiting(level) if own_level <= level => self.start(now, leader),
-            _ => {}
         }
     }
 
-    /// The algorithm's level in the steady window, and the twin's, run by run.
-    pub fn finish(self) -> Pairs {
-        let runs = 0..self.learner.board.live.count_ones() as usize;
-        Pairs::of(runs.map(|run| [self.own_level.run(run), self.twin_level.run(run)]))
+    /// Decides, at the end of a stretch, what the twins do in the next.
+    fn review(&mut self, now: &Instant<L>, leader: &Learner<L>) {
+        let (own_level, from_answer) = (std::mem::take(&mut self.own_level), self.twins[0].level);
+        let runs = f64::from(leader.board.live.count_ones());
+        self.last_level = own_level / (std::mem::take(&mut self.instants) as f64 * runs);
+        if now.time == self.birth || self.waiting_for.is_some_and(|level| own_level <= level) {
+            self.start(now, leader);
+        } else if self.waiting_for.is_none() {
+            for twin in &mut self.twins {
+                twin.has_met |= twin.gap < CLOSE * own_level && !twin.remembers_state(leader);
+            }
+            // A twin that has not moved yet, for want of a sample, says nothing of the steady level.
+            self.waiting_for = Some(FAR * from_answer).filter(|&level| level > 0.0 && own_level > level);
+        }
+        self.twins.iter_mut().for_each(|twin| (twin.level, twin.gap) = (0.0, 0.0));
     }
+
+    fn start(&mut self, now: &Instant<L>, leader: &Learner<L>) {
+        let signals = &self.simulation.signals;
+        // The displacement doubles the level. Without a system that is the NMSE, which it reaches through the input.
+        let input_power = || signals.input_variance().iter().sum::<f64>() / signals.nodes() as f64;
+        let energy =
+            self.last_level / if signals.system.is_some() { 1.0 } else { input_power().max(f64::MIN_POSITIVE) };
+        let size = (energy / signals.taps as f64).sqrt();
+        let displacement: Vec<L> = (0..signals.taps).map(|_| self.displacements.next() * size).collect();
+
+        for twin in &mut self.twins {
+            twin.learner.start_at(now, |node, tap| match (twin.kind, self.best_fits.get(node)) {
+                (TwinKind::Displaced, _) => leader.board.estimates[node][tap] + displacement[tap],
+                (_, Some(best_fit)) => now.system[tap].constant(best_fit[tap]),
+                (_, None) => now.system[tap],
+            });
+            if twin.kind != TwinKind::FreshState {
+                twin.learner.adapt.state_mut().copy_from_slice(leader.adapt.state());
+            }
+            (twin.has_met, twin.first_state_gap) = (false, twin.state_gap(leader));
+        }
+        self.waiting_for = None;
+    }
+
+    pub fn finish(self) -> Vec<TwinTally> {
+        let tally = |twin: &Twin<L>| {
+            let runs = 0..twin.learner.board.live.count_ones() as usize;
+            let levels = Pairs::of(runs.map(|run| [self.own_window_level.run(run), twin.window_level.run(run)]));
+            let remembers_state = self.remember_state && twin.kind == TwinKind::FreshState;
+            TwinTally { kind: twin.kind, levels, remembers_state }
+        };
+        self.twins.iter().map(tally).collect()
+    }
+}
+
+/// For a recording without a system, the filter that fits best at each node and all those that it learns from.
+fn best_fits(simulation: &Simulation, algorithm: &Algorithm) -> Vec<Vec<f64>> {
+    let Signals { taps, system: None, source: Source::Recorded(recorded) } = &simulation.signals else {
+        return Vec::new();
+    };
+    let (usable, mut fits) = (recorded.usable(*taps), vec![Vec::new(); recorded.nodes]);
+    for group in &algorithm.groups {
+        let fit = best_fit(recorded, &usable, *taps, group, simulation.steady.start() / 2..*simulation.steady.end());
+        group.iter().for_each(|&node| fits[node].clone_from(&fit));
+    }
+    fits
 }

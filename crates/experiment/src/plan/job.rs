@@ -76,17 +76,23 @@ impl Job {
             record: plan.record.clone(),
             ..simulate(signals.clone(), algorithms, plan.runs)
         });
-        let pilot_of = |wanted: &dyn Fn(&Predictor) -> bool, prepare: fn(&Signals) -> Signals| {
+        let pilot_of = |wanted: &dyn Fn(&Predictor) -> bool, prepare: fn(&Signals) -> Signals, iterations| {
             let unconfirmed = models.iter().filter(|model| model.basis == Basis::Simulation && wanted(model));
             let mut algorithms: Vec<usize> = unconfirmed.map(|model| model.algorithm).collect();
             algorithms.dedup();
             let built: Vec<_> = algorithms.iter().map(|&at| build(&plan.algorithms[at])).collect::<Result<_, _>>()?;
-            let simulation = (!built.is_empty()).then(|| simulate(prepare(signals), built, PILOT_RUNS));
+            let simulation =
+                (!built.is_empty()).then(|| Simulation { iterations, ..simulate(prepare(signals), built, PILOT_RUNS) });
             Ok::<_, Fault>(simulation.map(|simulation| Pilot { simulation, algorithms }))
         };
-        let has_own_pilot = simulation.is_some() && plan.runs >= PILOT_RUNS;
-        let pilot = pilot_of(&|_| !has_own_pilot, Signals::clone)?;
-        let stress = pilot_of(&|model| pilot::needs_stress(&model.setting, has_own_pilot), pilot::stressed)?;
+        let has_own_pilot =
+            simulation.is_some() && plan.runs >= PILOT_RUNS && *signals == pilot::without_impulses(signals);
+        let pilot = pilot_of(&|_| !has_own_pilot, pilot::without_impulses, plan.iterations)?;
+        let stress = pilot_of(
+            &|model| pilot::needs_stress(&model.setting, has_own_pilot, plan.iterations),
+            pilot::stressed,
+            plan.iterations.max(pilot::STRESS_ITERATIONS),
+        )?;
         let simulations = simulation.iter().chain(pilot.iter().chain(&stress).map(|pilot| &pilot.simulation));
         if let Some(bytes) = simulations.map(Simulation::bytes_per_batch).find(|&bytes| bytes > limits::BATCH_BYTES) {
             let (needed, limit) = (bytes / 1e9, limits::BATCH_BYTES / 1e9);
@@ -113,8 +119,9 @@ impl Job {
     pub fn work(&self) -> u64 {
         let simulations =
             self.simulation.iter().chain(self.pilot.iter().chain(&self.stress).map(|pilot| &pilot.simulation));
-        let batches: usize = simulations.map(|simulation| simulation.batches() * simulation.algorithms.len()).sum();
-        let simulated = (batches as u64 * self.batch_work()).saturating_mul(self.plan.iterations as u64);
+        let instants =
+            simulations.map(|simulation| simulation.batches() * simulation.algorithms.len() * simulation.iterations);
+        let simulated = (instants.sum::<usize>() as u64).saturating_mul(self.batch_work());
         self.models.iter().map(|model| model.work(&self.plan)).fold(simulated, u64::saturating_add)
     }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use difflab_algorithms::{AlgorithmTally, Generated, Regressor, Signals, Source};
 use difflab_theory::{Model, Setting, Update};
 
+use crate::report::ROUNDING_FLOOR;
 use crate::report::statistics::{decibels, mean};
 
 /// The runs of a pilot simulation. An experiment that simulates as many is its own pilot.
@@ -17,6 +18,8 @@ pub const PILOT_RUNS: usize = 32;
 const MAX_GAP: f64 = 1.2;
 /// The factor on the input power, and so on LMS's step, that makes bursts which a pilot could miss frequent.
 const STRESS: f64 = 1.3;
+/// The least length of that simulation. A model's limit speaks of all time, however short the experiment is.
+pub const STRESS_ITERATIONS: usize = 2000;
 /// Bursts matter if they lift the mean EMSE to this many times its median,
 const BURST_LIFT: f64 = 1.6;
 /// or if one run has about this share of the NMSD of all, for more than one instant in a hundred.
@@ -39,7 +42,9 @@ impl Basis {
         match (regressor, model) {
             (Regressor::Independent, _) => Self::Assumptions,
             (Regressor::DelayLine, _) if one_white_tap => Self::Assumptions,
-            (Regressor::DelayLine, Model::MeanSquare { .. }) if !can_overshoot(setting) => Self::SmallSteps,
+            (Regressor::DelayLine, Model::MeanSquare { .. }) if !can_overshoot(setting) && !is_outpaced(setting) => {
+                Self::SmallSteps
+            }
             (Regressor::DelayLine, _) => Self::Simulation,
         }
     }
@@ -61,10 +66,25 @@ fn can_overshoot(setting: &Setting) -> bool {
     })
 }
 
+/// Whether the filter adapts faster than the input changes, so that it does not see the input's mean power.
+fn is_outpaced(setting: &Setting) -> bool {
+    let correlation_time = (1.0 + setting.correlation.abs()) / (1.0 - setting.correlation.abs());
+    let mut steps = setting.step_size.stages.iter().flat_map(|(_, steps)| steps.iter().zip(&setting.input_variance));
+    setting.update == Update::Lms && steps.any(|(step, variance)| step * variance * correlation_time > 0.5)
+}
+
 /// Whether a model also needs a simulation under stress. The experiment's own shows the bursts that matter to it, unless
-/// slow modes of coloured input hide them.
-pub fn needs_stress(setting: &Setting, has_own_pilot: bool) -> bool {
-    setting.update == Update::Lms && can_overshoot(setting) && (!has_own_pilot || setting.correlation != 0.0)
+/// it is short, or slow modes of coloured input hide them.
+pub fn needs_stress(setting: &Setting, has_own_pilot: bool, iterations: usize) -> bool {
+    let shows_bursts = has_own_pilot && iterations >= STRESS_ITERATIONS && setting.correlation == 0.0;
+    setting.update == Update::Lms && can_overshoot(setting) && !shows_bursts
+}
+
+/// The signals as the models take them: impulses count by their power, however rare they are.
+pub fn without_impulses(signals: &Signals) -> Signals {
+    let Source::Generated(generated) = &signals.source else { return signals.clone() };
+    let generated = Generated { noise_variance: generated.noise_power(), impulses: None, ..generated.clone() };
+    Signals { source: Source::Generated(generated), ..signals.clone() }
 }
 
 /// Signals that provoke bursts, and in which nothing hides or imitates one: a stronger input, estimates that start at
@@ -120,7 +140,9 @@ pub fn compare(model: [&[f64]; 2], tally: &AlgorithmTally, runs: usize, window: 
     let simulated =
         |quantity: usize, at: usize| [tally.curve[at].nmsd.sum, tally.curve[at].nmse][quantity] / runs as f64;
     let agrees = |quantity: usize, start: usize| {
-        let ratios: Vec<f64> = (start..window[1]).map(|at| simulated(quantity, at) / model[quantity][at]).collect();
+        let floor = ROUNDING_FLOOR * model[quantity][0];
+        let ratios: Vec<f64> =
+            (start..window[1]).map(|at| simulated(quantity, at).max(floor) / model[quantity][at].max(floor)).collect();
         decibels(mean(&ratios)).abs() <= MAX_GAP
     };
     match (0..2).all(|quantity| agrees(quantity, window[0] - 1) && agrees(quantity, window[0] / 2)) {

@@ -2,7 +2,8 @@
 //!
 //! A noisy curve touches that band by luck long before, and leaves it by chance long after. So the curve is averaged
 //! over as many instants as its noise needs, but no more than a fifth of those since the last change. It has *left* the
-//! band only where it lies 1 dB beyond anything that the same average does in the steady window.
+//! band only where it lies 1 dB beyond anything that the same average does in the steady window, or
+//! in the curve's last fifth if that is longer.
 
 use std::ops::Range;
 
@@ -18,8 +19,8 @@ const SMOOTH: f64 = 0.07;
 ///
 /// `None` means that the window itself strays from its mean.
 pub(super) fn arrival(level: &[f64], margin: &[f64], window_start: usize) -> Option<usize> {
-    let (window, averages) = (window_start..level.len(), Averages::new(level));
-    let steady = mean(&level[window.clone()]);
+    let (averages, margins) = (Averages::new(level), Averages::new(margin));
+    let (steady, window) = (mean(&level[window_start..]), window_start.min(level.len() - level.len() / 5)..level.len());
 
     // The range of the window's averages over 1, 2, 4, … instants.
     let mut ranges: Vec<[f64; 2]> = Vec::new();
@@ -37,19 +38,20 @@ pub(super) fn arrival(level: &[f64], margin: &[f64], window_start: usize) -> Opt
         }
     }
 
-    let smoothed = |at: usize| {
-        let order = ((at / 5).max(1).ilog2() as usize).min(ranges.len() - 1);
-        let start = (at - (1 << order) / 2).min(level.len() - (1 << order));
-        (averages.over(start..start + (1 << order)), ranges[order])
+    let order = |at: usize| ((at / 5).max(1).ilog2() as usize).min(ranges.len() - 1);
+    let around = |at: usize| {
+        let width = 1 << order(at);
+        let start = (at - width / 2).min(level.len() - width);
+        start..start + width
     };
-    let has_left = |at: &usize| {
-        let (average, [lowest, highest]) = smoothed(*at);
+    let has_left = |&at: &usize| {
+        let (average, [lowest, highest]) = (averages.over(around(at)), ranges[order(at)]);
         // A burst in one of many runs lifts the mean, and widens its interval as much.
-        let is_burst = margin.get(*at).is_some_and(|margin| level[*at] - margin < steady);
-        (average > highest * BAND && !is_burst) || average < lowest / BAND
+        let is_burst = || !margin.is_empty() && average - margins.over(around(at)) < steady;
+        (average > highest * BAND && !is_burst()) || average < lowest / BAND
     };
     let after = (0..window.start).rfind(has_left).map_or(0, |at| at + 1);
-    (after..level.len()).find(|&at| (steady / BAND..=steady * BAND).contains(&smoothed(at).0))
+    (after..level.len()).find(|&at| (steady / BAND..=steady * BAND).contains(&averages.over(around(at))))
 }
 
 /// Means over any stretch of a curve, which leave out what is undefined.

@@ -17,6 +17,7 @@ use difflab_algorithms::Tally;
 pub(crate) use curves::CURVE_COLUMNS;
 pub(crate) use export::{export, exported_values};
 pub(crate) use reason::Reason;
+pub(crate) use settling::ROUNDING_FLOOR;
 pub(crate) use summary::SUMMARY_COLUMNS;
 
 use crate::plan::{Job, Prediction};

@@ -8,6 +8,7 @@ pub(crate) enum Reason {
     Change,
     StillSampling,
     StartRemembered,
+    Rounding,
     Trend,
     Noisy,
     Bursts,
@@ -18,12 +19,13 @@ pub(crate) enum Reason {
 }
 
 impl Reason {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 11] = [
         Self::Diverged,
         Self::NoSamples,
         Self::Change,
         Self::StillSampling,
         Self::StartRemembered,
+        Self::Rounding,
         Self::Trend,
         Self::Noisy,
         Self::Bursts,
@@ -38,6 +40,7 @@ impl Reason {
             Self::Change => "change in window",
             Self::StillSampling => "still sampling",
             Self::StartRemembered => "start not forgotten",
+            Self::Rounding => "rounding floor",
             Self::Trend => "trend",
             Self::Noisy => "too noisy",
             Self::Bursts => "bursts",
@@ -58,8 +61,11 @@ impl Reason {
             Self::Change => "the system, a parameter or the sampling rate changes there; move `steady` past that",
             Self::StillSampling => "it has yet to stop sampling, and needs more iterations",
             Self::StartRemembered => "it has not forgotten its start, and needs more iterations",
+            Self::Rounding => "without noise it falls until rounding stops it",
             Self::Trend => "it is still rising or falling",
-            Self::Noisy => "that mean is too noisy to pass for the steady level, and needs more runs or iterations",
+            Self::Noisy => {
+                "that mean is too noisy for a steady level; use more runs or a longer window, or report it as the window's"
+            }
             Self::Bursts => "rare bursts in a few runs carry that mean, so it has no interval; try a smaller step",
             Self::NotAtLimit => "it needs more iterations",
             Self::Unconfirmed => {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use difflab_algorithms::{AlgorithmTally, Pairs, Rate};
+use difflab_algorithms::{AlgorithmTally, Generated, Rate, Signals, Source, TwinKind, TwinTally};
 
 use super::Reason;
 use super::arrival::arrival;
@@ -14,21 +14,25 @@ use super::statistics::{DECIBELS_PER_NEPER, decibels, mean, student};
 
 /// The fewest runs whose scatter is a usable measure of noise.
 const ENOUGH_RUNS: usize = 8;
-/// How far the level may be from each of its twins', in dB, beyond noise. A twin with fresh state has more to forget.
-const TWIN_GAPS: [f64; 2] = [0.3, 0.6];
-/// The most that noise may excuse of such a gap, in dB.
+/// The most that noise may excuse of the gap to a twin, in dB.
 const TWIN_NOISE: f64 = 0.5;
 /// A change between the window's halves that is too small to matter, in dB.
 const SMALL_TREND: f64 = 0.1;
 /// How often noise may pass for a trend.
 const FALSE_TREND: f64 = 0.001;
-/// The largest standard error of a steady level, in dB. Where there are bursts it is understated, and half as much.
+/// The largest standard error of a steady level, in dB. Bursts make it an understatement.
 const MAX_ERROR: f64 = 0.6;
+const MAX_ERROR_WITH_BURSTS: f64 = 0.45;
+/// The same, where the curve before the window confirms the level.
+const MAX_CONFIRMED_ERROR: f64 = 1.2;
+/// A level that is this share of the first is decided by rounding.
+pub const ROUNDING_FLOOR: f64 = 1e-25;
 /// How far a steady level may plausibly be from that of the longer stretch before it, in dB.
 const MAX_DOUBT: f64 = 1.0;
 
 /// A simulated curve that reaches the last instant, with what else was measured in its runs.
 pub(super) struct Evidence<'a> {
+    pub signals: &'a Signals,
     pub curve: &'a Curve,
     pub tally: &'a AlgorithmTally,
     pub runs: usize,
@@ -51,8 +55,9 @@ impl Evidence<'_> {
         let require = |holds: bool, reason: Reason| if holds { Ok(()) } else { Err(reason) };
         require(!self.in_window(&self.curve.nmse).is_nan(), Reason::NoSamples)?;
         require(!self.is_still_sampling(), Reason::StillSampling)?;
-        let has_met_twins = self.tally.twins.iter().zip(TWIN_GAPS).all(|(&twin, gap)| has_met(twin, gap));
-        require(has_met_twins, Reason::StartRemembered)?;
+        let highest = self.curve.level()[..self.window.end].iter().copied().fold(0.0, f64::max);
+        require(self.in_window(self.curve.level()) > ROUNDING_FLOOR * highest, Reason::Rounding)?;
+        require(self.tally.twins.iter().all(has_met), Reason::StartRemembered)?;
         require(!self.trends(), Reason::Trend)?;
 
         let since_change = self.last_change..self.window.end;
@@ -67,10 +72,9 @@ impl Evidence<'_> {
             let highest =
                 windows.map(|window| window.iter().sum::<f64>() / self.window.len() as f64).fold(0.0, f64::max);
             let doubt = decibels(highest / self.in_window(self.curve.level()));
-            require(doubt <= MAX_DOUBT && self.error_between_runs() <= MAX_ERROR / 2.0, Reason::Bursts)?;
+            require(doubt <= MAX_DOUBT && self.error_between_runs() <= MAX_ERROR_WITH_BURSTS, Reason::Bursts)?;
         }
-        require(self.error_between_runs() <= MAX_ERROR, Reason::Noisy)?;
-        require(self.runs >= ENOUGH_RUNS || self.agrees_with_longer_stretch(), Reason::Noisy)?;
+        require(self.is_precise(), Reason::Noisy)?;
         Ok(Settled { arrival: arrival.map(|place| self.last_change + place), has_bursts })
     }
 
@@ -78,10 +82,32 @@ impl Evidence<'_> {
         mean(&values[self.window.clone()])
     }
 
-    /// Whether AS or DTRAS has yet to stop sampling, with an error small enough that it will.
+    /// Whether AS or DTRAS has yet to stop sampling at some node, with an error small enough that it will, or is only
+    /// just stopping.
     fn is_still_sampling(&self) -> bool {
-        let [sampled, nmse] = [&self.curve.sampled, &self.curve.nmse].map(|values| self.in_window(values));
-        matches!(self.rate, Rate::FallsBelow(power) if sampled > 0.99 && nmse < power)
+        let Rate::FallsBelow(power) = self.rate else { return false };
+        let never_stops = self.tally.node_sampled.iter().any(|share| share / self.runs as f64 > 0.99);
+        let (early, late) = self.curve.sampled[self.window.clone()].split_at(self.window.len() / 2);
+        (never_stops && self.in_window(&self.curve.nmse) < power) || mean(early) > 1.2 * mean(late) + 0.05
+    }
+
+    fn is_precise(&self) -> bool {
+        let error = self.error_between_runs();
+        let has_met_impulses = match &self.signals.source {
+            Source::Generated(generated) => self.error_from_impulses(generated) <= MAX_ERROR,
+            Source::Recorded(_) => true,
+        };
+        let runs_agree = self.runs >= ENOUGH_RUNS && error <= MAX_ERROR;
+        has_met_impulses && (runs_agree || (error <= MAX_CONFIRMED_ERROR && self.agrees_with_longer_stretch()))
+    }
+
+    /// The standard error of the noise power in the window, in dB, that comes from impulses. It is known, so it counts
+    /// even if no run has met one.
+    fn error_from_impulses(&self, signals: &Generated) -> f64 {
+        let Some(impulses) = &signals.impulses else { return 0.0 };
+        let variance: f64 = impulses.variance.iter().map(|power| 3.0 * impulses.probability * power * power).sum();
+        let error = (variance / (self.runs * self.window.len()) as f64).sqrt();
+        (DECIBELS_PER_NEPER * error / signals.noise_power().iter().sum::<f64>()).max(0.0)
     }
 
     /// Whether the level changes between the halves of the window by more than noise.
@@ -97,7 +123,7 @@ impl Evidence<'_> {
         (DECIBELS_PER_NEPER * error / level).max(0.0)
     }
 
-    /// With few runs, the curve itself must show that the window's mean is precise. That mean is set beside the one over
+    /// Where the runs cannot, the curve itself may show that the window's mean is precise. That mean is set beside the one over
     /// two or three windows' length, whose own error follows from how its pieces scatter.
     fn agrees_with_longer_stretch(&self) -> bool {
         let (level, length) = (self.curve.level(), self.window.len());
@@ -134,11 +160,18 @@ impl Evidence<'_> {
     }
 }
 
-/// Whether the level is within `gap` dB of that of a twin which started at the answer.
-fn has_met(twin: Pairs, gap: f64) -> bool {
-    let (ratio, error) = twin.ratio_and_error();
+/// Whether a twin has come to the algorithm's level.
+fn has_met(twin: &TwinTally) -> bool {
+    let (ratio, error) = twin.levels.ratio_and_error();
     let noise = if error.is_nan() { 0.0 } else { (2.0 * DECIBELS_PER_NEPER * error).min(TWIN_NOISE) };
-    decibels(ratio).abs() <= gap + noise
+    let allowed = match twin.kind {
+        TwinKind::FromAnswer => 0.4 + noise,
+        TwinKind::Displaced => 0.6 + noise,
+        // State that creeps may have far to go. Only state that has no effect, such as a counter, may stay apart.
+        TwinKind::FreshState if twin.remembers_state => 0.001,
+        TwinKind::FreshState => 0.7 + noise,
+    };
+    decibels(ratio).abs() <= allowed
 }
 
 /// Half the 95% interval of the mean of a stretch, in dB, from the means of its pieces, each of which may resemble the

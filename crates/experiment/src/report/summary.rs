@@ -121,7 +121,16 @@ pub(super) fn simulated(plan: &Plan, index: usize, simulation: &Simulation, tall
     let judge = |index: usize, curve: &Curve| {
         let (rate, window) = (simulation.algorithms[index].rate(), plan.steady[0] - 1..plan.steady[1]);
         common(plan, index, "simulation", curve, rate != Rate::Constant, |last_change| {
-            Evidence { curve, tally: &tally.algorithms[index], runs: plan.runs, rate, window, last_change }.verdict()
+            Evidence {
+                signals: &simulation.signals,
+                curve,
+                tally: &tally.algorithms[index],
+                runs: plan.runs,
+                rate,
+                window,
+                last_change,
+            }
+            .verdict()
         })
     };
     let (mut row, has_bursts) = judge(index, curve);

@@ -86,3 +86,13 @@ fn bursts_and_rare_divergence_are_within_noise() {
         assert!(step == 0.27 || (10..110).contains(&diverged), "{diverged}");
     }
 }
+
+#[test]
+fn what_bursts_or_divergence_leave_untested_is_not_called_noise() {
+    let lone = |step: f64| {
+        let algorithm = format!("algorithms.a={{adapt: {{lms: {{mu: {step}}}}}, combine: none}}");
+        run(SMALL, &["runs=100", "iterations=600", "signals.taps=4", &algorithm])
+    };
+    let (calm, bursting) = (lone(0.02), lone(0.3));
+    assert!(Comparison::new(&calm, &bursting).report().contains("window_nmsd_db  cannot tell"));
+}

@@ -55,3 +55,23 @@ fn an_unstable_model_is_believed_where_the_simulation_diverges() {
     let results = predict(SMALL, &["algorithms.a.adapt.lms.mu=2"]).unwrap();
     assert_eq!(row(&results, "a", "mean_square").cell("stable"), &Cell::Flag(false));
 }
+
+#[test]
+fn a_limit_needs_a_long_pilot_however_short_the_experiment() {
+    let settings = ["network={ring: {nodes: 10}}", "signals.taps=10", "signals.input.correlation=0.9", "iterations=1"];
+    assert!(says_nothing(row(&predict(SMALL, &settings).unwrap(), "a", "mean_square")));
+}
+
+#[test]
+fn small_steps_are_no_excuse_when_the_input_is_slower_still() {
+    let signals =
+        "signals={taps: 1, input: {correlation: 0.99}, noise: {variance: 0.001}, random_walk: {variance: 1e-4}}";
+    let settings = ["network={line: {nodes: 1}}", signals, "iterations=5000", "algorithms.a.adapt.lms.mu=0.05"];
+    assert!(says_nothing(row(&predict(SMALL, &settings).unwrap(), "a", "mean_square")));
+}
+
+#[test]
+fn impulses_too_rare_for_a_pilot_are_not_held_against_a_model() {
+    let settings = ["iterations=2000", "signals.noise.impulses={probability: 1e-6, variance: 1e5}"];
+    assert_eq!(row(&predict(SMALL, &settings).unwrap(), "a", "mean_square").text("reason"), "");
+}

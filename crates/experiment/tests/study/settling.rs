@@ -41,7 +41,7 @@ fn a_curve_that_only_looks_flat_has_not_forgotten_its_start() {
     let dtras = "algorithms.a={adapt: {lms: {mu: 0.05}}, sampling: {dtras: {gamma: 50, delta_n: 30}}}";
     let signals = "signals={taps: 10, noise: {variance: {uniform: [0.001, 0.01]}}}";
     let collapsing = "algorithms.a.adapt={variable_step: {min: 1e-6, max: 0.1, memory: 0.99, gain: 0}}";
-    let creeping = "algorithms.a.adapt={variable_step: {min: 0.001, max: 0.1, memory: 0.9997, gain: 0}}";
+    let creeping = "algorithms.a.adapt={variable_step: {min: 0.001, max: 0.1, memory: 0.99999, gain: 0}}";
     let frozen_in = "algorithms.a.adapt.lms.mu={schedule: [{from: 1, value: 0.1}, {from: 1400, value: 1e-5}]}";
     for settings in [
         &["signals.input.correlation=0.99", "algorithms.a.adapt.lms.mu=0.0005"][..],
@@ -156,4 +156,60 @@ fn a_recording_settles_where_its_mean_does_and_not_at_a_lucky_sample() {
         let found = row(&results, "a", "simulation").number("settle_n");
         assert!((found / expected - 1.0).abs() < 0.15, "{found} against {expected}");
     }
+}
+
+#[test]
+fn an_error_that_is_still_growing_in_slow_modes_is_not_steady() {
+    let low_pass = "signals={system: [0.25, 0.25, 0.25, 0.25], input: {correlation: 0.99}, noise: {variance: 0.1}}";
+    let results = run(SMALL, &[low_pass, "iterations=1000", "runs=100", "algorithms.a.adapt.lms.mu=0.01"]);
+    assert_eq!(reason(&results), "start not forgotten");
+}
+
+#[test]
+fn lone_nodes_are_judged_by_their_own_systems() {
+    // Two nodes whose systems cancel, so that the one filter that fits both is where they start.
+    let input: Vec<f64> = (0..4000).map(|n| libm::sin(f64::from(n * n))).collect();
+    let table =
+        |row: &dyn Fn(usize) -> [f64; 2]| (0..4000).map(row).map(|[a, b]| format!("{a:e},{b:e}\n")).collect::<String>();
+    let noise = |n: usize| 0.1 * libm::sin(0.7 * (n * n) as f64);
+    let (u, d) = (table(&|n| [input[n]; 2]), table(&|n| [input[n] + noise(n), noise(n) - input[n]]));
+    for (step, expected) in [("1e-6", "start not forgotten"), ("0.003", "")] {
+        let algorithm = format!("algorithms.a={{adapt: {{lms: {{mu: {step}}}}}, combine: none}}");
+        let signals = "signals={taps: 1, recorded: {input: u, desired: d}}";
+        let settings = ["runs=null", "iterations=null", "network={line: {nodes: 2}}", signals, &algorithm];
+        assert_eq!(reason(&run_with(SMALL, &settings, &[("u", u.as_bytes()), ("d", d.as_bytes())]).unwrap()), expected);
+    }
+}
+
+#[test]
+fn each_cause_has_its_reason() {
+    let uneven = "signals.noise.variance=[0.001, 0.001, 0.01, 0.01, 0.01]";
+    let rare = "signals.noise.impulses={probability: 1e-6, variance: 1e4}";
+    let repeated = "algorithms.a.adapt.lms.mu={schedule: [{from: 1, value: 0.1}, {from: 3400, value: 0.1}]}";
+    for (settings, expected) in [
+        (
+            &["network={line: {nodes: 5}}", uneven, "algorithms.a.sampling={as: {beta: 0.02, delta_n: 3000}}"][..],
+            "still sampling",
+        ),
+        (&["signals.noise.variance=0"], "rounding floor"),
+        (&[rare], "too noisy"),
+        (&[repeated], ""),
+    ] {
+        assert_eq!(reason(&run(SMALL, &[&["iterations=3500"], settings].concat())), expected, "{settings:?}");
+    }
+}
+
+#[test]
+fn a_short_window_does_not_move_the_arrival() {
+    let arrival = |window| {
+        let settings = [
+            "network={ring: {nodes: 10}}",
+            "signals.taps=10",
+            "iterations=2000",
+            "algorithms.a.adapt.lms.mu=0.05",
+            window,
+        ];
+        row(&run(SMALL, &settings), "a", "simulation").number("settle_n")
+    };
+    assert!((arrival("steady={from: 1990}") / arrival("steady=null") - 1.0).abs() < 0.15);
 }
