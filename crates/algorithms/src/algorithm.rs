@@ -7,25 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use difflab_topology::{Network, Weights};
 
-use crate::engine::{AnyAdapt, AnySampling, Links};
 use crate::registry::Weighting;
 use crate::sampling::Always;
-use crate::{Adapt, Bounds, Choice, Error, Kind, Rate, Registry, Sampling, Setup, Signals};
-
-/// The order in which nodes adapt and combine.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Strategy {
-    /// Adapt, then combine the adapted estimates: eq. (3).
-    #[default]
-    Atc,
-    /// Combine, then adapt from the combined estimate.
-    Cta,
-    /// Add to the combined estimate the correction computed at the node's own old estimate.
-    Consensus,
-    /// One estimate, moved by the mean of all nodes' corrections.
-    Centralized,
-}
+use crate::stages::adapt::AnyAdapt;
+use crate::stages::links::Links;
+use crate::stages::pipeline::Pipeline;
+use crate::stages::sampling::AnySampling;
+use crate::{Adapt, Bounds, Choice, Error, Kind, Rate, Registry, Sampling, Setup, Signals, Strategy};
 
 /// The parts of an algorithm, as an experiment file names them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -60,7 +48,7 @@ pub struct Parts {
 impl Parts {
     /// The same parts, with the default sampling and combination rules named.
     pub fn with_defaults(&self) -> Self {
-        let combines = self.strategy != Strategy::Centralized;
+        let combines = self.strategy.uses_links();
         let sampling = self.sampling.clone().or(Some(Choice::named("always")));
         let combine = self.combine.clone().or(combines.then(|| Choice::named("metropolis")));
         Self { sampling, combine, ..self.clone() }
@@ -91,9 +79,7 @@ pub struct Algorithm {
     pub(crate) sampling: Arc<dyn AnySampling>,
     pub(crate) weighting: Weighting,
     pub(crate) links: Links,
-    pub(crate) strategy: Strategy,
-    pub(crate) censor: bool,
-    pub(crate) link_failure: f64,
+    pub(crate) pipeline: Pipeline,
     pub(crate) scheduled_changes: Vec<usize>,
     /// The sets of nodes that learn from each other.
     pub(crate) groups: Vec<Vec<usize>>,
@@ -112,7 +98,7 @@ impl Algorithm {
         let Parts { strategy, censor, .. } = *parts;
         let link_failure = Bounds::PROBABILITY.check("link_failure", parts.link_failure)?;
         let or_none = |choice: &Option<Choice>| choice.clone().unwrap_or_else(|| Choice::named("none"));
-        let centralized = strategy == Strategy::Centralized;
+        let centralized = !strategy.uses_links();
 
         let setup = Setup { network, signals, seed, step_size: None };
         let adapt = rules.adapt.build(&parts.adapt, &setup).map_err(|error| error.within("adapt"))?;
@@ -135,7 +121,7 @@ impl Algorithm {
             (centralized && link_failure > 0.0, "link_failure", no_links),
             (centralized && censor, "censor", "an unsampled node already sends nothing to the centre; remove this key"),
             (
-                matches!(weighting, Weighting::Changing(_)) && strategy != Strategy::Atc,
+                matches!(weighting, Weighting::Changing(_)) && !strategy.combines_adapted(),
                 "combine",
                 "these weights compare freshly adapted estimates, which only `strategy: atc` exchanges",
             ),
@@ -150,15 +136,21 @@ impl Algorithm {
         if let Some((_, key, reason)) = refusals.into_iter().find(|refusal| refusal.0) {
             return Err(Error::new(key, reason));
         }
-        let links = Links::new(&network.graph, &weighting, share.as_ref());
+        let fixed = match &weighting {
+            Weighting::Fixed(weights) => Some(weights),
+            Weighting::Changing(_) => None,
+        };
+        let mut links = Links::new(&network.graph, fixed, share.as_ref());
+        (links.failure, links.censor, links.has_centre) = (link_failure, censor, centralized);
+        let pipeline = Pipeline::new(strategy.stages(), fixed.is_none());
         let nodes = 0..network.graph.nodes();
-        let groups = match (centralized, links.mixes || share.is_some()) {
+        let groups = match (centralized, links.combines || share.is_some()) {
             (true, _) => vec![nodes.collect()],
             (false, true) => network.graph.components(),
             (false, false) => nodes.map(|node| vec![node]).collect(),
         };
         let scheduled_changes = parts.scheduled_changes();
-        Ok(Self { adapt, sampling, weighting, links, strategy, censor, link_failure, scheduled_changes, groups })
+        Ok(Self { adapt, sampling, weighting, links, pipeline, scheduled_changes, groups })
     }
 
     /// The adapt rule, if it is an `R`.
@@ -179,7 +171,7 @@ impl Algorithm {
     /// The combination weights, if they are fixed and the strategy uses them.
     pub fn weights(&self) -> Option<&Weights> {
         match &self.weighting {
-            Weighting::Fixed(weights) if self.strategy != Strategy::Centralized => Some(weights),
+            Weighting::Fixed(weights) if !self.links.has_centre => Some(weights),
             _ => None,
         }
     }

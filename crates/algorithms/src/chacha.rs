@@ -8,10 +8,11 @@ use rand::SeedableRng;
 use rand::rand_core::block::Generator;
 use rand_chacha::ChaCha8Core;
 
-use crate::simd::WORDS;
+/// The words that a generator gives at once.
+pub(crate) const WORDS: usize = 64;
 
 /// Where the runs of a batch are in their streams.
-pub struct Keys {
+pub(crate) struct Keys {
     first: ChaCha8Core,
     /// Each word of the cipher's input, for two successive blocks of each run in turn.
     state: [[u32; 16]; 16],

@@ -22,22 +22,30 @@
 
 pub mod adapt;
 mod algorithm;
-mod best_fit;
 mod chacha;
+mod choice;
 pub mod combine;
 mod engine;
 mod error;
+#[cfg(test)]
+mod one_step;
 mod random;
 mod real;
 mod registry;
+mod rows;
 mod rule;
 pub mod sampling;
+mod settings;
 mod signals;
 mod simd;
+mod stages;
+mod state;
+mod strategy;
 mod values;
 
 pub use adapt::{Adapt, Sample};
-pub use algorithm::{Algorithm, Parts, Strategy};
+pub use algorithm::{Algorithm, Parts};
+pub use choice::{Choice, Kind};
 pub use combine::{Combine, FixedWeights, Link};
 pub use difflab_topology::{Graph, Network, Weights};
 pub use engine::{
@@ -47,9 +55,10 @@ pub use engine::{
 pub use error::Error;
 pub use random::stream;
 pub use real::{Operand, Real, dot};
-pub use registry::{Choice, Kind, Registry};
+pub use registry::Registry;
 pub use rule::{NoParameters, Node, Rule, Setup};
 pub use sampling::{Rate, Sampling};
-pub use signals::{Change, Generated, Impulses, Recorded, Regressor, Signals, Source};
+pub use signals::{Change, Generated, Impulses, Level, Recorded, Regressor, Signals, Source};
 pub use simd::{InstructionSet, LANES};
-pub use values::{Bounds, NodeValues, PerNode, Stage};
+pub use strategy::Strategy;
+pub use values::{Bounds, NodeValues, PerNode, ScheduledValues};

@@ -2,14 +2,14 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use fearless_simd::{prelude::*, u64x8};
+use fearless_simd::{prelude::*, u32x16, u64x8};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
-pub(crate) use crate::chacha::Keys;
+use crate::chacha::{Keys, WORDS};
 use crate::real::{Real, inverse_factorials, polynomial};
-use crate::simd::{Lanes, Pack, WORDS};
+use crate::simd::{LANES, Lanes, Pack};
 
 fn key(seed: u64, purpose: &str, index: usize) -> [u8; 32] {
     let numbers = Sha256::new().chain_update(seed.to_le_bytes()).chain_update((index as u64).to_le_bytes());
@@ -27,6 +27,8 @@ pub(crate) struct Draws<R> {
     seed: u64,
     runs: std::ops::Range<usize>,
     normal: bool,
+    /// [`draw`] for this layout. Rules know their numbers only as [`Real`], which cannot name it.
+    draw: fn(&mut Keys, bool, &mut [R; WORDS]),
     /// Made at the first draw, since most streams of a batch are never used.
     keys: Option<Keys>,
     values: Box<[R; WORDS]>,
@@ -37,7 +39,7 @@ impl<L: Pack> Draws<L> {
     /// Uniform numbers strictly between 0 and 1.
     pub fn uniform(zero: L, seed: u64, purpose: &'static str, batch: usize) -> Self {
         let (runs, values) = (batch * L::WIDTH..(batch + 1) * L::WIDTH, Box::new([zero; WORDS]));
-        Self { purpose, seed, runs, normal: false, keys: None, values, used: WORDS }
+        Self { purpose, seed, runs, normal: false, draw, keys: None, values, used: WORDS }
     }
 
     /// Standard normal numbers. With 32-bit uniforms they reach 6.76 deviations.
@@ -61,14 +63,55 @@ impl<R: Real> Draws<R> {
     fn refill(&mut self) {
         let keys =
             self.keys.get_or_insert_with(|| Keys::new(self.runs.clone().map(|run| key(self.seed, self.purpose, run))));
-        R::draw(keys, self.normal, &mut self.values);
+        (self.draw)(keys, self.normal, &mut self.values);
         self.used = 0;
+    }
+}
+
+/// The next uniform numbers between 0 and 1 of each run's stream, or standard normal ones.
+fn draw<L: Pack>(keys: &mut Keys, normal: bool, out: &mut [L; WORDS]) {
+    let zero = out[0];
+    zero.vectorize(
+        #[inline(always)]
+        || if L::WIDTH == 1 { draw_alone(zero, keys, normal, out) } else { draw_side_by_side(zero, keys, normal, out) },
+    );
+}
+
+#[inline(always)]
+fn draw_side_by_side<L: Pack>(zero: L, keys: &mut Keys, normal: bool, out: &mut [L; WORDS]) {
+    let mut vectors = [zero.spread(); WORDS];
+    for vectors in vectors.as_chunks_mut::<32>().0 {
+        for (j, words) in keys.side_by_side(zero.simd()).into_iter().enumerate() {
+            [vectors[j], vectors[16 + j]] = uniforms(words.bitcast());
+        }
+    }
+    if normal {
+        box_muller(vectors.as_chunks_mut().0);
+    }
+    for (out, vector) in out.iter_mut().zip(vectors) {
+        *out = L::collect(vector);
+    }
+}
+
+#[inline(always)]
+fn draw_alone<L: Pack>(zero: L, keys: &mut Keys, normal: bool, out: &mut [L; WORDS]) {
+    let (words, mut pairs) = (keys.alone(), [[zero.spread(); 2]; WORDS / 2 / LANES]);
+    for (pair, words) in pairs.iter_mut().zip(words.chunks_exact(2 * LANES)) {
+        *pair = uniforms(u32x16::from_slice(zero.simd(), words).bitcast());
+    }
+    if normal {
+        box_muller(&mut pairs);
+    }
+    for ([even, odd], out) in pairs.into_iter().zip(out.chunks_exact_mut(2 * LANES)) {
+        let (first, second) = even.value.interleave(odd.value);
+        L::store(Lanes::of(first), out);
+        L::store(Lanes::of(second), &mut out[LANES..]);
     }
 }
 
 /// (word + ½) / 2³², for the words in the low and in the high halves of the lanes.
 #[inline(always)]
-pub(crate) fn uniforms<S: Simd>(words: u64x8<S>) -> [Lanes<S>; 2] {
+fn uniforms<S: Simd>(words: u64x8<S>) -> [Lanes<S>; 2] {
     // Under the exponent of 2²⁰, the last bit of a mantissa is worth 2⁻³².
     let base = f64::from(1 << 20);
     let (low, high) = ((words & 0xffff_ffff) | base.to_bits(), (words >> 32) | base.to_bits());
@@ -79,7 +122,7 @@ pub(crate) fn uniforms<S: Simd>(words: u64x8<S>) -> [Lanes<S>; 2] {
 /// Turns pairs of uniform numbers into pairs of standard normal ones. The series are cut near 10⁻¹¹, below the spacing
 /// of the uniforms.
 #[inline(always)]
-pub(crate) fn box_muller<S: Simd>(pairs: &mut [[Lanes<S>; 2]]) {
+fn box_muller<S: Simd>(pairs: &mut [[Lanes<S>; 2]]) {
     // Short loops let the CPU overlap many pairs.
     for [radius, _] in pairs.iter_mut() {
         *radius = radius.ln_of_positive::<7>() * -2.0;
@@ -101,10 +144,10 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::{InstructionSet, LANES, simd::with_pack};
+    use crate::{InstructionSet, simd::with_pack};
 
     /// Time by time, and within each time run by run.
-    fn draw(width: usize, normal: bool, count: usize) -> Vec<f64> {
+    fn drawn(width: usize, normal: bool, count: usize) -> Vec<f64> {
         with_pack!(InstructionSet::default(), width, zero => {
             let mut draws = Draws { normal, ..Draws::uniform(zero, 1, "test", 1) };
             (0..count).map(|_| draws.next()).flat_map(|value| (0..width).map(move |run| value.run(run))).collect()
@@ -117,7 +160,7 @@ mod tests {
             let mut generator = stream(1, "test", width + lane);
             let uniforms: Vec<f64> =
                 (0..200).map(|_| (f64::from(generator.random::<u32>()) + 0.5) / 4294967296.0).collect();
-            let of_run = |normal| draw(width, normal, 200).into_iter().skip(lane).step_by(width).collect::<Vec<_>>();
+            let of_run = |normal| drawn(width, normal, 200).into_iter().skip(lane).step_by(width).collect::<Vec<_>>();
             assert_eq!(of_run(false), uniforms);
             for (found, pair) in of_run(true).chunks(2).zip(uniforms.chunks(2)) {
                 let (sine, cosine) = libm::sincos((pair[1] - 0.5) * std::f64::consts::TAU);
@@ -129,7 +172,7 @@ mod tests {
 
     #[test]
     fn normals_have_the_right_moments_tails_and_no_correlation() {
-        let x = draw(LANES, true, 1 << 20);
+        let x = drawn(LANES, true, 1 << 20);
         let count = x.len() as f64;
         let within_four_errors = |name: &str, sum: f64, mean: f64, variance: f64| {
             assert!((sum / count - mean).abs() < 4.0 * (variance / count).sqrt(), "{name}: {}", sum / count);

@@ -2,8 +2,6 @@
 
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, MulAssign, Neg, Not, Sub, SubAssign};
 
-use crate::simd::Packed;
-
 /// A real number that stands for several Monte Carlo runs at once.
 ///
 /// Write ordinary arithmetic with it, keeping plain `f64` constants on the right: `error * 0.5`. Runs may disagree on
@@ -88,6 +86,15 @@ pub trait Real:
     fn flush(self) -> Self {
         Self::select(self.abs().lt(1e-250), 0.0, self)
     }
+}
+
+/// The operations on many numbers at once that differ between the two layouts. Other crates cannot name this trait,
+/// and so cannot implement [`Real`].
+pub trait Packed: Copy + Send + Sync + 'static {
+    /// aᵀb, for vectors that are not empty and of which `b` may be the longer.
+    fn dot(a: &[Self], b: &[Self]) -> Self;
+    /// `out` += `gain` × `direction`.
+    fn add_scaled(out: &mut [Self], gain: Self, direction: &[Self]);
 }
 
 /// A [`Real`] or a plain `f64`.

@@ -4,55 +4,14 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use difflab_topology::Weights;
 
-use crate::engine::{AnyAdapt, AnyCombine, AnySampling};
-use crate::{Adapt, Combine, Error, FixedWeights, Rule, Sampling, Setup, adapt, combine, sampling};
-
-/// A rule as the user wrote it: `name`, or `{name: {parameters}}`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Choice(Value);
-
-impl Choice {
-    pub(crate) fn named(name: &str) -> Self {
-        Self(name.into())
-    }
-
-    /// The instants at which a parameter that has a schedule takes another value.
-    pub(crate) fn stage_starts(&self) -> impl Iterator<Item = usize> {
-        let rules = self.0.as_object().into_iter().flat_map(|map| map.values());
-        let parameters = rules.filter_map(Value::as_object).flat_map(|map| map.values());
-        let schedules = parameters.filter_map(|parameter| parameter["schedule"].as_array());
-        let changes =
-            schedules.flat_map(|stages| stages.windows(2)).filter(|pair| pair[0]["value"] != pair[1]["value"]);
-        changes.filter_map(|pair| pair[1]["from"].as_u64().map(|from| from as usize))
-    }
-}
-
-/// The kinds of rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    /// [`Adapt`] rules.
-    Adapt,
-    /// [`Sampling`] rules.
-    Sampling,
-    /// [`FixedWeights`] and [`Combine`] rules.
-    Combine,
-}
-
-impl Kind {
-    /// The name under which [`Registry::define_schemas`] defines the rules of this kind.
-    fn definition(self) -> String {
-        format!("{self:?}Rule")
-    }
-
-    pub(crate) fn reference(self) -> Schema {
-        Schema::new_ref(format!("#/definitions/{}", self.definition()))
-    }
-}
+use crate::stages::adapt::AnyAdapt;
+use crate::stages::sampling::AnySampling;
+use crate::stages::weigh::AnyCombine;
+use crate::{Adapt, Choice, Combine, Error, FixedWeights, Kind, Rule, Sampling, Setup, adapt, combine, sampling};
 
 /// A built combination rule.
 pub(crate) enum Weighting {

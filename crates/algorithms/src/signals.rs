@@ -123,7 +123,38 @@ impl Recorded {
     }
 }
 
+/// What an algorithm is judged by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    /// The distance of its estimates from the system.
+    Nmsd,
+    /// Its squared error.
+    Nmse,
+}
+
+impl Level {
+    /// The NMSD wherever the system is known.
+    pub fn given(system: Option<&[f64]>) -> Self {
+        if system.is_some() { Self::Nmsd } else { Self::Nmse }
+    }
+
+    /// The one of the two that this level is.
+    #[inline(always)]
+    pub fn pick<T>(self, nmsd: T, nmse: T) -> T {
+        match self {
+            Self::Nmsd => nmsd,
+            Self::Nmse => nmse,
+        }
+    }
+}
+
 impl Signals {
+    /// What algorithms are judged by on these signals.
+    #[inline]
+    pub fn level(&self) -> Level {
+        Level::given(self.system.as_deref())
+    }
+
     /// The number of nodes, V.
     pub fn nodes(&self) -> usize {
         match &self.source {

@@ -309,10 +309,7 @@ impl AlgorithmSpec {
         let mut take = |key| parts.as_object_mut().and_then(|map| map.shift_remove(key)).unwrap_or_default();
         let label = Fault::read(&take("label")).map_err(|fault| fault.within("label"))?;
         let models = Fault::read::<Option<_>>(&take("models")).map_err(|fault| fault.within("models"))?;
-        let parts = Fault::read(&parts).map_err(|fault| Fault {
-            message: fault.message.replace("expected one of `adapt`", "expected one of `label`, `models`, `adapt`"),
-            ..fault
-        })?;
+        let parts = Fault::read_beside(&parts, &["label", "models"])?;
         Ok(Self { label, parts, models: models.unwrap_or_default() })
     }
 }

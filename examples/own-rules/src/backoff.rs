@@ -1,6 +1,6 @@
 //! A sampling rule. The pause between samples doubles after a small error, and ends after a large one.
 
-use difflab_algorithms::{Bounds, Error, Node, Real, Rule, Sampling, Setup};
+use difflab_algorithms::{Bounds, Error, Node, Real, Rule, Sampling, Setup, named_state};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -11,8 +11,9 @@ pub struct Backoff {
     longest: f64,
 }
 
-const INTERVAL: usize = 0;
-const WAIT: usize = 1;
+named_state! {
+    struct State { interval, wait }
+}
 
 impl Rule for Backoff {
     type Parameters = Self;
@@ -24,7 +25,7 @@ impl Rule for Backoff {
     }
 
     fn state(&self, _node: usize) -> Vec<f64> {
-        vec![1.0, 1.0]
+        State { interval: 1.0, wait: 1.0 }.to_vec()
     }
 
     /// Doubling needs none. Without this method, the cost would be unknown and left empty.
@@ -36,14 +37,16 @@ impl Rule for Backoff {
 impl Sampling for Backoff {
     #[inline(always)]
     fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
-        node.state[WAIT] = node.state[WAIT] - 1.0;
-        node.state[WAIT].le(0.0)
+        let wait = State::of(node.state).wait;
+        *wait = *wait - 1.0;
+        wait.le(0.0)
     }
 
     #[inline(always)]
     fn measure<R: Real>(&self, node: &mut Node<R>, error: R) {
-        let doubled = (node.state[INTERVAL] * 2.0).min(self.longest);
-        node.state[INTERVAL] = R::select(error.abs().le(self.bound), doubled, 1.0);
-        node.state[WAIT] = node.state[INTERVAL];
+        let state = State::of(node.state);
+        let doubled = (*state.interval * 2.0).min(self.longest);
+        *state.interval = R::select(error.abs().le(self.bound), doubled, 1.0);
+        *state.wait = *state.interval;
     }
 }

@@ -42,9 +42,10 @@ impl Adapt for Momentum {
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
         let gain = node.value(&self.step_size) * sample.error;
+        let velocity = &mut *node.state;
         for (tap, w) in estimate.iter_mut().enumerate() {
-            node.state[tap] = node.state[tap] * self.beta + gain * sample.regressor[tap];
-            *w += node.state[tap];
+            velocity[tap] = velocity[tap] * self.beta + gain * sample.regressor[tap];
+            *w += velocity[tap];
         }
     }
 

@@ -36,7 +36,8 @@ impl Combine for Similarity {
 
     #[inline(always)]
     fn hear<R: Real>(&self, link: &Link<R>, state: &mut [R]) {
-        state[0] = state[0] * 0.9 + link.squared_distance(link.own) * 0.1;
+        let distance = &mut state[0];
+        *distance = *distance * 0.9 + link.squared_distance(link.own) * 0.1;
     }
 
     #[inline(always)]

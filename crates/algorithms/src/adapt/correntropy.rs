@@ -51,3 +51,21 @@ impl Adapt for Correntropy {
         Some(&self.step_size)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // From w = (1, −1), u = (1, 2) and e = 3: with s = 3 the kernel is exp(−½).
+        let gain = 0.3 * 0.606_530_659_712_633;
+        assert_close(
+            &one_step::adapt::<Correntropy>(json!({"mu": 0.1, "width": 3})).0,
+            &[1.0 + gain, -1.0 + 2.0 * gain],
+        );
+    }
+}

@@ -53,3 +53,17 @@ impl Adapt for Leaky {
         Some(&self.step_size)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // From w = (1, −1), u = (1, 2) and e = 3: 0.95 w + 0.3 u.
+        assert_close(&one_step::adapt::<Leaky>(json!({"mu": 0.1, "leak": 0.5})).0, &[1.25, -0.35]);
+    }
+}

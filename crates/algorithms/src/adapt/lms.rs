@@ -41,3 +41,17 @@ impl Adapt for Lms {
         Some(&self.step_size)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // From w = (1, −1), u = (1, 2) and e = 3: μe = 0.3.
+        assert_close(&one_step::adapt::<Lms>(json!({"mu": 0.1})).0, &[1.3, -0.4]);
+    }
+}

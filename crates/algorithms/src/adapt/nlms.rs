@@ -61,3 +61,17 @@ impl Adapt for Nlms {
         Some(&self.step_size)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // From w = (1, −1), u = (1, 2) and e = 3: μe / (ε + ‖u‖²) = 0.5 × 3 / (1 + 5) = 0.25.
+        assert_close(&one_step::adapt::<Nlms>(json!({"mu": 0.5, "epsilon": 1})).0, &[1.25, -0.5]);
+    }
+}

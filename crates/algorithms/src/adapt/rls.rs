@@ -93,3 +93,19 @@ impl Adapt for Rls {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // From w = (1, −1), u = (1, 2) and e = 3, with P = 1.5 I: g = (1.5, 3) and c = 1 / (0.5 + 7.5).
+        let (adapted, state) = one_step::adapt::<Rls>(json!({"forgetting": 0.5, "delta": 2.0 / 3.0}));
+        assert_close(&adapted, &[1.0 + 4.5 / 8.0, -1.0 + 9.0 / 8.0]);
+        assert_close(&state[..4], &[3.0 - 2.25 / 4.0, -4.5 / 4.0, -4.5 / 4.0, 3.0 - 9.0 / 4.0]);
+    }
+}

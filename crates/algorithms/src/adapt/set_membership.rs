@@ -50,3 +50,19 @@ impl Adapt for SetMembership {
         normalised_step(sample, estimate, beyond, self.epsilon);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // From w = (1, −1), u = (1, 2) and e = 3: μ = 1 − 0.5/3, so μe / ‖u‖² = 0.5, and the new error is 0.5.
+        let with_bound = |bound: f64| one_step::adapt::<SetMembership>(json!({"bound": bound, "epsilon": 0})).0;
+        assert_close(&with_bound(0.5), &[1.5, 0.0]);
+        assert_close(&with_bound(4.0), &[1.0, -1.0]);
+    }
+}

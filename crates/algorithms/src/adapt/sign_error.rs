@@ -41,3 +41,17 @@ impl Adapt for SignError {
         Some(&self.step_size)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // From w = (1, −1), u = (1, 2) and e = 3: w + 0.1 u.
+        assert_close(&one_step::adapt::<SignError>(json!({"mu": 0.1})).0, &[1.1, -0.8]);
+    }
+}

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Adapt, Bounds, Error, Node, Real, Rule, Sample, Setup};
+use crate::{Adapt, Bounds, Error, Node, Real, Rule, Sample, Setup, named_state};
 
 /// LMS with a step size that follows the error power.
 #[derive(Deserialize, JsonSchema)]
@@ -25,6 +25,13 @@ pub struct VariableStep {
     taps: usize,
 }
 
+named_state! {
+    struct State {
+        /// μ.
+        step_size,
+    }
+}
+
 impl Rule for VariableStep {
     type Parameters = Parameters;
 
@@ -39,7 +46,7 @@ impl Rule for VariableStep {
     }
 
     fn state(&self, _: usize) -> Vec<f64> {
-        vec![self.parameters.max]
+        State { step_size: self.parameters.max }.to_vec()
     }
 
     fn multiplications(&self, _: usize) -> usize {
@@ -51,12 +58,29 @@ impl Adapt for VariableStep {
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
         let Parameters { min, max, memory, gain } = self.parameters;
-        let step_size = node.state[0];
-        sample.step(estimate, step_size * sample.error);
-        node.state[0] = (step_size * memory + sample.error * sample.error * gain).flush().clamp(min, max);
+        let step_size = State::of(node.state).step_size;
+        sample.step(estimate, *step_size * sample.error);
+        *step_size = (*step_size * memory + sample.error * sample.error * gain).flush().clamp(min, max);
     }
 
     fn current_step_size<R: Real>(&self, node: &Node<R>) -> Option<R> {
-        Some(node.state[0])
+        Some(State::read(node.state).step_size)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // From w = (1, −1), u = (1, 2) and e = 3: LMS with μ = 0.1, and then μ = 0.5 × 0.1 + 0.002 × 9.
+        let (adapted, state) =
+            one_step::adapt::<VariableStep>(json!({"min": 0.01, "max": 0.1, "memory": 0.5, "gain": 0.002}));
+        assert_close(&adapted, &[1.3, -0.4]);
+        assert_close(&state, &[0.068]);
     }
 }

@@ -51,3 +51,17 @@ impl Adapt for ZeroAttracting {
         Some(&self.step_size)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // From w = (1, −1), u = (1, 2) and e = 3: w + 0.3 u − 0.01 (1, −1).
+        assert_close(&one_step::adapt::<ZeroAttracting>(json!({"mu": 0.1, "rho": 0.01})).0, &[1.29, -0.39]);
+    }
+}

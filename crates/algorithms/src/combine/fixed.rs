@@ -75,3 +75,26 @@ fn matrix(parameters: MatrixParameters, setup: &Setup) -> Result<Weights, Error>
     let entries: Vec<_> = parameters.entries.iter().map(|&(row, column, c)| (row - 1, column - 1, c)).collect();
     Weights::from_entries(setup.network, &entries).map_err(|error| Error::new("", error))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn the_middle_node_of_three() {
+        // The neighbourhoods have 2, 3 and 2 members, and the noise variances are 0.1, 0.2 and 0.4.
+        assert_close(&one_step::weights::<NoCooperation>(json!({})), &[0.0, 1.0, 0.0]);
+        assert_close(&one_step::weights::<Uniform>(json!({})), &[1.0 / 3.0; 3]);
+        assert_close(&one_step::weights::<Metropolis>(json!({})), &[1.0 / 3.0; 3]);
+        assert_close(&one_step::weights::<RelativeDegree>(json!({})), &[2.0 / 7.0, 3.0 / 7.0, 2.0 / 7.0]);
+        // 0.2 / max(0.6, 0.2) and 0.2 / max(0.6, 0.8).
+        assert_close(&one_step::weights::<Hastings>(json!({})), &[1.0 / 3.0, 5.0 / 12.0, 0.25]);
+        // In proportion to 10, 5 and 2.5.
+        assert_close(&one_step::weights::<RelativeVariance>(json!({})), &[4.0 / 7.0, 2.0 / 7.0, 1.0 / 7.0]);
+        let entries = json!({"entries": [[1, 1, 1], [1, 2, 0.25], [2, 2, 0.75], [3, 3, 1]]});
+        assert_close(&one_step::weights::<Matrix>(entries), &[0.25, 0.75, 0.0]);
+    }
+}

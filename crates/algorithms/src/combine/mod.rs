@@ -1,9 +1,9 @@
 //! Combination rules: the weights c_ik of eq. (3b), which node k gives the estimates of its neighbourhood.
 
-mod adaptive;
+mod adaptive_weights;
 mod fixed;
 
-pub use adaptive::Adaptive;
+pub use adaptive_weights::Adaptive;
 pub use fixed::{Hastings, Matrix, Metropolis, NoCooperation, RelativeDegree, RelativeVariance, Uniform};
 
 use difflab_topology::Weights;

@@ -1,12 +1,14 @@
 //! One batch from start to end: signals are drawn a block of instants at a time, and each algorithm works through it.
 
+use super::feed::Feed;
 use super::learner::Learner;
-use super::meter::{Meter, Outcome};
-use super::phase::Context;
-use super::source::Feed;
+use super::meter::Meter;
+use super::simulation::{Control, Simulation};
+use super::tally::Outcome;
+use super::trace::Trace;
 use super::twin::Twins;
-use super::{Control, Simulation, Trace};
 use crate::simd::{Bits, Pack};
+use crate::stages::context::Context;
 use crate::{Algorithm, LANES};
 
 #[inline(never)]
@@ -31,7 +33,7 @@ pub(super) fn run<L: Pack>(
     let mut feed = Feed::new(zero, simulation, context);
     let start = |algorithm| {
         let twins = Twins::new(zero, simulation, algorithm, context);
-        (Learner::new(zero, algorithm, context), Meter::new(zero, simulation, algorithm, context), twins)
+        (Learner::new(zero, algorithm, context), Meter::new(zero, simulation, context), twins)
     };
     let mut learners: Vec<_> = algorithms.iter().map(start).collect();
 
@@ -44,7 +46,7 @@ pub(super) fn run<L: Pack>(
                     break;
                 }
                 let now = feed.instant(offset);
-                learner.step(&now);
+                learner.step(&now, None);
                 let powers = meter.read(&now, learner);
                 twins.iter_mut().for_each(|twins| twins.follow(&now, learner, &powers));
                 if let Some(trace) = &mut trace {

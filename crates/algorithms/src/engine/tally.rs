@@ -2,7 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::meter::Outcome;
+use crate::LANES;
+
+/// One algorithm's tally of a batch, and the steady level of each run, for pairing with another algorithm's.
+pub(super) struct Outcome {
+    pub tally: AlgorithmTally,
+    pub levels: [f64; LANES],
+}
 
 /// Sums over a range of batches.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,7 +40,7 @@ pub struct AlgorithmTally {
     pub node_sampled: Vec<f64>,
     /// w_k(N), node by node.
     pub estimates: Vec<f64>,
-    /// What [`Record`](super::Record) asks for: by instant, then node, then quantity.
+    /// What [`Record`](crate::Record) asks for: by instant, then node, then quantity.
     pub recorded: Vec<f64>,
 }
 

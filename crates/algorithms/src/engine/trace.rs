@@ -1,11 +1,13 @@
 //! Everything about one run, so that other code can be checked against the engine.
 
+use serde::{Deserialize, Serialize};
+
 use super::learner::Learner;
-use super::source::Instant;
 use crate::simd::Pack;
+use crate::stages::context::Instant;
 
 /// One run. Every list goes by instant first, then by node, then by tap.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     lane: usize,
     /// w°(n).
@@ -21,7 +23,7 @@ pub struct Trace {
 }
 
 /// One algorithm in one run.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct AlgorithmTrace {
     /// ζ_k(n).
     pub sampled: Vec<bool>,
@@ -48,10 +50,11 @@ impl Trace {
             self.desired.extend(now.desired.iter().map(value));
             self.usable.extend(nodes.map(|k| now.usable.get(k) != Some(&false)));
         }
-        let (own, board) = (&mut self.algorithms[algorithm], &learner.board);
-        own.sampled.extend(board.sampled.iter().map(|&bits| bit(bits)));
-        own.errors.extend(board.errors.iter().map(value));
-        own.deviations.extend(board.readings.iter().map(|reading| value(&L::collect(reading.deviation))));
-        own.links_up.extend(learner.failing.iter().map(|&[slot, _]| bit(board.up[slot])));
+        let (own, activity) = (&mut self.algorithms[algorithm], &learner.activity);
+        own.sampled.extend(activity.sampled.iter().map(|&bits| bit(bits)));
+        own.errors.extend(activity.errors.iter().map(value));
+        own.deviations
+            .extend(learner.estimates().products.iter().map(|products| value(&L::collect(products.deviation))));
+        own.links_up.extend(learner.exchange.links_up().map(bit));
     }
 }

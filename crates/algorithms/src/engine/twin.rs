@@ -1,19 +1,19 @@
 //! Evidence that an algorithm has forgotten its start.
 //!
-//! A curve that falls slowly looks flat. So halfway to the steady window, or at the last planned change, *twins* of the
+//! A curve that falls slowly looks flat. So well before the steady window, but after the last planned change, *twins* of the
 //! algorithm start from somewhere else. They are fed the same signals, sampling decisions and link failures, and reach
 //! the algorithm's level in the window only if it no longer matters where one began. They rest while there is nothing
 //! to learn from them, so that they cost little.
 
+use super::best_fit::best_fit;
 use super::learner::Learner;
 use super::meter::Powers;
-use super::phase::Context;
-use super::source::Instant;
-use super::{Pairs, Simulation, TwinKind, TwinTally};
-use crate::best_fit::best_fit;
+use super::simulation::Simulation;
+use super::tally::{Pairs, TwinKind, TwinTally};
 use crate::random::Draws;
 use crate::simd::Pack;
-use crate::{Algorithm, Signals, Source};
+use crate::stages::context::{Context, Instant};
+use crate::{Algorithm, Level, Signals, Source};
 
 /// A twin has met the algorithm once their levels stay this close, instant by instant, over a whole stretch.
 const CLOSE: f64 = 0.02;
@@ -50,7 +50,7 @@ impl<L: Pack> Twin<'_, L> {
     /// By how much the adapt rule's state is larger or smaller than the algorithm's.
     fn state_gap(&self, leader: &Learner<L>) -> f64 {
         let size = |learner: &Learner<L>| -> f64 {
-            learner.adapt.state().iter().map(|value| value.abs().total(leader.board.live)).sum()
+            learner.adapt.state().iter().map(|value| value.abs().total(leader.activity.live)).sum()
         };
         if self.kind == TwinKind::FreshState { (size(&self.learner) - size(leader)).abs() } else { 0.0 }
     }
@@ -91,12 +91,15 @@ impl<'a, L: Pack> Twins<'a, L> {
         let window_start = *simulation.steady.start();
         let changes = simulation.signals.changes().iter().map(|change| change.at);
         let changes = changes.chain(algorithm.scheduled_changes.iter().copied()).filter(|&at| at <= window_start);
+        // An early start gives twins time to arrive. But they share, and so hide, what a rule's state does to the error
+        // after their start, as when a step size collapses.
+        let has_state = algorithm.adapt.state_width() > 0;
         (!twins.is_empty()).then(|| Self {
             simulation,
             twins,
             best_fits: best_fits(simulation, algorithm),
             displacements: Draws::normal(zero, context.seed, "displaced twin", context.batch),
-            birth: changes.fold(window_start.div_ceil(2), usize::max),
+            birth: changes.fold(window_start.div_ceil(if has_state { 2 } else { 5 }), usize::max),
             waiting_for: None,
             stretch_length: (window_start / 16).max(16),
             instants: 0,
@@ -116,7 +119,7 @@ impl<'a, L: Pack> Twins<'a, L> {
         }
         let are_running = now.time > self.birth && self.waiting_for.is_none();
         for twin in self.twins.iter_mut().filter(|twin| are_running && !twin.has_met) {
-            twin.learner.step_like(now, leader);
+            twin.learner.step(now, Some(leader));
         }
         self.own_window_level.vectorize(
             #[inline(always)]
@@ -132,15 +135,15 @@ impl<'a, L: Pack> Twins<'a, L> {
 
     #[inline(always)]
     fn measure(&mut self, now: &Instant<L>, powers: &Powers<L>, leader: &Learner<L>, are_running: bool) {
-        let (signals, live) = (&self.simulation.signals, leader.board.live);
-        let (own, in_window) = (powers.level(signals), self.simulation.steady.contains(&now.time));
+        let (signals, live) = (&self.simulation.signals, leader.activity.live);
+        let (own, in_window) = (powers.level(signals.level()), self.simulation.steady.contains(&now.time));
         self.instants += 1;
         self.own_level += own.total(live);
         if in_window {
             self.own_window_level += own;
         }
         for twin in self.twins.iter_mut().filter(|_| are_running) {
-            let level = if twin.has_met { own } else { Powers::of(now, &twin.learner.board).level(signals) };
+            let level = if twin.has_met { own } else { Powers::of(now, &twin.learner).level(signals.level()) };
             twin.level += level.total(live);
             twin.gap += (own - level).abs().total(live);
             if in_window {
@@ -152,7 +155,7 @@ impl<'a, L: Pack> Twins<'a, L> {
     /// Decides, at the end of a stretch, what the twins do in the next.
     fn review(&mut self, now: &Instant<L>, leader: &Learner<L>) {
         let (own_level, from_answer) = (std::mem::take(&mut self.own_level), self.twins[0].level);
-        let runs = f64::from(leader.board.live.count_ones());
+        let runs = f64::from(leader.activity.live.count_ones());
         self.last_level = own_level / (std::mem::take(&mut self.instants) as f64 * runs);
         if now.time == self.birth || self.waiting_for.is_some_and(|level| own_level <= level) {
             self.start(now, leader);
@@ -171,13 +174,13 @@ impl<'a, L: Pack> Twins<'a, L> {
         // The displacement doubles the level. Without a system that is the NMSE, which it reaches through the input.
         let input_power = || signals.input_variance().iter().sum::<f64>() / signals.nodes() as f64;
         let energy =
-            self.last_level / if signals.system.is_some() { 1.0 } else { input_power().max(f64::MIN_POSITIVE) };
+            self.last_level / if signals.level() == Level::Nmsd { 1.0 } else { input_power().max(f64::MIN_POSITIVE) };
         let size = (energy / signals.taps as f64).sqrt();
         let displacement: Vec<L> = (0..signals.taps).map(|_| self.displacements.next() * size).collect();
 
         for twin in &mut self.twins {
             twin.learner.start_at(now, |node, tap| match (twin.kind, self.best_fits.get(node)) {
-                (TwinKind::Displaced, _) => leader.board.estimates[node][tap] + displacement[tap],
+                (TwinKind::Displaced, _) => leader.estimates().rows[node][tap] + displacement[tap],
                 (_, Some(best_fit)) => now.system[tap].constant(best_fit[tap]),
                 (_, None) => now.system[tap],
             });
@@ -191,7 +194,7 @@ impl<'a, L: Pack> Twins<'a, L> {
 
     pub fn finish(self) -> Vec<TwinTally> {
         let tally = |twin: &Twin<L>| {
-            let runs = 0..twin.learner.board.live.count_ones() as usize;
+            let runs = 0..twin.learner.activity.live.count_ones() as usize;
             let levels = Pairs::of(runs.map(|run| [self.own_window_level.run(run), twin.window_level.run(run)]));
             let remembers_state = self.remember_state && twin.kind == TwinKind::FreshState;
             TwinTally { kind: twin.kind, levels, remembers_state }

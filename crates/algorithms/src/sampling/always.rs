@@ -27,3 +27,16 @@ impl Sampling for Always {
         Rate::Constant
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self};
+
+    #[test]
+    fn one_step() {
+        assert!(one_step::sample(&one_step::rule::<Always>(json!({})), &[], 0.0, &[]).0);
+    }
+}

@@ -1,12 +1,12 @@
 //! DTRAS: eq. (10) with the penalty γσ²_N of eq. (9), and eq. (11) with the margin (γ − 1)σ²_N, where σ²_N is the
-//! weighted mean of the neighbourhood's noise variances. The two equations are in `mixing.rs`.
+//! weighted mean of the neighbourhood's noise variances. The two equations are in `alpha.rs`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::mixing::{self, ALPHA_MAX, Mixing};
+use super::alpha::{self, ALPHA_MAX, AlphaUpdate};
 use super::noise_estimate::{self, NoiseEstimate};
-use crate::{Bounds, Error, Node, Rate, Real, Rule, Sampling, Setup, Source};
+use crate::{Bounds, Error, Node, Rate, Real, Rule, Sampling, Setup, Source, named_state};
 
 /// Dynamic-tuning-and-resetting adaptive sampling.
 #[derive(Deserialize, JsonSchema)]
@@ -38,16 +38,32 @@ pub struct Dtras {
     pub gamma: f64,
     /// Δn.
     pub delta_n: f64,
-    mixing: Mixing,
+    update: AlphaUpdate,
     /// The true variances, or zeros from which the estimate starts.
     noise: Vec<f64>,
     estimate: Option<NoiseEstimate>,
 }
 
-/// The last squared error ε², σ², and α. The noise estimate keeps the rest of the state.
-const HELD: usize = 0;
-const NOISE: usize = 1;
-const ALPHA: usize = 2;
+named_state! {
+    /// The noise estimate's own state follows these.
+    struct State {
+        /// ε², the last squared error.
+        held_error,
+        /// σ², true or estimated.
+        noise,
+        alpha,
+    }
+}
+
+named_state! {
+    /// The first two of those, as weighted means over the neighbourhood.
+    struct Heard {
+        /// Σ c_ik ε_i².
+        error_power,
+        /// σ²_N.
+        noise,
+    }
+}
 
 impl Dtras {
     /// Whether nodes know the true noise variances.
@@ -61,7 +77,7 @@ impl Rule for Dtras {
 
     fn new(Parameters { gamma, delta_n, noise, reset }: Parameters, setup: &Setup) -> Result<Self, Error> {
         let gamma = Bounds::new("above 1", |gamma| gamma > 1.0).check("gamma", gamma)?;
-        let mixing = Mixing::new(delta_n)?;
+        let update = AlphaUpdate::new(delta_n)?;
         let (noise, estimate) = match (noise, &setup.signals.source) {
             (Some(Noise::Known), _) | (None, Source::Generated(_)) => {
                 if reset == Some(true) {
@@ -75,50 +91,53 @@ impl Rule for Dtras {
             }
             _ => (vec![0.0; setup.signals.nodes()], Some(NoiseEstimate::new(setup, reset.unwrap_or(true)))),
         };
-        Ok(Self { gamma, delta_n, mixing, noise, estimate })
+        Ok(Self { gamma, delta_n, update, noise, estimate })
     }
 
     fn state(&self, node: usize) -> Vec<f64> {
-        let mut state = vec![0.0, self.noise[node], ALPHA_MAX];
-        state.extend(self.estimate.iter().flat_map(|_| noise_estimate::STATE));
+        let mut state = State { held_error: 0.0, noise: self.noise[node], alpha: ALPHA_MAX }.to_vec();
+        state.extend(self.estimate.iter().flat_map(|_| noise_estimate::first_state()));
         state
     }
 
     fn multiplications(&self, neighbourhood: usize) -> usize {
-        let estimate = self.estimate.as_ref().map_or(0, |estimate| estimate.multiplications(neighbourhood)[0]);
-        neighbourhood + mixing::MULTIPLICATIONS + estimate
+        let estimate = self.estimate.as_ref().map_or(0, |estimate| estimate.multiplications(neighbourhood));
+        neighbourhood + alpha::MULTIPLICATIONS + estimate
     }
 }
 
 impl Sampling for Dtras {
-    const SHARED: usize = 2;
+    const SHARED: usize = Heard::LENGTH;
 
     #[inline(always)]
     fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
-        node.state[ALPHA].ge(0.0)
+        State::read(node.state).alpha.ge(0.0)
     }
 
     #[inline(always)]
     fn measure<R: Real>(&self, node: &mut Node<R>, error: R) {
-        node.state[HELD] = error * error;
-        node.spend(node.constant(1.0));
+        let (own, rest) = node.state.split_at_mut(State::LENGTH);
+        let state = State::of(own);
+        *state.held_error = error * error;
+        let mut multiplications = 1;
         if let Some(estimate) = &self.estimate {
-            let (own, rest) = node.state.split_at_mut(ALPHA + 1);
-            own[NOISE] = estimate.track(rest, own[NOISE], own[HELD]);
-            node.spend(node.constant(estimate.multiplications(0)[1] as f64));
+            *state.noise = estimate.track(rest, *state.noise, *state.held_error);
+            multiplications += estimate.multiplications_per_sample();
         }
+        node.spend(node.constant(multiplications as f64));
     }
 
     #[inline(always)]
     fn update<R: Real>(&self, node: &mut Node<R>, sampled: R::Mask, heard: &[R]) {
-        let (error_power, noise) = (heard[HELD], heard[NOISE]);
+        let Heard { error_power, noise } = Heard::read(heard);
+        let (own, rest) = node.state.split_at_mut(State::LENGTH);
+        let alpha = State::of(own).alpha;
+        let (penalty, margin) = (noise * self.gamma, noise * (self.gamma - 1.0));
         let drive = if self.knows_noise() { error_power } else { noise_estimate::floored(error_power, noise) };
-        let mut alpha =
-            self.mixing.advance(node.state[ALPHA], sampled, drive, noise * self.gamma, noise * (self.gamma - 1.0));
+        *alpha = self.update.next(*alpha, sampled, drive, penalty, margin);
         if let Some(estimate) = &self.estimate {
-            alpha = estimate.revise(&mut node.state[ALPHA + 1..], alpha, error_power, noise);
+            *alpha = estimate.revise(rest, *alpha, error_power, noise);
         }
-        node.state[ALPHA] = alpha;
     }
 
     fn rate(&self) -> Rate {
@@ -126,5 +145,23 @@ impl Sampling for Dtras {
         let noise =
             if self.knows_noise() { self.noise.iter().sum::<f64>() / self.noise.len() as f64 } else { f64::INFINITY };
         Rate::FallsBelow(self.gamma * noise)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // With Δn = 1, eq. (11) gives μ_ζ φ′(α⁺) = α⁺ / margin.
+        // The penalty is 3 × 0.2 and the margin 2 × 0.2, so from α⁺ the step is 4 (0.1 − 0.6) / 0.4 = −5.
+        let rule: Dtras = one_step::rule(json!({"gamma": 3, "delta_n": 1}));
+        let (sampled, state) = one_step::sample(&rule, &rule.state(0), 3.0, &[0.1, 0.2]);
+        assert_close(&state, &[9.0, 0.1, -1.0]);
+        assert!(sampled && !one_step::sample(&rule, &state, 3.0, &[0.1, 0.2]).0);
     }
 }

@@ -1,14 +1,14 @@
 //! Sampling rules: at which instants a node measures and adapts, ζ_k(n) in eq. (3a).
 
-mod adaptive;
+mod adaptive_sampling;
+mod alpha;
 mod always;
 mod dtras;
-mod mixing;
 mod noise_estimate;
 mod random;
 mod round_robin;
 
-pub use adaptive::As;
+pub use adaptive_sampling::As;
 pub use always::Always;
 pub use dtras::Dtras;
 pub use random::Random;

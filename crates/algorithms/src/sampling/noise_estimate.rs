@@ -10,20 +10,27 @@
 //! The estimate follows the error, so it cannot tell that learning goes on once the error is near the noise. A node
 //! therefore times how fast b falls, and after a restart keeps sampling for 5 times its quickest threefold fall.
 
-use super::mixing::ALPHA_MAX;
-use crate::{Real, Setup};
+use super::alpha::ALPHA_MAX;
+use crate::{Real, Setup, named_state};
 
-pub(super) const STATE: [f64; 5] = [0.0, 1.0, 0.0, 0.0, 0.0];
-/// r.
-const LEVEL: usize = 0;
-/// 1 from a restart until the node first stops sampling.
-const FRESH: usize = 1;
-/// The instants since the last restart.
-const AGE: usize = 2;
-/// The fewest instants in which b has fallen threefold, or 0 if it never has.
-const QUICKEST: usize = 3;
-/// s.
-const SURPRISE: usize = 4;
+named_state! {
+    struct State {
+        /// r.
+        level,
+        /// 1 from a restart until the node first stops sampling.
+        fresh,
+        /// The instants since the last restart.
+        age,
+        /// The fewest instants in which b has fallen threefold, or 0 if it never has.
+        quickest,
+        /// s.
+        surprise,
+    }
+}
+
+pub(super) fn first_state() -> Vec<f64> {
+    State { level: 0.0, fresh: 1.0, age: 0.0, quickest: 0.0, surprise: 0.0 }.to_vec()
+}
 
 pub(super) struct NoiseEstimate {
     rate: f64,
@@ -41,17 +48,22 @@ impl NoiseEstimate {
         Self { rate: 1.0 / (2 * setup.signals.taps).max(20) as f64, reset }
     }
 
-    /// For each instant, and on top of that for each sample.
-    pub fn multiplications(&self, neighbourhood: usize) -> [usize; 2] {
-        if self.reset { [neighbourhood + 8, 3] } else { [neighbourhood + 4, 2] }
+    /// For each instant.
+    pub fn multiplications(&self, neighbourhood: usize) -> usize {
+        neighbourhood + if self.reset { 8 } else { 4 }
+    }
+
+    #[inline(always)]
+    pub fn multiplications_per_sample(&self) -> usize {
+        if self.reset { 3 } else { 2 }
     }
 
     /// The estimate after a sample with this squared error.
     #[inline(always)]
     pub fn track<R: Real>(&self, state: &mut [R], noise: R, square: R) -> R {
-        let unstarted = noise.eq(0.0);
-        state[SURPRISE] =
-            R::select(unstarted, state[SURPRISE], (state[SURPRISE] + (square / noise).min(16.0) - 3.0).max(0.0));
+        let (state, unstarted) = (State::of(state), noise.eq(0.0));
+        *state.surprise =
+            R::select(unstarted, *state.surprise, (*state.surprise + (square / noise).min(16.0) - 3.0).max(0.0));
         R::select(unstarted, square * 1e-3, noise + (square.min(noise * 6.0) - noise) * self.rate).flush()
     }
 
@@ -61,17 +73,39 @@ impl NoiseEstimate {
         if !self.reset {
             return R::select(noise.eq(0.0), ALPHA_MAX, alpha);
         }
-        let (level, fresh, age, quickest) = (state[LEVEL], state[FRESH].gt(0.0), state[AGE] + 1.0, state[QUICKEST]);
+        let state = State::of(state);
+        let (level, fresh, age, quickest) = (*state.level, state.fresh.gt(0.0), *state.age + 1.0, *state.quickest);
         let (rose, fell) = (noise.gt(level * 3.0), level.gt(noise * 3.0));
-        let restart = noise.eq(0.0) | error_power.gt(noise * 40.0) | state[SURPRISE].gt(20.0) | rose | fell;
+        let restart = noise.eq(0.0) | error_power.gt(noise * 40.0) | state.surprise.gt(20.0) | rose | fell;
         let alpha = R::select(restart, ALPHA_MAX, R::select(age.lt(quickest * 5.0), alpha.max(0.0), alpha));
         let settled = fresh & alpha.lt(0.0);
 
-        state[LEVEL] = R::select(restart | settled, noise, level);
-        state[FRESH] = R::select(restart | (fresh & !settled), 1.0, 0.0);
-        state[AGE] = R::select(restart, 0.0, age);
-        state[QUICKEST] = R::select(fresh & fell & (quickest.eq(0.0) | age.lt(quickest)), age, quickest);
-        state[SURPRISE] = R::select(restart, 0.0, state[SURPRISE]);
+        *state.level = R::select(restart | settled, noise, level);
+        *state.fresh = R::select(restart | (fresh & !settled), 1.0, 0.0);
+        *state.age = R::select(restart, 0.0, age);
+        *state.quickest = R::select(fresh & fell & (quickest.eq(0.0) | age.lt(quickest)), age, quickest);
+        *state.surprise = R::select(restart, 0.0, *state.surprise);
         alpha
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::one_step::{self, assert_close};
+    use crate::sampling::Dtras;
+
+    #[test]
+    fn one_step() {
+        // From σ̂² = 1 and e² = 9: σ̂² += (6 − 1) / 20, and s = 9 − 3. A heard error of 50 is over 40 times the heard
+        // noise, so α restarts from α⁺, with r = 1 and s cleared.
+        let rule: Dtras = one_step::rule(json!({"gamma": 3, "delta_n": 1000, "noise": "estimated"}));
+        let before = [0.0, 1.0, 0.5, 2.0, 0.0, 7.0, 0.0, 0.0];
+        assert_close(&one_step::sample(&rule, &before, 3.0, &[3.0, 1.0]).1, &[9.0, 1.25, 0.5, 2.0, 0.0, 8.0, 0.0, 6.0]);
+        assert_close(
+            &one_step::sample(&rule, &before, 3.0, &[50.0, 1.0]).1,
+            &[9.0, 1.25, 4.0, 1.0, 1.0, 0.0, 0.0, 0.0],
+        );
     }
 }

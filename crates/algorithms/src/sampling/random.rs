@@ -41,3 +41,19 @@ impl Sampling for Random {
         if self.probability.stages().len() == 1 { Rate::Constant } else { Rate::Varies }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self};
+
+    #[test]
+    fn one_step() {
+        // The coin is the first word of the stream, as a number between 0 and 1.
+        let coin = f64::from(rand::RngExt::random::<u32>(&mut crate::stream(1, "one step", 0))) / 4294967296.0;
+        let sampled = |p: f64| one_step::sample(&one_step::rule::<Random>(json!({"p": p})), &[], 0.0, &[]).0;
+        assert!(sampled(coin + 1e-6) && !sampled(coin - 1e-6));
+    }
+}

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Bounds, Error, Node, Rate, Real, Rule, Sampling, Setup};
+use crate::{Bounds, Error, Node, Rate, Real, Rule, Sampling, Setup, named_state};
 
 /// Sampling in turn.
 #[derive(Deserialize, JsonSchema)]
@@ -18,6 +18,13 @@ pub struct RoundRobin {
     period: usize,
 }
 
+named_state! {
+    struct State {
+        /// The instants until the node's turn.
+        wait,
+    }
+}
+
 impl Rule for RoundRobin {
     type Parameters = Parameters;
 
@@ -27,9 +34,8 @@ impl Rule for RoundRobin {
         Ok(Self { period })
     }
 
-    /// The instants until the node's turn.
     fn state(&self, node: usize) -> Vec<f64> {
-        vec![(node % self.period) as f64]
+        State { wait: (node % self.period) as f64 }.to_vec()
     }
 
     fn multiplications(&self, _: usize) -> usize {
@@ -40,12 +46,29 @@ impl Rule for RoundRobin {
 impl Sampling for RoundRobin {
     #[inline(always)]
     fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
-        let due = node.state[0].eq(0.0);
-        node.state[0] = R::select(due, self.period as f64, node.state[0]) - 1.0;
+        let wait = State::of(node.state).wait;
+        let due = wait.eq(0.0);
+        *wait = R::select(due, self.period as f64, *wait) - 1.0;
         due
     }
 
     fn rate(&self) -> Rate {
         Rate::Constant
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self};
+
+    #[test]
+    fn one_step() {
+        // At n = 1 it is the turn of node 1, which then sits out two instants. Node 2 is next.
+        let rule: RoundRobin = one_step::rule(json!({"period": 3}));
+        assert_eq!(one_step::sample(&rule, &rule.state(0), 0.0, &[]), (true, vec![2.0]));
+        assert_eq!(one_step::sample(&rule, &rule.state(1), 0.0, &[]), (false, vec![0.0]));
     }
 }

@@ -4,9 +4,8 @@ use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
-use super::{Bits, LANES, Pack, Packed, WORDS};
-use crate::random::{self, Keys};
-use crate::real::{Operand, Real, inverse_factorials, polynomial};
+use super::{Bits, LANES, Pack};
+use crate::real::{Operand, Packed, Real, inverse_factorials, polynomial};
 
 /// 2⁵². Added to a small whole number, it leaves that number in the low bits.
 const SHIFT: f64 = (1_u64 << 52) as f64;
@@ -157,23 +156,6 @@ impl<S: Simd> Packed for Lanes<S> {
     #[inline(always)]
     fn add_scaled(out: &mut [Self], gain: Self, direction: &[Self]) {
         unrolled!(out, direction, split_at_mut, |j| out[j] += gain * direction[j]);
-    }
-
-    fn draw(keys: &mut Keys, normal: bool, out: &mut [Self; WORDS]) {
-        out[0].vectorize(
-            #[inline(always)]
-            || {
-                for out in out.as_chunks_mut::<32>().0 {
-                    let words = keys.side_by_side(out[0].simd());
-                    for (j, words) in words.into_iter().enumerate() {
-                        [out[j], out[16 + j]] = random::uniforms(words.bitcast());
-                    }
-                }
-                if normal {
-                    random::box_muller(out.as_chunks_mut().0);
-                }
-            },
-        );
     }
 }
 

@@ -13,12 +13,9 @@ pub(crate) use lanes::Lanes;
 pub(crate) use single::Single;
 
 use crate::Real;
-use crate::random::Keys;
 
 /// The numbers in a vector, on every CPU.
 pub const LANES: usize = 8;
-/// The words that a random generator gives at once.
-pub(crate) const WORDS: usize = 64;
 
 /// One bit for each run of a batch: how the engine stores a mask.
 pub(crate) type Bits = u8;
@@ -76,17 +73,6 @@ macro_rules! with_pack {
     };
 }
 pub(crate) use with_pack;
-
-/// The operations on many numbers at once that differ between the two layouts. Other crates cannot name this trait,
-/// and so cannot implement [`Real`].
-pub trait Packed: Copy + Send + Sync + 'static {
-    /// aᵀb, for vectors that are not empty and of which `b` may be the longer.
-    fn dot(a: &[Self], b: &[Self]) -> Self;
-    /// `out` += `gain` × `direction`.
-    fn add_scaled(out: &mut [Self], gain: Self, direction: &[Self]);
-    /// The next uniform numbers between 0 and 1 of each run's stream, or standard normal ones.
-    fn draw(keys: &mut Keys, normal: bool, out: &mut [Self; WORDS]);
-}
 
 /// What the engine needs of a [`Real`], and rules do not.
 pub(crate) trait Pack: Real {

@@ -1,10 +1,9 @@
 //! One run, whose taps fill the lanes of a vector.
 
-use fearless_simd::{f64x8, prelude::*, u32x16};
+use fearless_simd::{f64x8, prelude::*};
 
-use super::{Bits, LANES, Lanes, Pack, Packed, WORDS};
-use crate::random::{self, Keys};
-use crate::{Operand, Real};
+use super::{Bits, LANES, Lanes, Pack};
+use crate::real::{Operand, Packed, Real};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Single<S: Simd> {
@@ -136,27 +135,6 @@ impl<S: Simd> Packed for Single<S> {
         for (out, &direction) in rest.iter_mut().zip(other_rest).take(LANES - 1) {
             *out += gain * direction;
         }
-    }
-
-    fn draw(keys: &mut Keys, normal: bool, out: &mut [Self; WORDS]) {
-        let words = keys.alone();
-        out[0].vectorize(
-            #[inline(always)]
-            || {
-                let mut pairs = [[out[0].spread(); 2]; WORDS / 2 / LANES];
-                for (pair, words) in pairs.iter_mut().zip(words.chunks_exact(2 * LANES)) {
-                    *pair = random::uniforms(u32x16::from_slice(out[0].simd, words).bitcast());
-                }
-                if normal {
-                    random::box_muller(&mut pairs);
-                }
-                for ([even, odd], out) in pairs.into_iter().zip(out.chunks_exact_mut(2 * LANES)) {
-                    let (first, second) = even.value.interleave(odd.value);
-                    Self::store(Lanes::of(first), out);
-                    Self::store(Lanes::of(second), &mut out[LANES..]);
-                }
-            },
-        );
     }
 }
 

@@ -86,7 +86,7 @@ pub fn translate(
             let complete = generate::complete(nodes).map_err(|e| assumes(&format!("a complete graph here: {e}")))?;
             (Order::AdaptThenCombine, Weights::uniform(&complete.graph))
         }
-        Strategy::Consensus => return Err(assumes("the `atc`, `cta` or `centralized` strategy")),
+        _ => return Err(assumes("the `atc`, `cta` or `centralized` strategy")),
     };
     let setting = Setting {
         weights,

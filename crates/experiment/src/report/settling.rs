@@ -15,20 +15,20 @@ use super::statistics::{DECIBELS_PER_NEPER, decibels, mean, student};
 /// The fewest runs whose scatter is a usable measure of noise.
 const ENOUGH_RUNS: usize = 8;
 /// The most that noise may excuse of the gap to a twin, in dB.
-const TWIN_NOISE: f64 = 0.5;
+const TWIN_NOISE: f64 = 0.8;
 /// A change between the window's halves that is too small to matter, in dB.
 const SMALL_TREND: f64 = 0.1;
 /// How often noise may pass for a trend.
 const FALSE_TREND: f64 = 0.001;
 /// The largest standard error of a steady level, in dB. Bursts make it an understatement.
-const MAX_ERROR: f64 = 0.6;
+const MAX_ERROR: f64 = 0.7;
 const MAX_ERROR_WITH_BURSTS: f64 = 0.45;
 /// The same, where the curve before the window confirms the level.
 const MAX_CONFIRMED_ERROR: f64 = 1.2;
 /// A level that is this share of the first is decided by rounding.
 pub const ROUNDING_FLOOR: f64 = 1e-25;
 /// How far a steady level may plausibly be from that of the longer stretch before it, in dB.
-const MAX_DOUBT: f64 = 1.0;
+const MAX_DOUBT: f64 = 0.9;
 
 /// A simulated curve that reaches the last instant, with what else was measured in its runs.
 pub(super) struct Evidence<'a> {

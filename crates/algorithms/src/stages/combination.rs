@@ -6,13 +6,14 @@
 
 use fearless_simd::{Simd, SimdBase};
 
-use super::Links;
-use super::rows::Rows;
-use super::source::Regressors;
+use super::buffers::InnerProducts;
+use super::context::Regressors;
+use super::links::Links;
 use crate::Operand;
-use crate::simd::{LANES, Lanes, Pack};
+use crate::rows::Rows;
+use crate::simd::{LANES, Pack};
 
-pub(super) struct Mix<'a, L: Pack> {
+pub(super) struct Combination<'a, L: Pack> {
     pub links: &'a Links,
     /// What each node uses for itself, and what it hears from the others.
     pub own: &'a Rows<L>,
@@ -21,19 +22,10 @@ pub(super) struct Mix<'a, L: Pack> {
     pub system: &'a [L],
     pub combined: &'a mut Rows<L>,
     pub regressors: Regressors<'a, L>,
-    pub readings: &'a mut [Reading<L>],
+    pub products: &'a mut [InnerProducts<L>],
 }
 
-/// What is read off a node's estimate, each still to be collected from its vector.
-#[derive(Clone, Copy)]
-pub(super) struct Reading<L: Pack> {
-    /// ‖w° − w_k‖².
-    pub deviation: Lanes<L::Simd>,
-    /// uᵀw_k.
-    pub response: Lanes<L::Simd>,
-}
-
-impl<L: Pack> Mix<'_, L> {
+impl<L: Pack> Combination<'_, L> {
     /// The most vectors whose sums fit in registers.
     const TILE: usize = match LANES / <<L::Simd as Simd>::f64s as SimdBase<L::Simd>>::LEN {
         1 => 16,
@@ -68,7 +60,7 @@ impl<L: Pack> Mix<'_, L> {
                     (VECTORS * L::SPAN, self.own.stride as u32 as usize, self.system[0].constant(0.0));
                 let (own, sent) = (&self.own.all()[start..], &self.sent.all()[start..]);
                 let (system, combined) = (&self.system[start..][..length], &mut self.combined.all_mut()[start..]);
-                let (members, readings) = (&self.links.members[..], &mut *self.readings);
+                let (members, products) = (&self.links.members[..], &mut *self.products);
                 let (lines, line_stride) = (&self.regressors.lines[start..], self.regressors.stride as u32 as usize);
                 let weights = &weights[..members.len()];
                 for &[k, first, end] in &self.links.tour {
@@ -86,16 +78,16 @@ impl<L: Pack> Mix<'_, L> {
                         }
                     }
                     let combined = &mut combined[k * stride..k * stride + length];
-                    let (regressor, reading) = (&lines[k * line_stride..k * line_stride + length], &mut readings[k]);
+                    let (regressor, taken) = (&lines[k * line_stride..k * line_stride + length], &mut products[k]);
                     let [mut deviation, mut response] =
-                        if start == 0 { [zero.spread(); 2] } else { [reading.deviation, reading.response] };
+                        if start == 0 { [zero.spread(); 2] } else { [taken.deviation, taken.response] };
                     for j in 0..VECTORS {
                         L::store(sums[j], &mut combined[j * L::SPAN..]);
                         let gap = sums[j] - L::load(&system[j * L::SPAN..]);
                         deviation += gap * gap;
                         response += sums[j] * L::load(&regressor[j * L::SPAN..]);
                     }
-                    *reading = Reading { deviation, response };
+                    *taken = InnerProducts { deviation, response };
                 }
             },
         );

@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use difflab_topology::{Graph, Weights};
 
-use crate::registry::Weighting;
-
 pub(crate) struct Links {
     starts: Vec<usize>,
     pub members: Vec<u32>,
@@ -16,27 +14,33 @@ pub(crate) struct Links {
     /// Each node with the ends of its slots, in an order that keeps neighbours close in time, and so in the cache.
     pub tour: Vec<[u32; 3]>,
     /// Whether nodes exchange estimates at all.
-    pub mixes: bool,
+    pub combines: bool,
+    /// The chance that a link is down at an instant.
+    pub failure: f64,
+    /// Whether nodes that are not sampled stay silent.
+    pub censor: bool,
+    /// Whether nodes talk to a centre, and not to each other.
+    pub has_centre: bool,
 }
 
 impl Links {
-    pub fn new(graph: &Graph, weighting: &Weighting, share: Option<&Weights>) -> Self {
-        let fixed = match weighting {
-            Weighting::Fixed(weights) => Some(weights),
-            Weighting::Changing(_) => None,
-        };
-        let mixes = fixed.is_none_or(|weights| !weights.is_identity());
+    /// Links that never fail. Without `fixed` weights, they follow the data.
+    pub fn new(graph: &Graph, fixed: Option<&Weights>, share: Option<&Weights>) -> Self {
+        let combines = fixed.is_none_or(|weights| !weights.is_identity());
         let mut links = Self {
             starts: vec![0],
             members: Vec::new(),
             weights: Vec::new(),
             share: Vec::new(),
             tour: Vec::new(),
-            mixes,
+            combines,
+            failure: 0.0,
+            censor: false,
+            has_centre: false,
         };
         for node in 0..graph.nodes() {
             let neighbours = graph.neighbourhood(node).iter().map(|&member| member as usize);
-            for member in [node].into_iter().chain(neighbours.filter(|&i| i != node && (mixes || share.is_some()))) {
+            for member in [node].into_iter().chain(neighbours.filter(|&i| i != node && (combines || share.is_some()))) {
                 let slot = graph.slot(member, node).expect("it is a member");
                 links.members.push(member as u32);
                 links.weights.extend(fixed.map(|weights| weights.values()[slot]));
@@ -47,19 +51,6 @@ impl Links {
         let stop = |node: usize| [node, links.starts[node], links.starts[node + 1]].map(|index| index as u32);
         links.tour = graph.components().into_iter().flatten().map(stop).collect();
         links
-    }
-
-    /// Nodes that keep their own estimates.
-    pub fn none(nodes: usize) -> Self {
-        let (members, tour) = ((0..nodes as u32).collect(), (0..nodes as u32).map(|k| [k, k, k + 1]).collect());
-        Self {
-            starts: (0..=nodes).collect(),
-            members,
-            weights: vec![1.0; nodes],
-            share: Vec::new(),
-            tour,
-            mixes: false,
-        }
     }
 
     pub fn nodes(&self) -> usize {
@@ -73,7 +64,7 @@ impl Links {
 
     /// The size of the neighbourhood over which a node combines.
     pub fn combined(&self, node: usize) -> usize {
-        if self.mixes { self.slots(node).len() } else { 1 }
+        if self.combines { self.slots(node).len() } else { 1 }
     }
 
     /// The two slots of each link, in the order of [`Graph::edges`].

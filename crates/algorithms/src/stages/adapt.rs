@@ -2,23 +2,36 @@
 
 use std::{any::Any, sync::Arc};
 
-use super::phase::{Board, Context, Memory, erase};
-use super::source::Instant;
+use super::buffers::{Activity, InnerProducts};
+use super::context::{Context, Instant};
+use super::erased::erase;
+use super::exchange::{Exchange, SharedSample};
+use super::links::Links;
+use super::memory::Memory;
+use crate::rows::Rows;
+use crate::rule::cost;
 use crate::simd::{Bits, Pack, keep_only, with_pack};
-use crate::{Adapt, Algorithm, NodeValues, Sample, dot};
+use crate::{Adapt, NodeValues, Sample, dot};
+
+/// Eq. (4), at every node, sampled or not: e = d − uᵀx, from the inner products of x.
+#[inline(always)]
+pub(crate) fn take_errors<L: Pack>(now: &Instant<L>, products: &[InnerProducts<L>], errors: &mut [L]) {
+    for ((error, &desired), products) in errors.iter_mut().zip(now.desired).zip(products) {
+        *error = desired - L::collect(products.response);
+    }
+}
 
 /// An [`Adapt`] rule with its type erased.
 pub(crate) trait AnyAdapt: Any + Send + Sync {
-    /// A `Box<dyn AdaptPhase<L>>`.
-    fn phase(self: Arc<Self>, algorithm: &Algorithm, context: Context) -> Box<dyn Any>;
+    /// A `Box<dyn AdaptStage<L>>`.
+    fn stage(self: Arc<Self>, links: &Links, context: Context) -> Box<dyn Any>;
     fn step_size(&self) -> Option<&NodeValues>;
     fn state_width(&self) -> usize;
-    fn states_its_cost(&self) -> bool;
 }
 
-pub(super) trait AdaptPhase<L: Pack> {
-    /// Fills in the errors, and turns w into ψ where a node is sampled.
-    fn run(&mut self, algorithm: &Algorithm, now: &Instant<L>, board: &mut Board<L>);
+pub(crate) trait AdaptStage<L: Pack> {
+    /// Adapts the `estimates` in place where a node is sampled. The errors must be theirs.
+    fn run(&mut self, now: &Instant<L>, exchange: &Exchange<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>);
     fn step_size(&mut self, node: usize, time: usize) -> Option<L>;
     /// The rule's state at all nodes.
     fn state(&self) -> &[L];
@@ -26,8 +39,8 @@ pub(super) trait AdaptPhase<L: Pack> {
 }
 
 impl<A: Adapt> AnyAdapt for A {
-    fn phase(self: Arc<Self>, algorithm: &Algorithm, context: Context) -> Box<dyn Any> {
-        with_pack!(context.instructions, context.width, zero => erase(Phase::boxed(zero, self, algorithm, context)))
+    fn stage(self: Arc<Self>, links: &Links, context: Context) -> Box<dyn Any> {
+        with_pack!(context.instructions, context.width, zero => erase(Adapting::boxed(zero, self, links, context)))
     }
 
     fn step_size(&self) -> Option<&NodeValues> {
@@ -37,13 +50,9 @@ impl<A: Adapt> AnyAdapt for A {
     fn state_width(&self) -> usize {
         self.state(0).len()
     }
-
-    fn states_its_cost(&self) -> bool {
-        !crate::rule::cost(self, 1).is_nan()
-    }
 }
 
-struct Phase<A, L: Pack> {
+struct Adapting<A, L: Pack> {
     rule: Arc<A>,
     memory: Memory<L>,
     /// The multiplications for one sample at each node, its error included.
@@ -54,12 +63,11 @@ struct Phase<A, L: Pack> {
     states: [Vec<L>; 2],
 }
 
-impl<A: Adapt, L: Pack> Phase<A, L> {
+impl<A: Adapt, L: Pack> Adapting<A, L> {
     #[inline(never)]
-    fn boxed(zero: L, rule: Arc<A>, algorithm: &Algorithm, context: Context) -> Box<dyn AdaptPhase<L>> {
+    fn boxed(zero: L, rule: Arc<A>, links: &Links, context: Context) -> Box<dyn AdaptStage<L>> {
         let memory = Memory::new(zero, &*rule, "adapt", context);
-        let costs =
-            (0..context.nodes).map(|k| context.taps as f64 + crate::rule::cost(&*rule, algorithm.links.combined(k)));
+        let costs = (0..context.nodes).map(|k| context.taps as f64 + cost(&*rule, links.combined(k)));
         let [scratch, states] = [context.taps, memory.width].map(|count| [(); 2].map(|()| vec![memory.zero; count]));
         Box::new(Self { costs: costs.collect(), rule, memory, saved: scratch[0].clone(), scratch, states })
     }
@@ -89,40 +97,35 @@ impl<A: Adapt, L: Pack> Phase<A, L> {
     }
 
     #[inline(always)]
-    fn on_own_samples(&mut self, now: &Instant<L>, board: &mut Board<L>) {
-        let Board { estimates, readings, errors, sampled, live, .. } = board;
-        let (one, mut spent) = (self.memory.zero.constant(1.0), board.spent);
-        for (k, (((reading, kept), &desired), &bits)) in
-            readings.iter().zip(errors).zip(now.desired).zip(&*sampled).enumerate()
-        {
-            let error = desired - L::collect(reading.response);
-            *kept = error;
+    fn on_own_samples(&mut self, now: &Instant<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>) {
+        let Activity { errors, sampled, live, .. } = &*activity;
+        let (one, mut spent) = (self.memory.zero.constant(1.0), activity.multiplications);
+        for (k, ((&error, &desired), &bits)) in errors.iter().zip(now.desired).zip(sampled).enumerate() {
             if bits != 0 {
                 let sample =
                     Sample { regressor: now.regressor(k), desired, error, weight: one, first: one.mask(Bits::MAX) };
                 spent += self.apply((k, now.time), &sample, &mut estimates[k], (bits, *live));
             }
         }
-        board.spent = spent;
+        activity.multiplications = spent;
     }
 
     /// A node uses each sample that a member of its neighbourhood took and could send.
     #[inline(always)]
-    fn on_shared_samples(&mut self, algorithm: &Algorithm, now: &Instant<L>, board: &mut Board<L>) {
-        let (links, zero) = (&algorithm.links, self.memory.zero);
+    fn on_shared_samples(
+        &mut self,
+        now: &Instant<L>,
+        exchange: &Exchange<L>,
+        estimates: &mut Rows<L>,
+        activity: &mut Activity<L>,
+    ) {
+        let zero = self.memory.zero;
         let [mut trial, mut change] = std::mem::take(&mut self.scratch);
-        for k in 0..links.nodes() {
-            let (estimate, slots) = (&mut board.estimates[k], links.slots(k));
-            board.errors[k] = now.desired[k] - L::collect(board.readings[k].response);
-            let awake = if algorithm.censor { board.sampled[k] } else { board.live };
-            let (mut own_weight, mut used) = (zero.constant(links.share[slots.start]), 0);
+        exchange.send_samples(activity);
+        for k in 0..activity.sampled.len() {
+            let (estimate, mut used) = (&mut estimates[k], 0);
             change.fill(zero);
-            // The node's own sample comes last, when it is known how much weight the failed links leave to it.
-            for slot in (slots.start + 1..slots.end).chain([slots.start]) {
-                let (member, up) = (links.members[slot] as usize, board.up.get(slot).copied().unwrap_or(Bits::MAX));
-                let weight = if member == k { own_weight } else { zero.constant(links.share[slot]) };
-                own_weight += weight.only(!up);
-                let bits = board.sampled[member] & up & awake & L::bits(weight.gt(0.0));
+            for SharedSample { member, weight, usable: bits } in exchange.shared_samples(k, &activity.sampled) {
                 if bits == 0 {
                     continue;
                 }
@@ -135,8 +138,8 @@ impl<A: Adapt, L: Pack> Phase<A, L> {
                     self.states[1].copy_from_slice(self.memory.node(k, now.time).state);
                 }
                 let target = if A::SEQUENTIAL { &mut *estimate } else { &mut trial[..] };
-                board.spent +=
-                    self.apply((k, now.time), &sample, target, (bits, board.live)) + zero.constant(1.0).only(bits);
+                activity.multiplications +=
+                    self.apply((k, now.time), &sample, target, (bits, activity.live)) + zero.constant(1.0).only(bits);
                 if !A::SEQUENTIAL {
                     for ((change, &adapted), &old) in change.iter_mut().zip(&trial).zip(&*estimate) {
                         *change += (adapted - old) * weight;
@@ -154,18 +157,22 @@ impl<A: Adapt, L: Pack> Phase<A, L> {
     }
 }
 
-impl<A: Adapt, L: Pack> AdaptPhase<L> for Phase<A, L> {
-    fn run(&mut self, algorithm: &Algorithm, now: &Instant<L>, board: &mut Board<L>) {
+impl<A: Adapt, L: Pack> AdaptStage<L> for Adapting<A, L> {
+    fn run(&mut self, now: &Instant<L>, exchange: &Exchange<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>) {
         let zero = self.memory.zero;
-        if algorithm.links.share.is_empty() {
+        // An unknown cost stays unknown at an instant without a sample.
+        if self.costs[0].is_nan() {
+            activity.multiplications = zero.constant(f64::NAN);
+        }
+        if exchange.shares_samples() {
             zero.vectorize(
                 #[inline(always)]
-                || self.on_own_samples(now, board),
+                || self.on_shared_samples(now, exchange, estimates, activity),
             );
         } else {
             zero.vectorize(
                 #[inline(always)]
-                || self.on_shared_samples(algorithm, now, board),
+                || self.on_own_samples(now, estimates, activity),
             );
         }
     }

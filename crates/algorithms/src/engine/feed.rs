@@ -1,44 +1,14 @@
 //! The signals of a batch, eq. (1), a block of instants at a time.
 
-use super::Simulation;
-use super::phase::Context;
-use super::rows::Rows;
+use super::simulation::Simulation;
 use crate::random::Draws;
+use crate::rows::Rows;
 use crate::simd::Pack;
+use crate::stages::context::{Context, Instant, Regressors};
 use crate::{Generated, Real, Recorded, Regressor, Source, dot};
 
 /// How many bytes a block may hold, so that it stays in a core's own cache.
 const BLOCK_BYTES: usize = 1 << 18;
-
-/// The signals at one instant.
-pub(super) struct Instant<'a, L> {
-    /// n, counted from 1.
-    pub time: usize,
-    /// w°(n), and the same padded like a row of estimates.
-    pub system: &'a [L],
-    pub padded_system: &'a [L],
-    pub desired: &'a [L],
-    pub noise: &'a [L],
-    /// Whether each node has a usable sample. Empty if all have.
-    pub usable: &'a [bool],
-    /// u(n), and u(n + 1).
-    pub regressors: Regressors<'a, L>,
-    pub next: Regressors<'a, L>,
-}
-
-/// Each node's regressor, `stride` apart, with enough after it to fill a last vector.
-#[derive(Clone, Copy)]
-pub(super) struct Regressors<'a, L> {
-    pub lines: &'a [L],
-    pub stride: usize,
-}
-
-impl<'a, L> Instant<'a, L> {
-    #[inline(always)]
-    pub fn regressor(&self, node: usize) -> &'a [L] {
-        &self.regressors.lines[node * self.regressors.stride..][..self.system.len()]
-    }
-}
 
 /// Each node's input lies on a line that fills backwards, so every regressor is a window on it, newest value first.
 /// The input runs one instant ahead of the other signals.
@@ -174,7 +144,10 @@ impl<'a, L: Pack> Feed<'a, L> {
             noise: &self.noise[offset * nodes..][..nodes],
             usable: self.usable.get((time - 1) * nodes..time * nodes).unwrap_or_default(),
             regressors: Regressors { lines: &self.lines[self.head - offset * self.hop..], stride: self.stride },
-            next: Regressors { lines: &self.lines[self.head - (offset + 1) * self.hop..], stride: self.stride },
+            next_regressors: Regressors {
+                lines: &self.lines[self.head - (offset + 1) * self.hop..],
+                stride: self.stride,
+            },
         }
     }
 

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::mixing::{self, ALPHA_MAX, Mixing};
-use crate::{Error, Node, Rate, Real, Rule, Sampling, Setup};
+use super::alpha::{self, ALPHA_MAX, AlphaUpdate};
+use crate::{Error, Node, Rate, Real, Rule, Sampling, Setup, named_state};
 
 /// Adaptive sampling with a fixed penalty.
 #[derive(Deserialize, JsonSchema)]
@@ -20,11 +20,16 @@ pub struct Parameters {
 pub struct As {
     penalty: f64,
     margin: f64,
-    mixing: Mixing,
+    update: AlphaUpdate,
 }
 
-const HELD: usize = 0;
-const ALPHA: usize = 1;
+named_state! {
+    struct State {
+        /// ε², the last squared error. The neighbours hear it.
+        held_error,
+        alpha,
+    }
+}
 
 impl Rule for As {
     type Parameters = Parameters;
@@ -39,15 +44,15 @@ impl Rule for As {
                 format!("found {beta}, but it must be above the largest noise variance, {noise}"),
             ));
         }
-        Ok(Self { penalty: beta, margin: beta - noise, mixing: Mixing::new(delta_n)? })
+        Ok(Self { penalty: beta, margin: beta - noise, update: AlphaUpdate::new(delta_n)? })
     }
 
     fn state(&self, _: usize) -> Vec<f64> {
-        vec![0.0, ALPHA_MAX]
+        State { held_error: 0.0, alpha: ALPHA_MAX }.to_vec()
     }
 
     fn multiplications(&self, neighbourhood: usize) -> usize {
-        neighbourhood + mixing::MULTIPLICATIONS
+        neighbourhood + alpha::MULTIPLICATIONS
     }
 }
 
@@ -56,22 +61,41 @@ impl Sampling for As {
 
     #[inline(always)]
     fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
-        node.state[ALPHA].ge(0.0)
+        State::read(node.state).alpha.ge(0.0)
     }
 
     #[inline(always)]
     fn measure<R: Real>(&self, node: &mut Node<R>, error: R) {
-        node.state[HELD] = error * error;
+        *State::of(node.state).held_error = error * error;
         node.spend(node.constant(1.0));
     }
 
     #[inline(always)]
     fn update<R: Real>(&self, node: &mut Node<R>, sampled: R::Mask, heard: &[R]) {
         let (penalty, margin) = (node.constant(self.penalty), node.constant(self.margin));
-        node.state[ALPHA] = self.mixing.advance(node.state[ALPHA], sampled, heard[HELD], penalty, margin);
+        let (alpha, error_power) = (State::of(node.state).alpha, heard[0]);
+        *alpha = self.update.next(*alpha, sampled, error_power, penalty, margin);
     }
 
     fn rate(&self) -> Rate {
         Rate::FallsBelow(self.penalty)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // With Δn = 1, eq. (11) gives μ_ζ φ′(α⁺) = α⁺ / margin.
+        // The margin is 1.2 − 0.4, so from α⁺ the step is 4 (1 − 1.2) / 0.8 = −1.
+        let rule: As = one_step::rule(json!({"beta": 1.2, "delta_n": 1}));
+        let (sampled, state) = one_step::sample(&rule, &rule.state(0), 3.0, &[1.0]);
+        assert!(sampled);
+        assert_close(&state, &[9.0, 3.0]);
     }
 }

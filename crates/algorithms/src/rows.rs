@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use crate::simd::Pack;
 
 /// Each row starts on a cache line, and is padded with zeros to whole vectors.
-pub(super) struct Rows<L> {
+pub(crate) struct Rows<L> {
     values: Vec<L>,
     start: usize,
     pub taps: usize,

@@ -7,7 +7,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Bounds, Combine, Error, Link, Node, Real, Rule, Setup};
+use crate::{Bounds, Combine, Error, Link, Node, Real, Rule, Setup, named_state};
 
 /// Weights that learn which neighbours are reliable.
 #[derive(Deserialize, JsonSchema)]
@@ -23,9 +23,14 @@ pub struct Adaptive {
     taps: usize,
 }
 
-/// s_ik, and the instant at which it last moved.
-const DISTANCE: usize = 0;
-const MOVED_AT: usize = 1;
+named_state! {
+    struct LinkState {
+        /// s_ik.
+        distance,
+        /// The instant at which it last moved.
+        moved_at,
+    }
+}
 
 impl Rule for Adaptive {
     type Parameters = Parameters;
@@ -41,33 +46,52 @@ impl Rule for Adaptive {
 
 impl Combine for Adaptive {
     fn link_state(&self) -> Vec<f64> {
-        vec![0.0; 2]
+        LinkState { distance: 0.0, moved_at: 0.0 }.to_vec()
     }
 
     #[inline(always)]
     fn hear<R: Real>(&self, link: &Link<R>, state: &mut [R]) {
-        let averaged = state[DISTANCE] * (1.0 - self.rate) + link.squared_distance(link.previous) * self.rate;
-        state[DISTANCE] = R::select(link.adapted, averaged.flush(), state[DISTANCE]);
-        state[MOVED_AT] = R::select(link.adapted, link.time as f64, state[MOVED_AT]);
+        let state = LinkState::of(state);
+        let averaged = *state.distance * (1.0 - self.rate) + link.squared_distance(link.previous) * self.rate;
+        *state.distance = R::select(link.adapted, averaged.flush(), *state.distance);
+        *state.moved_at = R::select(link.adapted, link.time as f64, *state.moved_at);
     }
 
     #[inline(always)]
     fn weigh<R: Real>(&self, node: &mut Node<R>, links: &[R], scores: &mut [R]) {
         let [mut sum, mut known, mut moved] = [node.constant(0.0); 3];
         let mut nearest = node.constant(f64::INFINITY);
-        for link in links.chunks_exact(2) {
-            let is_known = link[DISTANCE].gt(0.0);
-            sum += link[DISTANCE];
+        for link in links.chunks_exact(LinkState::LENGTH) {
+            let link = LinkState::read(link);
+            let is_known = link.distance.gt(0.0);
+            sum += link.distance;
             known += R::select(is_known, 1.0, 0.0);
-            moved += R::select(link[MOVED_AT].eq(node.time as f64), 1.0, 0.0);
-            nearest = R::select(is_known, nearest.min(link[DISTANCE]), nearest);
+            moved += R::select(link.moved_at.eq(node.time as f64), 1.0, 0.0);
+            nearest = R::select(is_known, nearest.min(link.distance), nearest);
         }
         node.spend(moved * (self.taps + 2) as f64);
         let mean = sum / known;
-        for (score, link) in scores.iter_mut().zip(links.chunks_exact(2)) {
+        for (score, link) in scores.iter_mut().zip(links.chunks_exact(LinkState::LENGTH)) {
+            let link = LinkState::read(link);
             // Scores relative to the nearest member cannot overflow.
-            let distance = R::select(link[DISTANCE].gt(0.0), link[DISTANCE], mean);
+            let distance = R::select(link.distance.gt(0.0), link.distance, mean);
             *score = R::select(known.eq(0.0), 1.0, nearest / distance);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::one_step::{self, assert_close};
+
+    #[test]
+    fn one_step() {
+        // With ν = ½, s is ½ and 2 for the two that have adapted. The third counts with their mean, 1.25.
+        let rule: Adaptive = one_step::rule(json!({"nu": 0.5}));
+        let members = [([1.0, 0.0], true), ([0.0, 2.0], true), ([9.0, 9.0], false)];
+        assert_close(&one_step::scores(&rule, &members), &[1.0, 0.25, 0.4]);
     }
 }

@@ -1,0 +1,76 @@
+//! Running a simulation: batches on threads, summed along one tree.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::simulation::{Control, Simulation};
+use super::tally::{Outcome, Sums, Tally};
+use super::trace::Trace;
+use super::{batch, learner, twin};
+use crate::Algorithm;
+use crate::simd::with_pack;
+
+impl Simulation {
+    /// About how many bytes one batch takes, with its results.
+    pub fn bytes_per_batch(&self) -> f64 {
+        let (nodes, taps) = (self.signals.nodes() as f64, self.signals.taps as f64);
+        let recorded = self.record.nodes.len() as f64 * self.record.width(self.signals.taps) as f64;
+        let results = self.iterations as f64 * (size_of::<Sums>() as f64 + 8.0 * recorded);
+        let vector = (8 * self.batch_width()) as f64;
+        let states = self.algorithms.iter().map(|algorithm| {
+            let learners = 1 + twin::kinds(algorithm, &self.signals, 0).len();
+            learners as f64 * vector * learner::size(algorithm, self.signals.taps) + results
+        });
+        nodes * (2.0 * taps + 24.0) * vector + states.sum::<f64>()
+    }
+
+    /// Where a range of batches divides in the one tree along which tallies are summed. Tallies of the two sides,
+    /// computed anywhere, [merge](Tally::merge) to the bits of the whole.
+    pub fn split(batches: &Range<usize>) -> usize {
+        batches.start + batches.len().next_power_of_two() / 2
+    }
+
+    /// Runs a range of batches, which must not be empty, on the current rayon pool. `None` means cancelled.
+    pub fn run(&self, batches: Range<usize>, control: Control) -> Option<Tally> {
+        // With too few batches for the threads, algorithms run side by side, at the price of drawing signals again.
+        let groups = (control.threads / batches.len()).max(1);
+        self.run_tree(batches, self.algorithms.len().div_ceil(groups).max(1), control)
+    }
+
+    fn run_tree(&self, batches: Range<usize>, group: usize, control: Control) -> Option<Tally> {
+        if batches.len() > 1 {
+            let middle = Self::split(&batches);
+            let (left, right) = rayon::join(
+                || self.run_tree(batches.start..middle, group, control),
+                || self.run_tree(middle..batches.end, group, control),
+            );
+            return Some(left?.merge(&right?));
+        }
+        let groups = self
+            .algorithms
+            .par_chunks(group)
+            .map(|algorithms| self.run_batch(algorithms, batches.start, control, None));
+        let outcomes = groups.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
+        Some(Tally::of_batch(outcomes, self.runs_in(batches.start), self.baseline))
+    }
+
+    /// Everything about one run, counted from 0, for checking against other code. `None` means cancelled.
+    pub fn trace(&self, run: usize, control: Control) -> Option<Trace> {
+        let width = self.batch_width();
+        let mut trace = Trace::new(run % width, self.algorithms.len());
+        self.run_batch(&self.algorithms, run / width, control, Some(&mut trace))?;
+        Some(trace)
+    }
+
+    fn run_batch(
+        &self,
+        algorithms: &[Algorithm],
+        index: usize,
+        control: Control,
+        trace: Option<&mut Trace>,
+    ) -> Option<Vec<Outcome>> {
+        let width = self.batch_width();
+        with_pack!(control.instructions, width, zero => batch::run(zero, self, algorithms, index, control, trace))
+    }
+}

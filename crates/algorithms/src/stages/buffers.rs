@@ -1,0 +1,98 @@
+//! What the stages of one algorithm read and write.
+
+use std::ops::{Index, IndexMut};
+
+use super::context::{Context, Regressors};
+use crate::rows::Rows;
+use crate::simd::{Bits, Lanes, Pack};
+use crate::strategy::Buffer;
+
+/// Two inner products of a node's vector x, each still to be collected from its lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct InnerProducts<L: Pack> {
+    /// ‖w° − x‖².
+    pub deviation: Lanes<L::Simd>,
+    /// uᵀx.
+    pub response: Lanes<L::Simd>,
+}
+
+/// One buffer. The [pipeline](super::pipeline) sees to it that `products` are those of `rows` whenever they are used.
+pub(crate) struct Vectors<L: Pack> {
+    pub rows: Rows<L>,
+    pub products: Vec<InnerProducts<L>>,
+}
+
+impl<L: Pack> Vectors<L> {
+    /// Takes the inner products with the padded `system` and with these regressors.
+    #[inline(always)]
+    pub fn take_products(&mut self, system: &[L], regressors: Regressors<L>) {
+        let zero = system[0].constant(0.0).spread();
+        for (k, products) in self.products.iter_mut().enumerate() {
+            let regressor = &regressors.lines[k * regressors.stride..][..system.len()];
+            let (mut deviation, mut response) = (zero, zero);
+            let pieces = self.rows.padded(k).chunks_exact(L::SPAN).zip(system.chunks_exact(L::SPAN));
+            for ((own, system), regressor) in pieces.zip(regressor.chunks_exact(L::SPAN)) {
+                let gap = L::load(own) - L::load(system);
+                deviation += gap * gap;
+                response += L::load(own) * L::load(regressor);
+            }
+            *products = InnerProducts { deviation, response };
+        }
+    }
+}
+
+/// The buffers by name. One that the strategy does not use has no rows.
+pub(crate) struct Buffers<L: Pack>([Vectors<L>; Buffer::ALL.len()]);
+
+impl<L: Pack> Buffers<L> {
+    pub fn new(zero: L, is_used: impl Fn(Buffer) -> bool, context: Context) -> Self {
+        Self(Buffer::ALL.map(|buffer| {
+            let nodes = if is_used(buffer) { context.nodes } else { 0 };
+            let products = vec![InnerProducts { deviation: zero.spread(), response: zero.spread() }; nodes];
+            Vectors { rows: Rows::zeros(zero, nodes, context.taps), products }
+        }))
+    }
+
+    /// Two buffers at once.
+    #[inline(always)]
+    pub fn pair(&mut self, first: Buffer, second: Buffer) -> [&mut Vectors<L>; 2] {
+        self.0.get_disjoint_mut([first as usize, second as usize]).expect("a stage names two different buffers")
+    }
+}
+
+impl<L: Pack> Index<Buffer> for Buffers<L> {
+    type Output = Vectors<L>;
+
+    #[inline(always)]
+    fn index(&self, buffer: Buffer) -> &Vectors<L> {
+        &self.0[buffer as usize]
+    }
+}
+
+impl<L: Pack> IndexMut<Buffer> for Buffers<L> {
+    #[inline(always)]
+    fn index_mut(&mut self, buffer: Buffer) -> &mut Vectors<L> {
+        &mut self.0[buffer as usize]
+    }
+}
+
+/// What the nodes did at this instant.
+pub(crate) struct Activity<L> {
+    /// The lanes that hold a run.
+    pub live: Bits,
+    /// ζ_k(n).
+    pub sampled: Vec<Bits>,
+    /// e_k(n).
+    pub errors: Vec<L>,
+    /// Of all nodes, in each run. Each stage adds its own. NaN if a rule does not state its cost.
+    pub multiplications: L,
+    /// Of all nodes and all runs.
+    pub transmissions: u32,
+}
+
+impl<L: Pack> Activity<L> {
+    pub fn new(zero: L, context: Context) -> Self {
+        let (sampled, errors) = (vec![0; context.nodes], vec![zero; context.nodes]);
+        Self { live: context.live, sampled, errors, multiplications: zero, transmissions: 0 }
+    }
+}

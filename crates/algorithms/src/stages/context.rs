@@ -1,0 +1,48 @@
+//! What a stage is told: which batch it works on, and the signals of the present instant.
+
+use crate::InstructionSet;
+use crate::simd::Bits;
+
+/// Which batch is being run.
+#[derive(Clone, Copy)]
+pub(crate) struct Context {
+    pub instructions: InstructionSet,
+    /// The runs that a batch holds.
+    pub width: usize,
+    pub seed: u64,
+    pub batch: usize,
+    pub nodes: usize,
+    pub taps: usize,
+    /// The lanes that hold a run which was asked for.
+    pub live: Bits,
+}
+
+/// The signals at one instant.
+pub(crate) struct Instant<'a, L> {
+    /// n, counted from 1.
+    pub time: usize,
+    /// w°(n), and the same padded like a row of estimates.
+    pub system: &'a [L],
+    pub padded_system: &'a [L],
+    pub desired: &'a [L],
+    pub noise: &'a [L],
+    /// Whether each node has a usable sample. Empty if all have.
+    pub usable: &'a [bool],
+    /// u(n), and u(n + 1).
+    pub regressors: Regressors<'a, L>,
+    pub next_regressors: Regressors<'a, L>,
+}
+
+/// Each node's regressor, `stride` apart, with enough after it to fill a last vector.
+#[derive(Clone, Copy)]
+pub(crate) struct Regressors<'a, L> {
+    pub lines: &'a [L],
+    pub stride: usize,
+}
+
+impl<'a, L> Instant<'a, L> {
+    #[inline(always)]
+    pub fn regressor(&self, node: usize) -> &'a [L] {
+        &self.regressors.lines[node * self.regressors.stride..][..self.system.len()]
+    }
+}
