@@ -61,4 +61,4 @@ pub use sampling::{Rate, Sampling};
 pub use signals::{Change, Generated, Impulses, Level, Recorded, Regressor, Signals, Source};
 pub use simd::{InstructionSet, LANES};
 pub use strategy::Strategy;
-pub use values::{Bounds, NodeValues, PerNode, ScheduledValues};
+pub use values::{Bounds, NodeValues, PerNode, Stage};

@@ -73,23 +73,22 @@ fn draw<L: Pack>(keys: &mut Keys, normal: bool, out: &mut [L; WORDS]) {
     let zero = out[0];
     zero.vectorize(
         #[inline(always)]
-        || if L::WIDTH == 1 { draw_alone(zero, keys, normal, out) } else { draw_side_by_side(zero, keys, normal, out) },
+        || match L::as_vectors(out) {
+            Some(vectors) => draw_side_by_side(zero.simd(), keys, normal, vectors),
+            None => draw_alone(zero, keys, normal, out),
+        },
     );
 }
 
 #[inline(always)]
-fn draw_side_by_side<L: Pack>(zero: L, keys: &mut Keys, normal: bool, out: &mut [L; WORDS]) {
-    let mut vectors = [zero.spread(); WORDS];
-    for vectors in vectors.as_chunks_mut::<32>().0 {
-        for (j, words) in keys.side_by_side(zero.simd()).into_iter().enumerate() {
-            [vectors[j], vectors[16 + j]] = uniforms(words.bitcast());
+fn draw_side_by_side<S: Simd>(simd: S, keys: &mut Keys, normal: bool, out: &mut [Lanes<S>]) {
+    for out in out.as_chunks_mut::<32>().0 {
+        for (j, words) in keys.side_by_side(simd).into_iter().enumerate() {
+            [out[j], out[16 + j]] = uniforms(words.bitcast());
         }
     }
     if normal {
-        box_muller(vectors.as_chunks_mut().0);
-    }
-    for (out, vector) in out.iter_mut().zip(vectors) {
-        *out = L::collect(vector);
+        box_muller(out.as_chunks_mut().0);
     }
 }
 

@@ -72,7 +72,7 @@ impl PerNode {
     pub fn scheduled(&self, key: &str, bounds: Bounds, nodes: usize, seed: u64) -> Result<NodeValues, Error> {
         let Some(schedule) = self.only("schedule") else {
             return Ok(NodeValues {
-                stages: vec![ScheduledValues { from: 1, values: self.constant(key, bounds, nodes, seed)? }],
+                stages: vec![Stage { from: 1, values: self.constant(key, bounds, nodes, seed)? }],
             });
         };
         let written: Vec<WrittenStage> = Error::read(schedule).map_err(|e| e.within(&format!("{key}.schedule")))?;
@@ -82,7 +82,7 @@ impl PerNode {
         }
         let stages = written.iter().enumerate().map(|(index, stage)| {
             let place = |error: Error| error.within(&format!("{key}.schedule[{index}].value"));
-            Ok(ScheduledValues { from: stage.from, values: stage.value.draw(key, bounds, nodes, seed).map_err(place)? })
+            Ok(Stage { from: stage.from, values: stage.value.draw(key, bounds, nodes, seed).map_err(place)? })
         });
         Ok(NodeValues { stages: stages.collect::<Result<_, Error>>()? })
     }
@@ -140,7 +140,7 @@ impl JsonSchema for PerNode {
 
 /// The values that hold from one instant until the next stage.
 #[derive(Debug, Clone, PartialEq)]
-pub struct ScheduledValues {
+pub struct Stage {
     /// The first instant n, counted from 1.
     pub from: usize,
     /// One value for each node.
@@ -150,12 +150,12 @@ pub struct ScheduledValues {
 /// A checked value for each node and instant. Rules read it with [`Node::value`](crate::Node::value).
 #[derive(Debug, Clone, PartialEq)]
 pub struct NodeValues {
-    stages: Vec<ScheduledValues>,
+    stages: Vec<Stage>,
 }
 
 impl NodeValues {
     /// The stages in order. The first starts at n = 1.
-    pub fn stages(&self) -> &[ScheduledValues] {
+    pub fn stages(&self) -> &[Stage] {
         &self.stages
     }
 

@@ -199,6 +199,11 @@ impl<S: Simd> Pack for Lanes<S> {
     }
 
     #[inline(always)]
+    fn as_vectors(values: &mut [Self]) -> Option<&mut [Self]> {
+        Some(values)
+    }
+
+    #[inline(always)]
     fn spread(self) -> Self {
         self
     }

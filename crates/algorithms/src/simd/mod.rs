@@ -93,6 +93,8 @@ pub(crate) trait Pack: Real {
     /// The vector that holds the first `SPAN` of these taps, and the way back.
     fn load(taps: &[Self]) -> Lanes<Self::Simd>;
     fn store(vector: Lanes<Self::Simd>, taps: &mut [Self]);
+    /// These values as vectors, if each is one.
+    fn as_vectors(values: &mut [Self]) -> Option<&mut [Lanes<Self::Simd>]>;
     /// A vector that meets every tap in one with this value.
     fn spread(self) -> Lanes<Self::Simd>;
     /// The sum of the taps in a vector.

@@ -184,6 +184,11 @@ impl<S: Simd> Pack for Single<S> {
     }
 
     #[inline(always)]
+    fn as_vectors(_: &mut [Self]) -> Option<&mut [Lanes<S>]> {
+        None
+    }
+
+    #[inline(always)]
     fn spread(self) -> Lanes<S> {
         Lanes::splat(self.simd, self.value)
     }
