@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 use walkdir::WalkDir;
 
-const SOURCES: [&str; 4] = ["src", "../algorithms/src", "../theory/src", "../topology/src"];
+const SOURCES: [&str; 5] = ["src", "../algorithms/src", "../results/src", "../theory/src", "../topology/src"];
 const LOCK: &str = "../../Cargo.lock";
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use difflab_experiment::{Document, Mode, Program, Study};
+use difflab_results::rows::Summary;
 
 use crate::reproduce::compute;
 
@@ -42,18 +43,17 @@ pub fn run(seed: u64) -> Result<()> {
         let study =
             Study::new(Document::from_tree("accuracy", experiment, "".as_ref())?, Program::default(), Mode::Simulate)?;
         let results = compute(&study, None)?;
-        let rows =
-            |source: &'static str| results.summary().rows().iter().filter(move |row| row.text("source") == source);
-        let unsettled = rows("simulation").filter(|row| row.number("steady_nmsd_db").is_nan()).count();
+        let rows = |source: &'static str| results.summary().iter().filter(move |row| row.source.key() == source);
+        let unsettled = rows("simulation").filter(|row| row.steady_nmsd_db.is_nan()).count();
         for model in ["step", "drift"] {
-            let errors = [("gap_switch", 100.0, 1), ("gap_steady_db", 1.0, 2), ("gap_sampled", 100.0, 1)].map(
-                |(column, scale, digits)| {
-                    let mut errors: Vec<f64> = rows(model).map(|row| scale * row.number(column).abs()).collect();
-                    errors.sort_by(f64::total_cmp);
-                    let median = (errors[errors.len() / 2] + errors[(errors.len() - 1) / 2]) / 2.0;
-                    format!("{median:.digits$}, {:.digits$}", errors[errors.len() - 1])
-                },
-            );
+            let errors =
+                [(Summary::gap_switch, 100.0, 1), (Summary::gap_steady_db, 1.0, 2), (Summary::gap_sampled, 100.0, 1)]
+                    .map(|(column, scale, digits)| {
+                        let mut errors: Vec<f64> = rows(model).map(|row| scale * column.number(row).abs()).collect();
+                        errors.sort_by(f64::total_cmp);
+                        let median = (errors[errors.len() / 2] + errors[(errors.len() - 1) / 2]) / 2.0;
+                        format!("{median:.digits$}, {:.digits$}", errors[errors.len() - 1])
+                    });
             println!("| {name} | {model} | {} | {unsettled} |", errors.join(" | "));
         }
     }

@@ -76,8 +76,8 @@ fn example(example: &str) -> Result<()> {
     };
     let (one, three) = (results("one", &["--threads=1"])?, results("three", &["--threads=3"])?);
     ensure!(one.curves() == three.curves(), "the example's rules depend on the number of threads");
-    for row in one.summary().rows() {
-        ensure!(row.number("steady_nmsd_db") < -35.0, "{} does not learn", row.text("algorithm"));
+    for row in one.summary() {
+        ensure!(row.steady_nmsd_db < -35.0, "{} does not learn", row.algorithm);
     }
 
     let special_cases = [
@@ -88,10 +88,10 @@ fn example(example: &str) -> Result<()> {
         "--set=algorithms.similarity.combine.similarity.width=1e30",
     ];
     let special = results("special", &special_cases)?;
-    let plain = special.curves().rows()[0].numbers("nmsd_db");
-    for curve in special.curves().rows() {
-        let same = curve.numbers("nmsd_db").iter().zip(plain).all(|(a, b)| (a - b).abs() < 1e-9);
-        ensure!(same && curve.length == plain.len(), "{} does not reduce to plain LMS", curve.text("algorithm"));
+    let plain = &special.curves()[0].nmsd_db;
+    for curve in special.curves() {
+        let same = curve.nmsd_db.iter().zip(plain).all(|(a, b)| (a - b).abs() < 1e-9);
+        ensure!(same && curve.nmsd_db.len() == plain.len(), "{} does not reduce to plain LMS", curve.algorithm);
     }
     Ok(fs::remove_dir_all(copy)?)
 }

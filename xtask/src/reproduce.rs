@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use difflab_experiment::{Comparison, Document, Error, Folder, Mode, Program, Results, Run, Study};
+use difflab_experiment::{Document, Folder, Mode, Program, Results, RunOptions, Study, compare};
+use difflab_results::Error;
 
 pub fn run(name: &str, check: bool) -> Result<()> {
     let mut names: Vec<String> = (fs::read_dir("experiments")?.flatten())
@@ -53,7 +54,7 @@ pub fn compute(study: &Study, folder: Option<&Folder>) -> Result<Results> {
         bar.inc(work);
         true
     };
-    let results = study.run(Run { proceed, folder, ..Run::default() });
+    let results = study.run(RunOptions { proceed, folder, ..RunOptions::default() });
     bar.finish_and_clear();
     Ok(results?)
 }
@@ -76,7 +77,7 @@ fn staleness(path: &Path, fresh: &Results) -> Result<Option<String>> {
         Ok(stored) => stored,
         Err(error) => return Ok(Some(format!("{error}\n"))),
     };
-    let comparison = Comparison::new(&stored, fresh);
+    let comparison = compare(&stored, fresh);
     let same_figure = fs::read_to_string(path.join("figure.svg")).ok() == Some(fresh.svg()?);
     let figure = if same_figure { "" } else { "The figure differs.\n" };
     Ok((!same_figure || !comparison.identical()).then(|| format!("{figure}{}", comparison.report())))

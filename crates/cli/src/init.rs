@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 
 use difflab_algorithms::Registry;
-use difflab_experiment::Error;
 use difflab_experiment::examples::{SHIPPED, STARTER};
+
+use crate::error::Error;
 
 const SCHEMA_FILE: &str = "difflab.schema.json";
 
@@ -19,8 +20,8 @@ pub fn write(example: Option<&str>, registry: &Registry) -> Result<String, Error
         SHIPPED.iter().copied().find(|shipped| Some(shipped.0) == example).unwrap_or(("experiment", STARTER));
     let file = format!("{name}.yaml");
     let failed = |file: &str, error: io::Error| match error.kind() {
-        ErrorKind::AlreadyExists => Error::Output(format!("{file} already exists, and is left alone; rename it first")),
-        _ => Error::Output(format!("cannot write {file}: {error}")),
+        ErrorKind::AlreadyExists => Error::Exists(file.into()),
+        _ => Error::CannotWrite(file.into(), error),
     };
     create(&file, &format!("# yaml-language-server: $schema={SCHEMA_FILE}\n{text}"))
         .map_err(|error| failed(&file, error))?;

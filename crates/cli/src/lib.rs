@@ -8,6 +8,7 @@
 //! ```
 
 mod arguments;
+mod error;
 mod init;
 mod simulate;
 
@@ -19,10 +20,11 @@ use clap::Parser;
 
 pub use difflab_algorithms::Registry;
 pub use difflab_experiment::Program;
-use difflab_experiment::{Comparison, Document, Error, Mode, Results, printable};
+use difflab_experiment::{Document, Mode, Results, compare, printable, redraw};
 pub use simulate::progress_bar;
 
 use arguments::{Arguments, Command};
+use error::Error;
 
 /// The whole of a `main` function: runs the process's command line with these rules.
 pub fn main(registry: Registry) -> ExitCode {
@@ -47,7 +49,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>, pro
         }
         Err(error) => {
             eprintln!("error: {}", printable(&error.to_string()));
-            if matches!(error, Error::Input(_)) { 2 } else { 1 }
+            error.exit_code()
         }
     }
 }
@@ -62,7 +64,7 @@ fn execute(command: Command, program: Program) -> Result<String, Error> {
         Command::Init { example } => init::write(example.as_deref(), &program.registry),
         Command::Schema => Ok(init::schema(&program.registry)),
         Command::Plot { folder, from, set } => {
-            Results::redraw(&folder, |document| {
+            redraw(&folder, |document| {
                 from.iter().try_for_each(|path| document.restyle(&Document::open(path)?))?;
                 set.iter().try_for_each(|assignment| document.set(assignment))
             })?;
@@ -70,7 +72,7 @@ fn execute(command: Command, program: Program) -> Result<String, Error> {
         }
         Command::Compare { old, new, out } => {
             let (old, new) = (Results::load(&old)?, Results::load(&new)?);
-            let comparison = Comparison::new(&old, &new);
+            let comparison = compare(&old, &new);
             comparison.save(&out)?;
             Ok(format!("{}\nWrote the overlay and comparison.csv to {}\n", comparison.report(), out.display()))
         }

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use difflab_experiment::{Document, Error, Folder, Mode, Program, Run, Study};
+use difflab_experiment::{Document, Folder, Mode, Program, RunOptions, Study};
 
 use crate::arguments::StudyArguments;
+use crate::error::Error;
 
 /// A bar for [`Study::work`] on standard error, which shows only on a terminal.
 pub fn progress_bar(work: u64) -> ProgressBar {
@@ -33,21 +34,17 @@ pub fn run(arguments: &StudyArguments, program: Program, mode: Option<Mode>) -> 
             .then(|| "the settings differ".into()),
     );
     if let (Some(difference), Some(_)) = (differences.first(), home.filter(|_| arguments.out.is_none())) {
-        let file = arguments.file.display();
-        return Err(Error::Input(format!(
-            "{file}: {difference}, so this result would be replaced by another; say where to write with --out"
-        )));
+        return Err(Error::WouldReplace { file: arguments.file.clone(), difference: difference.clone() });
     }
 
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build();
-    let pool = pool.map_err(|error| Error::Output(format!("cannot start the threads: {error}")))?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build()?;
     let (folder, bar) = (Folder::open(&out, study.files())?, progress_bar(study.work()));
     let proceed = &|work| {
         bar.inc(work);
         true
     };
-    let run = Run { instructions: arguments.simd.unwrap_or_default(), proceed, folder: Some(&folder) };
-    let saved = pool.install(|| study.run(run).and_then(|results| results.save(&folder).map(|()| results)));
+    let options = RunOptions { instructions: arguments.simd.unwrap_or_default(), proceed, folder: Some(&folder) };
+    let saved = pool.install(|| study.run(options).and_then(|results| Ok(results.save(&folder).map(|()| results)?)));
     bar.finish_and_clear();
     Ok(format!("{}\nWrote {}: {}\n", saved?.report(), out.display(), study.files().join(", ")))
 }

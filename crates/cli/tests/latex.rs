@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use difflab_experiment::{Document, Folder, Mode, Program, Run, Study};
+use difflab_experiment::{Document, Folder, Mode, Program, RunOptions, Study};
 use serde_json::json;
 
 const EXPERIMENT: &str = "
@@ -20,7 +20,7 @@ fn table(labels: &[String]) -> String {
     let mut document = Document::from_yaml("labels", EXPERIMENT, "".as_ref()).unwrap();
     let algorithm = |(index, label)| (format!("a{index}"), json!({"label": label, "adapt": {"lms": {"mu": 0.1}}}));
     document.set_value("algorithms", labels.iter().enumerate().map(algorithm).collect()).unwrap();
-    let results = Study::new(document, Program::default(), Mode::Simulate).unwrap().run(Run::default()).unwrap();
+    let results = Study::new(document, Program::default(), Mode::Simulate).unwrap().run(RunOptions::default()).unwrap();
     let out = tempfile::tempdir().unwrap();
     results.save(&Folder::open(out.path(), &[]).unwrap()).unwrap();
     fs::read_to_string(out.path().join("summary.tex")).unwrap()

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use criterion::Criterion;
 
 use difflab_experiment::examples::SHIPPED;
-use difflab_experiment::{Document, Folder, Mode, Program, Results, Run, Study};
+use difflab_experiment::{Document, Folder, Mode, Program, Results, RunOptions, Study};
 
 fn study(settings: &[&str], file: &str) -> Study {
     let mut document = Document::from_yaml("fig2", SHIPPED[1].1, "".as_ref()).unwrap();
@@ -42,11 +42,12 @@ fn main() {
         Vec::from_iter((1..=1000).map(|i| f64::from(i) * 1e-4))
     );
     let tiny = [plain, "runs=8", "iterations=20", "figure=null", &sweep];
-    criterion.bench_function("sweep/1000 tiny points", |timer| timer.iter(|| study(&tiny, "").run(Run::default())));
+    criterion
+        .bench_function("sweep/1000 tiny points", |timer| timer.iter(|| study(&tiny, "").run(RunOptions::default())));
 
     let out = tempfile::tempdir().unwrap();
     for formats in ["svg", "pdf", "png", "mat"] {
-        let results = study(&[&format!("output.formats=[{formats}]")], "").run(Run::default()).unwrap();
+        let results = study(&[&format!("output.formats=[{formats}]")], "").run(RunOptions::default()).unwrap();
         let save = || results.save(&Folder::open(out.path(), &[]).unwrap()).unwrap();
         save();
         criterion.bench_function(&format!("write/fig2 with {formats}"), |timer| timer.iter(save));

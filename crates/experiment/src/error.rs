@@ -1,33 +1,60 @@
 //! Why an experiment did not run.
 
-use std::path::{Path, PathBuf};
+use difflab_results::printable;
+
+/// A wrong setting, before it is known in which document.
+pub(crate) type Fault = difflab_algorithms::Error;
 
 /// Why an experiment did not run.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// A setting or an input file is wrong. The text names the file, the key or line, and the cause.
-    #[error("{0}")]
-    Input(String),
-    /// Results could not be written.
-    #[error("{0}")]
-    Output(String),
-    /// Results were not written, because they would replace this file, which difflab wrote and someone has changed.
-    #[error(
-        "{} has changed since difflab wrote it, so it is left alone; move it away, or choose another folder",
-        .0.display()
-    )]
-    Edited(PathBuf),
+    /// A setting is wrong, or an input file that it names.
+    #[error("{}", printable(&format!("{document}: {fault}")))]
+    Setting {
+        /// The experiment's file, or whatever else gave the setting.
+        document: String,
+        /// The key and the cause.
+        fault: Fault,
+    },
+    /// Results could not be read, drawn or stored.
+    #[error(transparent)]
+    Results(#[from] difflab_results::Error),
+    /// A worker would compute other bits than its driver.
+    #[error("a worker has difflab {worker} and the driver has {driver}; install both from the same source")]
+    OtherBuild {
+        /// The worker's version and sources.
+        worker: String,
+        /// The driver's.
+        driver: String,
+    },
+    /// What a worker was sent is no task.
+    #[error("a worker's task is damaged")]
+    DamagedTask,
+    /// What a worker sent back answers no task.
+    #[error("a worker's answer is damaged, or was not asked for")]
+    DamagedAnswer,
     /// The caller asked to stop.
     #[error("cancelled")]
     Cancelled,
 }
 
-/// A wrong setting, before it is known in which document.
-pub(crate) type Fault = difflab_algorithms::Error;
-
 impl Error {
-    pub(crate) fn input(file: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
-        Self::Input(crate::printable(&format!("{file}: {cause}")))
+    /// Whether the fault lies in what was asked for, and not in the place that was to be written to.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::Setting { .. } | Self::OtherBuild { .. } | Self::DamagedTask | Self::DamagedAnswer => true,
+            Self::Results(error) => error.is_bad_input(),
+            Self::Cancelled => false,
+        }
+    }
+
+    pub(crate) fn setting(document: impl std::fmt::Display, fault: Fault) -> Self {
+        Self::Setting { document: document.to_string(), fault }
+    }
+
+    /// The fault lies with a document as a whole.
+    pub(crate) fn document(document: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
+        Self::setting(document, Fault::new("", cause))
     }
 }
 
@@ -54,7 +81,8 @@ impl<T> Context<T> for Result<T, difflab_topology::Error> {
     }
 }
 
-/// For `map_err` on anything that writes to `path`.
-pub(crate) fn cannot_write(path: &Path) -> impl FnOnce(std::io::Error) -> Error + '_ {
-    move |error| Error::Output(format!("cannot write {}: {error}", path.display()))
+impl<T> Context<T> for Result<T, difflab_readers::Error> {
+    fn at(self, key: &str) -> Result<T, Fault> {
+        self.map_err(|error| Fault::new(key, error))
+    }
 }

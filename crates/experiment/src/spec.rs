@@ -9,6 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 use serde_json::Value;
 
 use difflab_algorithms::{Parts, PerNode, Quantity, Registry, Regressor};
+use difflab_readers::{Files, InputFile};
+use difflab_results::{FigureSpec, ModelName, OutputSpec};
 
 use crate::error::Fault;
 
@@ -121,6 +123,10 @@ pub struct FileSpec {
 }
 
 impl FileSpec {
+    pub fn open<'a>(&'a self, files: &'a Files) -> InputFile<'a> {
+        files.open(&self.file, self.variable.as_deref())
+    }
+
     pub fn read(tree: &Value) -> Result<Self, Fault> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
@@ -314,123 +320,10 @@ impl AlgorithmSpec {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ModelName {
-    /// For `always` and `random` sampling.
-    MeanSquare,
-    /// The paper's model of DTRAS.
-    Step,
-    /// difflab's model of DTRAS.
-    Drift,
-}
-
-impl ModelName {
-    pub const ALL: [Self; 3] = [Self::MeanSquare, Self::Step, Self::Drift];
-
-    /// What the `source` column calls it.
-    pub fn key(self) -> &'static str {
-        ["mean_square", "step", "drift"][self as usize]
-    }
-
-    /// What a legend calls it.
-    pub fn title(self) -> &'static str {
-        ["Mean-square model", "Step model (paper)", "Drift model (difflab)"][self as usize]
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RecordSpec {
     pub quantities: Vec<Quantity>,
     /// The names of the nodes. The default is all.
     pub nodes: Option<Vec<Value>>,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub struct FigureSpec {
-    pub width: Width,
-    /// Each is `network`, `noise` or a chart.
-    #[schemars(with = "Option<Vec<PanelSpec>>")]
-    pub panels: Option<Vec<Value>>,
-}
-
-/// The width of an IEEE column, 3.5 in, or of the page, 7.16 in.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Width {
-    #[default]
-    Column,
-    Page,
-}
-
-#[derive(Debug, Clone, JsonSchema)]
-#[serde(untagged)]
-pub enum PanelSpec {
-    Picture(Picture),
-    Chart(Box<ChartSpec>),
-}
-
-#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Picture {
-    /// The nodes and links.
-    Network,
-    /// Each node's noise variance.
-    Noise,
-}
-
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ChartSpec {
-    /// `n`, a cost (`samples`, `multiplications`, `transmissions`), a swept key, or `algorithm`.
-    pub x: Option<String>,
-    /// A column of curves.csv or summary.csv. The ending `_db` may be left out.
-    pub y: String,
-    pub x_range: Option<[f64; 2]>,
-    pub y_range: Option<[f64; 2]>,
-    pub x_scale: Option<Scale>,
-    pub y_scale: Option<Scale>,
-    pub x_label: Option<String>,
-    pub y_label: Option<String>,
-    /// The algorithms to draw. The default is all.
-    pub only: Option<Vec<String>>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Scale {
-    Linear,
-    Log,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub struct OutputSpec {
-    /// What to write beside the CSV files and figure.svg.
-    pub formats: Vec<Format>,
-    /// Keeps every so many instants of the curves. The summary still uses all.
-    pub every: usize,
-}
-
-impl Default for OutputSpec {
-    fn default() -> Self {
-        Self { formats: vec![Format::Svg, Format::Pdf, Format::Png, Format::Tex, Format::Mat], every: 1 }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Format {
-    /// figure.svg, which is always written.
-    Svg,
-    /// figure.pdf.
-    Pdf,
-    /// figure.png.
-    Png,
-    /// summary.tex.
-    Tex,
-    /// curves.mat.
-    Mat,
 }

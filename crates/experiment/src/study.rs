@@ -1,22 +1,22 @@
-//! An experiment whose every point has been checked, and running it.
+//! An experiment whose every point has been checked.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use difflab_algorithms::{Control, InstructionSet, Registry};
+use difflab_algorithms::Registry;
+use difflab_readers::Files;
+use difflab_results::settings::show;
+use difflab_results::{Command, Layout, Sweep, Tables};
 
-use crate::document::{Sweep, resolved, tree};
+use crate::document::{resolved, tree};
 use crate::error::Fault;
-use crate::input::Inputs;
-use crate::output::{self, Checkpoints, Layout};
-use crate::plan::{Job, Planner};
-use crate::report::{self, Tables};
-use crate::{Cell, Document, Error, Folder, Manifest, Results, limits, printable};
+use crate::plan::Planner;
+use crate::run::Job;
+use crate::{Document, Error, Manifest, Results, limits, printable};
 
 /// What to compute.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,32 +50,15 @@ impl Default for Program {
     }
 }
 
-/// How to run a study. No field changes a bit of the result. Threads come from the current rayon pool.
-#[derive(Clone, Copy)]
-pub struct Run<'a> {
-    /// The SIMD instructions to use.
-    pub instructions: InstructionSet,
-    /// Hears how much more of [`Study::work`] is done. Returning false cancels the run.
-    pub proceed: &'a (dyn Fn(u64) -> bool + Sync),
-    /// Where a sweep saves its finished points, and looks for those of an interrupted run.
-    pub folder: Option<&'a Folder>,
-}
-
-impl Default for Run<'_> {
-    fn default() -> Self {
-        Self { instructions: InstructionSet::default(), proceed: &|_| true, folder: None }
-    }
-}
-
 /// An experiment whose every point has been checked.
 pub struct Study {
     /// The experiment without its sweep.
-    document: Document,
-    program: Program,
+    pub(crate) document: Document,
+    pub(crate) program: Program,
     sweep: Sweep,
     planner: Planner,
     first: Option<Arc<Job>>,
-    manifest: Manifest,
+    pub(crate) manifest: Manifest,
     files: Vec<String>,
     work: u64,
 }
@@ -90,7 +73,7 @@ impl Study {
             );
         }
         let written_sweep = document.tree.as_object_mut().and_then(|keys| keys.get_mut("sweep")).map(Value::take);
-        let planner = Planner::new(Inputs::new(&document), mode);
+        let planner = Planner::new(Files::new(document.folder.clone(), document.attachments.clone()), mode);
         let (first, manifest, files) = (None, Manifest::default(), Vec::new());
         let mut study = Self { document, program, sweep, planner, first, manifest, files, work: 0 };
 
@@ -98,7 +81,7 @@ impl Study {
         for point in 0..study.points() {
             let job = study.job(point)?;
             study.work = study.work.saturating_add(job.work());
-            values += job.result_values() + report::exported_values(&job);
+            values += job.result_values() + job.exported_values();
             if values > limits::RESULT_VALUES {
                 let advice = "keep fewer instants with `output: {every: 100}`, or record and export less";
                 let message =
@@ -106,7 +89,7 @@ impl Study {
                 return Err(study.document.error(Fault::new("", message)));
             }
             names.extend(job.plan.algorithms.iter().map(|entry| entry.name.clone()));
-            tables.extend(report::table_names(&job));
+            tables.extend(job.plan.point().files(job.simulation.is_some()));
             job.notes.iter().for_each(|note| study.planner.inputs.note(note.clone()));
             study.first.get_or_insert(job);
         }
@@ -121,13 +104,12 @@ impl Study {
             }
             None => resolved(&study.document.tree),
         };
-        study.manifest = Manifest {
-            inputs: study.planner.inputs.hashes(),
-            attachments: study.document.attachments.keys().cloned().collect(),
-            ..Manifest::new(mode, experiment, plan)
-        };
+        let command = if mode == Mode::Predict { Command::Predict } else { Command::Run };
+        study.manifest = Manifest::new(command, experiment, &plan.network, plan.signals.as_ref());
+        study.manifest.inputs = study.planner.inputs.hashes();
+        study.manifest.attachments = study.document.attachments.keys().cloned().collect();
         let layout = Layout::new(&study.manifest, &names).map_err(|fault| study.document.error(fault))?;
-        study.files = tables.into_iter().map(String::from).chain(output::presentation_files(&layout)).collect();
+        study.files = tables.into_iter().map(String::from).chain(layout.files()).collect();
         study.files.extend(study.manifest.attachments.iter().cloned());
         Ok(study)
     }
@@ -137,7 +119,7 @@ impl Study {
         self.sweep.points()
     }
 
-    /// The total of what [`Run::proceed`] will hear.
+    /// The total of what [`RunOptions::proceed`](crate::RunOptions::proceed) will hear.
     pub fn work(&self) -> u64 {
         self.work
     }
@@ -171,42 +153,29 @@ impl Study {
             .collect()
     }
 
-    /// Runs every point.
-    pub fn run(&self, run: Run) -> Result<Results, Error> {
-        run.folder.map_or(Ok(()), |folder| folder.spare_inputs(&self.document.folder, &self.manifest))?;
-        let binary = self.program.binary.as_deref().filter(|_| self.points() > 1);
-        let checkpoints = run.folder.zip(binary).and_then(|(folder, binary)| Checkpoints::new(folder, binary));
-        let threads = rayon::current_num_threads().div_ceil(self.points());
-        // The bridge hands out points in order, so that few are half done when a sweep is interrupted.
-        let points = (0..self.points()).par_bridge().map(|point| {
-            let job = self.job(point)?;
-            let slot = checkpoints.as_ref().map(|checkpoints| checkpoints.slot(&job.plan));
-            if let Some(tables) = slot.as_ref().and_then(|slot| slot.load()) {
-                return (run.proceed)(job.work()).then_some((point, tables)).ok_or(Error::Cancelled);
-            }
-            let tables = compute(&job, run, threads).ok_or(Error::Cancelled)?;
-            slot.map_or(Ok(()), |slot| slot.save(&tables))?;
-            Ok((point, tables))
-        });
-        let mut points = points.collect::<Result<Vec<_>, Error>>()?;
-        points.sort_by_key(|(point, _)| *point);
-        Ok(self.assemble(points.into_iter().map(|(_, tables)| tables)))
+    pub(crate) fn job(&self, point: usize) -> Result<Arc<Job>, Error> {
+        match &self.first {
+            Some(first) if point == 0 => Ok(first.clone()),
+            _ => self.changed_job(point, &[]).map(Arc::new),
+        }
     }
 
-    pub(crate) fn job(&self, point: usize) -> Result<Arc<Job>, Error> {
-        if let (0, Some(first)) = (point, &self.first) {
-            return Ok(first.clone());
+    /// The job of a point, with some values changed.
+    pub(crate) fn changed_job(&self, point: usize, changes: &[(&str, Value)]) -> Result<Job, Error> {
+        if point >= self.points() {
+            let message = format!("there is no point {point}; they run from 0 to {}", self.points() - 1);
+            return Err(self.document.error(Fault::new("sweep", message)));
         }
-        let job = self
-            .sweep
-            .apply(self.document.tree.clone(), point)
-            .and_then(|tree| Fault::read(&tree))
+        let (swept, mut experiment) = (self.sweep.settings(point), self.document.tree.clone());
+        let mut settings = swept.iter().copied().chain(changes.iter().map(|(key, value)| (*key, value)));
+        let job = settings
+            .try_for_each(|(key, value)| tree::set(&mut experiment, key, value.clone()))
+            .and_then(|()| Fault::read(&experiment))
             .and_then(|experiment| Job::new(self.planner.plan(&experiment)?, &self.program.registry));
-        job.map(Arc::new).map_err(|mut fault| {
-            if !self.sweep.is_empty() {
-                let settings =
-                    self.sweep.settings(point).into_iter().map(|(key, v)| format!("{key} = {}", tree::show(v)));
-                fault.message += &format!(" (at the sweep's point {})", settings.collect::<Vec<_>>().join(", "));
+        job.map_err(|mut fault| {
+            if !swept.is_empty() {
+                let swept: Vec<_> = swept.iter().map(|(key, value)| format!("{key} = {}", show(value))).collect();
+                fault.message += &format!(" (at the sweep's point {})", swept.join(", "));
             }
             self.document.error(fault)
         })
@@ -214,39 +183,11 @@ impl Study {
 
     /// Joins the tables of all points, which come in order.
     pub(crate) fn assemble(&self, points: impl Iterator<Item = Tables>) -> Results {
-        let mut all = Tables::new();
-        for (point, tables) in points.enumerate() {
-            for (name, mut table) in tables {
-                for block in table.blocks.iter_mut().filter(|_| !self.sweep.is_empty()) {
-                    block.set("point", point + 1);
-                    for (key, value) in self.sweep.settings(point) {
-                        block.set(key, value.as_f64().map_or_else(|| Cell::Text(tree::show(value)), Cell::Number));
-                    }
-                }
-                all.entry(name).or_default().blocks.append(&mut table.blocks);
-            }
-        }
+        let mut all = Tables::default();
+        points.enumerate().for_each(|(point, tables)| all.append(point, tables));
         // The working directory may change before the results are saved.
         let input_folder = std::path::absolute(self.document.folder.join(".")).unwrap_or_default();
-        let attachments = self.document.attachments.clone();
-        Results { manifest: self.manifest.clone(), tables: all, attachments, input_folder }
+        Results::new(self.manifest.clone(), all, self.document.attachments.clone(), input_folder)
+            .expect("its sweep has been checked")
     }
-}
-
-fn compute(job: &Job, run: Run, threads: usize) -> Option<Tables> {
-    let control = Control { instructions: run.instructions, threads, proceed: &|_| (run.proceed)(0) };
-    let (tally, predictions) = rayon::join(
-        || job.simulation.as_ref().map(|simulation| job.simulate(simulation, control, run.proceed)),
-        || job.predict(control, run.proceed),
-    );
-    let tally = match tally {
-        Some(tally) => Some(tally?),
-        None => None,
-    };
-    let mut tables = report::tables(job, tally, predictions?);
-    if let (Mode::SimulateAndExport, Some(simulation)) = (job.plan.mode, &job.simulation) {
-        let trace = simulation.trace(0, control)?;
-        tables.extend(report::export(&job.plan, simulation, &trace));
-    }
-    Some(tables)
 }

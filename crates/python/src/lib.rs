@@ -12,11 +12,11 @@ use pyo3::prelude::*;
 
 use difflab_experiment::{Error, Program};
 
-fn raise(error: Error) -> PyErr {
-    match error {
-        Error::Input(message) => PyValueError::new_err(message),
-        Error::Output(_) | Error::Edited(_) => PyOSError::new_err(error.to_string()),
+fn raise(error: impl Into<Error>) -> PyErr {
+    match error.into() {
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),
+        error if error.is_bad_input() => PyValueError::new_err(error.to_string()),
+        error => PyOSError::new_err(error.to_string()),
     }
 }
 

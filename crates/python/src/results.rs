@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use difflab_experiment::{self as experiment, Block, Cell, Column, Folder};
+use difflab_experiment::{self as experiment, Folder};
+use difflab_results::{Table, Values};
 
 use crate::{pool, raise};
-
-/// Columns of counts that are never undefined.
-const INTEGERS: [&str; 2] = ["n", "point"];
 
 #[pyclass(module = "difflab._native", frozen)]
 pub struct Results(pub experiment::Results);
@@ -20,7 +19,8 @@ pub struct Results(pub experiment::Results);
 impl Results {
     #[new]
     fn new(bytes: &[u8]) -> PyResult<Self> {
-        experiment::Results::from_bytes(bytes).map(Self).map_err(raise)
+        let damaged = || PyValueError::new_err("these results are damaged, or from another version of difflab");
+        experiment::Results::from_bytes(bytes).map(Self).ok_or_else(damaged)
     }
 
     /// What pickling passes to `new`.
@@ -31,7 +31,9 @@ impl Results {
     /// The columns of the table that is saved as the file `name`.
     fn table<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyDict>> {
         let (table, columns) = (self.0.table(name), PyDict::new(py));
-        table.header().into_iter().try_for_each(|name| columns.set_item(name, column(py, table.rows(), name)?))?;
+        for (place, name) in table.header.iter().enumerate() {
+            columns.set_item(name, column(py, &table, place)?)?;
+        }
         Ok(columns)
     }
 
@@ -54,37 +56,39 @@ impl Results {
 }
 
 /// Numbers as floats with NaN where undefined, flags that are all defined as booleans, and anything else as objects.
-fn column<'py>(py: Python<'py>, blocks: &[Block], name: &str) -> PyResult<Bound<'py, PyAny>> {
-    let parts = || blocks.iter().map(|block| (block.columns.get(name).unwrap_or(&Column::Same(Cell::Empty)), block));
-    if parts().all(|(part, _)| matches!(part, Column::Numbers(_) | Column::Same(Cell::Number(_) | Cell::Empty))) {
-        let mut numbers = Vec::with_capacity(blocks.iter().map(|block| block.length).sum());
-        for (part, block) in parts() {
+fn column<'py>(py: Python<'py>, table: &Table, place: usize) -> PyResult<Bound<'py, PyAny>> {
+    let parts = || table.blocks.iter().map(|block| (&block.values[place], block.lines));
+    if parts().all(|(part, _)| matches!(part, Values::Numbers(_) | Values::Number(_) | Values::Empty)) {
+        let mut numbers = Vec::with_capacity(parts().map(|(_, lines)| lines).sum());
+        for (part, lines) in parts() {
             match part {
-                Column::Numbers(values) => numbers.extend_from_slice(values),
-                _ => numbers.resize(numbers.len() + block.length, block.number(name)),
+                Values::Numbers(values) => numbers.extend_from_slice(values),
+                Values::Number(value) => numbers.resize(numbers.len() + lines, *value),
+                _ => numbers.resize(numbers.len() + lines, f64::NAN),
             }
         }
-        return Ok(match INTEGERS.contains(&name) {
-            true => PyArray1::from_iter(py, numbers.into_iter().map(|count| count as i64)).into_any(),
+        return Ok(match table.is_index(place) {
+            true => PyArray1::from_iter(py, numbers.into_iter().map(|index| index as i64)).into_any(),
             false => numbers.into_pyarray(py).into_any(),
         });
     }
-    if parts().all(|(part, block)| matches!(part, Column::Same(Cell::Flag(_))) && block.length == 1) {
-        return Ok(PyArray1::from_iter(py, blocks.iter().map(|row| row.cell(name) == &Cell::Flag(true))).into_any());
+    if parts().all(|(part, lines)| matches!(part, Values::Flag(_)) && lines == 1) {
+        return Ok(PyArray1::from_iter(py, parts().map(|(part, _)| *part == Values::Flag(true))).into_any());
     }
     let mut objects: Vec<Py<PyAny>> = Vec::new();
-    for (part, block) in parts() {
-        if let Column::Texts(texts) = part {
-            objects.extend(texts.iter().map(|text| PyString::new(py, text).into_any().unbind()));
-            continue;
-        }
-        let object = match block.cell(name) {
-            Cell::Empty => py.None(),
-            Cell::Number(value) => value.into_pyobject(py)?.into_any().unbind(),
-            Cell::Flag(flag) => flag.into_pyobject(py)?.to_owned().into_any().unbind(),
-            Cell::Text(text) => PyString::new(py, text).into_any().unbind(),
+    let text = |text: &str| PyString::new(py, text).into_any().unbind();
+    for (part, lines) in parts() {
+        let object = match part {
+            Values::Texts(texts) => {
+                objects.extend(texts.iter().map(text));
+                continue;
+            }
+            Values::Empty | Values::Numbers(_) => py.None(),
+            Values::Number(value) => value.into_pyobject(py)?.into_any().unbind(),
+            Values::Flag(flag) => flag.into_pyobject(py)?.to_owned().into_any().unbind(),
+            Values::Text(own) => text(own),
         };
-        objects.extend(std::iter::repeat_with(|| object.clone_ref(py)).take(block.length));
+        objects.extend(std::iter::repeat_with(|| object.clone_ref(py)).take(lines));
     }
     Ok(objects.into_pyarray(py).into_any())
 }

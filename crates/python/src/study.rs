@@ -9,7 +9,7 @@ use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
-use difflab_experiment::{self as experiment, Error, Mode, Program, Run};
+use difflab_experiment::{self as experiment, Error, Mode, Program, RunOptions};
 
 use crate::results::Results;
 use crate::{pool, raise};
@@ -105,7 +105,7 @@ impl Study {
                 counter.fetch_add(work, Relaxed);
                 !abandoned.load(Relaxed)
             };
-            study.run(Run { proceed, ..Run::default() })
+            study.run(RunOptions { proceed, ..RunOptions::default() })
         };
         in_background(py, threads, || report.call1((done.load(Relaxed),)).map(drop), work).map(Results)
     }

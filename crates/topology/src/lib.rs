@@ -1,4 +1,4 @@
-//! Graphs, their generators and readers, and combination weights.
+//! Graphs, their generators, and combination weights.
 //!
 //! A neighbourhood includes its own node. `c_ik` is the weight that node k gives node i, so the weights of a
 //! neighbourhood, which are a *column* of the matrix C, sum to 1.
@@ -14,7 +14,6 @@
 
 pub mod generate;
 mod graph;
-mod graphml;
 mod layout;
 mod nearest;
 mod network;
@@ -22,7 +21,7 @@ mod proximity;
 mod weights;
 
 pub use graph::{Graph, MAX_LINKS, MAX_NODES};
-pub use network::Network;
+pub use network::{Network, NodeOrder};
 pub use proximity::Reach;
 pub use weights::Weights;
 

@@ -18,24 +18,31 @@ pub struct Network {
     pub positions: Option<Vec<[f64; 2]>>,
 }
 
-/// Orders labels by value when all are integers, and otherwise leaves them in order of first appearance.
-pub(crate) fn in_node_order(mut labels: IndexSet<&str>) -> IndexSet<&str> {
-    if labels.iter().all(|label| label.parse::<i128>().is_ok()) {
-        labels.sort_by_cached_key(|label| label.parse::<i128>().ok());
-    }
-    labels
-}
+/// Distinct names in node order: by value when all are integers, and otherwise as they were given.
+pub struct NodeOrder<'a>(IndexSet<&'a str>);
 
-pub(crate) fn distinct<'a>(labels: impl IntoIterator<Item = &'a str>) -> Result<IndexSet<&'a str>, Error> {
-    let mut set = IndexSet::new();
-    match labels.into_iter().find(|label| !set.insert(*label)) {
-        Some(label) => Err(Error(format!("node {label} is listed twice; give each node its own name"))),
-        None => Ok(set),
+impl<'a> NodeOrder<'a> {
+    /// Orders the names, of which none may be there twice.
+    pub fn of(names: impl IntoIterator<Item = &'a str>) -> Result<Self, Error> {
+        let mut ordered = IndexSet::new();
+        if let Some(name) = names.into_iter().find(|name| !ordered.insert(*name)) {
+            return Err(Error(format!("node {name} is listed twice; give each node its own name")));
+        }
+        if ordered.iter().all(|name| name.parse::<i128>().is_ok()) {
+            ordered.sort_by_cached_key(|name| name.parse::<i128>().ok());
+        }
+        Ok(Self(ordered))
     }
-}
 
-pub(crate) fn owned(labels: &IndexSet<&str>) -> Vec<String> {
-    labels.iter().map(|label| label.to_string()).collect()
+    /// Which node has this name, counted from 0.
+    pub fn place(&self, name: &str) -> Option<usize> {
+        self.0.get_index_of(name)
+    }
+
+    /// The names in order.
+    pub fn into_labels(self) -> Vec<String> {
+        self.0.into_iter().map(String::from).collect()
+    }
 }
 
 impl Network {
@@ -53,10 +60,10 @@ impl Network {
                 return Err(Error(format!("found more than {MAX_NODES} nodes, which is the limit")));
             }
         }
-        let labels = in_node_order(names.iter().map(String::as_str).collect());
-        let nodes: Vec<usize> = names.iter().filter_map(|name| labels.get_index_of(name.as_str())).collect();
+        let labels = NodeOrder::of(names.iter().map(String::as_str))?;
+        let nodes: Vec<usize> = names.iter().filter_map(|name| labels.place(name)).collect();
         let graph = Graph::from_edges(nodes.len(), links.iter().map(|&[a, b]| (nodes[a as usize], nodes[b as usize])))?;
-        Ok(Self { graph, labels: owned(&labels), positions: None })
+        Ok(Self { graph, labels: labels.into_labels(), positions: None })
     }
 
     /// A network from the places `(row, column)` at which an adjacency matrix is not zero.
@@ -70,19 +77,25 @@ impl Network {
                  on that network"
             )));
         }
-        let ordered = in_node_order(distinct(labels.iter().map(String::as_str))?);
-        let index = |row: usize| ordered.get_index_of(labels[row].as_str()).expect("collected above");
+        let ordered = NodeOrder::of(labels.iter().map(String::as_str))?;
+        let index = |row: usize| ordered.place(&labels[row]).expect("collected above");
         let links = entries.iter().filter(|(a, b)| a < b).map(|&(a, b)| (index(a), index(b)));
-        Ok(Self { graph: Graph::from_edges(labels.len(), links)?, labels: owned(&ordered), positions: None })
+        Ok(Self { graph: Graph::from_edges(labels.len(), links)?, labels: ordered.into_labels(), positions: None })
     }
 
     /// A network that links the nodes which are close to each other.
     pub fn from_positions(labels: &[String], positions: &[[f64; 2]], reach: Reach) -> Result<Self, Error> {
         check_size(labels.len(), 0)?;
-        let given = distinct(labels.iter().map(String::as_str))?;
-        let ordered = in_node_order(given.clone());
-        let positions: Vec<_> = ordered.iter().filter_map(|l| given.get_index_of(l)).map(|i| positions[i]).collect();
-        Ok(Self { graph: proximity::link(&positions, reach)?, labels: owned(&ordered), positions: Some(positions) })
+        let (ordered, given) = (NodeOrder::of(labels.iter().map(String::as_str))?, positions);
+        let mut positions = given.to_vec();
+        for (label, &position) in labels.iter().zip(given) {
+            positions[ordered.place(label).expect("collected above")] = position;
+        }
+        Ok(Self {
+            graph: proximity::link(&positions, reach)?,
+            labels: ordered.into_labels(),
+            positions: Some(positions),
+        })
     }
 
     /// Where to draw the nodes: their positions, or else a layout computed from the links.

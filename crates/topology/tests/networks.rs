@@ -102,17 +102,6 @@ fn pairs_are_refused_as_soon_as_they_name_too_many_nodes() {
 }
 
 #[test]
-fn graphml_that_would_swell_is_refused() {
-    let with_entity = |length: usize, uses: usize| {
-        let (entity, data) = ("x".repeat(length), "<data key='&a;'/>".repeat(uses));
-        Network::from_graphml(&format!("<!DOCTYPE g [<!ENTITY a '{entity}'>]><graph><node id='&a;'/>{data}</graph>"))
-    };
-    assert_eq!(with_entity(3, 1000).unwrap().labels, ["xxx"]);
-    assert!(with_entity(100_000, 1000).unwrap_err().0.contains("entities"));
-    assert!(Network::from_graphml(&"<a/>".repeat(25_000_001)).unwrap_err().0.contains("tags and attributes"));
-}
-
-#[test]
 fn labels_sort_by_value_only_when_all_are_integers() {
     assert_eq!(pairs("10-2 2-1 1-2 7-7").labels, ["1", "2", "7", "10"]);
     assert_eq!(pairs("10-2 2-1 1-2 7-7").graph.links(), 2);
@@ -150,20 +139,6 @@ fn a_supplied_matrix_is_checked() {
     assert!(Weights::from_entries(&line, &transposed).unwrap_err().0.contains("transpose"));
     assert!(Weights::from_entries(&line, &[(0, 2, 1.0)]).unwrap_err().0.contains("not linked"));
     assert!(Network::from_adjacency(&names(2), &[(0, 1)]).unwrap_err().0.contains("one-way"));
-}
-
-#[test]
-fn graphml_merges_parallel_edges_and_refuses_one_way_ones() {
-    let text = r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
-        <key id="a" for="node" attr.name="Longitude"/><key id="b" for="node" attr.name="Latitude"/>
-        <graph edgedefault="undirected">
-        <node id="2"><data key="a">5</data><data key="b">6</data></node>
-        <node id="1"><data key="a">3</data><data key="b">4</data></node>
-        <edge source="1" target="2"/><edge source="1" target="2"/></graph></graphml>"#;
-    let network = Network::from_graphml(text).unwrap();
-    assert_eq!((network.graph.links(), network.positions), (1, Some(vec![[3.0, 4.0], [5.0, 6.0]])));
-    assert_eq!(Network::from_graphml(&text.replace(r#"<data key="b">4</data>"#, "")).unwrap().positions, None);
-    assert!(Network::from_graphml(&text.replace("undirected", "directed")).unwrap_err().0.starts_with("line 6"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
 
-use difflab_experiment::{Document, Mode, Program, Results, Run, Study};
+use difflab_experiment::{Document, Mode, Program, Results, RunOptions, Study};
 
 use crate::shell::command;
 
@@ -79,7 +79,7 @@ impl Case {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build()?;
         let ((results, seconds), megabytes) = with_peak(std::process::id(), || {
             let began = Instant::now();
-            (pool.install(|| study.run(Run::default())), began.elapsed().as_secs_f64())
+            (pool.install(|| study.run(RunOptions::default())), began.elapsed().as_secs_f64())
         });
         Ok((Measure { seconds, megabytes }, results?))
     }
@@ -110,8 +110,8 @@ impl Baseline {
             serde_json::from_str::<Value>(&line).context("the baseline did not answer")
         });
         let answer = answer?;
-        for (index, row) in results.summary().rows().iter().enumerate() {
-            let (own, theirs) = (row.number("window_nmsd_db"), answer["nmsd_db"][index].as_f64().unwrap_or(f64::NAN));
+        for (index, row) in results.summary().iter().enumerate() {
+            let (own, theirs) = (row.window_nmsd_db, answer["nmsd_db"][index].as_f64().unwrap_or(f64::NAN));
             // With μ = 1/M and two taps, rare bursts decide the mean, and no two sets of runs agree.
             ensure!(
                 case.taps == 2 || (own - theirs).abs() < 2.0,

@@ -6,7 +6,8 @@
 use anyhow::Result;
 use serde_json::json;
 
-use difflab_experiment::{Block, Comparison, Mode, Results};
+use difflab_experiment::{Mode, Results, compare};
+use difflab_results::rows::Summary;
 
 use super::{Dice, compute, document, share, trials};
 
@@ -66,19 +67,19 @@ fn trial(dice: &mut Dice) -> Result<Outcome> {
     };
     let repeats: Vec<Results> = (0..REPEATS).map(repeat).collect::<Result<_>>()?;
 
-    let rows: Vec<&Block> = repeats.iter().map(|results| &results.summary().rows()[0]).collect();
-    let power = |row: &&Block| libm::exp10(row.number("window_nmsd_db") / 10.0).min(f64::INFINITY);
+    let rows: Vec<&Summary> = repeats.iter().map(|results| &results.summary()[0]).collect();
+    let power = |row: &&Summary| libm::exp10(row.window_nmsd_db / 10.0).min(f64::INFINITY);
     let mut powers: Vec<f64> = rows.iter().map(power).collect();
-    let total: f64 = rows.iter().map(|row| power(row) * row.number("simulated_runs")).sum();
+    let total: f64 = rows.iter().map(|row| power(row) * row.simulated_runs).sum();
     let truth = 10.0 * libm::log10(total / ((runs[0] + runs[1]) * REPEATS / 2) as f64);
     powers.sort_by(f64::total_cmp);
-    let covers = |row: &&Block| {
-        let [low, high] = ["steady_nmsd_low_db", "steady_nmsd_high_db"].map(|edge| row.number(edge));
+    let covers = |row: &&Summary| {
+        let [low, high] = [row.steady_nmsd_low_db, row.steady_nmsd_high_db];
         (!high.is_nan()).then_some((low.is_nan() || low <= truth) && truth <= high)
     };
     Ok(Outcome {
         bursty: powers[REPEATS - 1] > 2.0 * powers[REPEATS / 2],
-        alarms: repeats.chunks(2).map(|pair| Comparison::new(&pair[0], &pair[1]).moved()).collect(),
+        alarms: repeats.chunks(2).map(|pair| compare(&pair[0], &pair[1]).moved()).collect(),
         covers: rows.iter().map(covers).collect(),
     })
 }

@@ -55,8 +55,8 @@ pub fn measure(seed: u64) -> Result<()> {
     let level = |adapt: &Value, sampling: &Value, mut parts: Value| {
         (parts["adapt"], parts["sampling"]) = (adapt.clone(), sampling.clone());
         match simulate(&experiment, &[("algorithms", json!({"a": parts}))]) {
-            Ok(row) => Ok(Some(row.number("window_nmsd_db").min(f64::INFINITY))),
-            Err(error) if matches!(error.downcast_ref(), Some(Error::Input(_))) => Ok(None),
+            Ok(row) => Ok(Some(row.window_nmsd_db.min(f64::INFINITY))),
+            Err(error) if error.downcast_ref().is_some_and(Error::is_bad_input) => Ok(None),
             Err(error) => Err(error),
         }
     };

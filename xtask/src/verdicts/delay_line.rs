@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use difflab_experiment::{Block, Mode};
+use difflab_experiment::Mode;
+use difflab_results::rows::Summary;
 
 use super::{Dice, compute, document, share, simulate, trials};
 
@@ -52,22 +53,22 @@ fn trial(dice: &mut Dice) -> Result<Outcome> {
         "signals": {"system": system, "input": {"correlation": correlation}, "noise": {"variance": noise}},
         "algorithms": {"a": {"adapt": adapt, "sampling": sampling, "combine": combine, "strategy": strategy}},
     });
-    let predict = |regressor: &str| -> Result<(Block, Value)> {
+    let predict = |regressor: &str| -> Result<(Summary, Value)> {
         let document = document(&experiment, &[("signals.input.regressor", json!(regressor))])?;
         let results = compute(document, Mode::Predict)?;
-        Ok((results.summary().rows()[0].clone(), json!(results.manifest())["drawn"]["edges"].take()))
+        Ok((results.summary()[0].clone(), json!(results.manifest())["drawn"]["edges"].take()))
     };
     // The model gives the same numbers for independent regressors, and there it always shows them.
     let ((model, edges), (guarded, _)) = (predict("independent")?, predict("delay_line")?);
-    let shown = !guarded.number("window_nmsd_db").is_nan();
+    let shown = !guarded.window_nmsd_db.is_nan();
 
     // Another seed draws other runs, and must not draw another network.
     let ends = |pair: &Value| json!([0, 1].map(|end| pair[end].as_u64().map(|node| node + 1)));
     experiment["network"] =
         json!({"edges": edges.as_array().into_iter().flatten().map(ends).chain([json!([1, 1])]).collect::<Vec<_>>()});
     experiment["seed"] = json!(dice.seed());
-    let near = |model: f64, simulated: Block| (model - simulated.number("window_nmsd_db")).abs() <= TOLERANCE;
-    let (window, limit) = (model.number("window_nmsd_db"), model.number("limit_nmsd_db"));
+    let near = |model: f64, simulated: Summary| (model - simulated.window_nmsd_db).abs() <= TOLERANCE;
+    let (window, limit) = (model.window_nmsd_db, model.limit_nmsd_db);
     let truth = simulate(&experiment, &[])?;
     let mut right = near(window, truth.clone());
     // Where the curve is still far from its limit, that is checked by a long run from the answer.
@@ -76,7 +77,7 @@ fn trial(dice: &mut Dice) -> Result<Outcome> {
         let independent = [&long[..], &[("signals.input.regressor", json!("independent"))]].concat();
         let model = compute(document(&experiment, &independent)?, Mode::Predict)?;
         let simulated = simulate(&experiment, &[&long[..], &[("runs", json!(32))]].concat())?;
-        right = near(model.summary().rows()[0].number("window_nmsd_db"), simulated);
+        right = near(model.summary()[0].window_nmsd_db, simulated);
     }
     Ok(Outcome { shown, right: (!limit.is_nan()).then_some(right) })
 }

@@ -11,7 +11,8 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use difflab_experiment::{Block, Document, Mode, Program, Results, Run, Study};
+use difflab_experiment::{Document, Mode, Program, Results, RunOptions, Study};
+use difflab_results::rows::Summary;
 
 use dice::Dice;
 
@@ -53,12 +54,12 @@ fn document(experiment: &Value, settings: &[(&str, Value)]) -> Result<Document> 
 }
 
 fn compute(document: Document, mode: Mode) -> Result<Results> {
-    Ok(Study::new(document, Program::default(), mode)?.run(Run::default())?)
+    Ok(Study::new(document, Program::default(), mode)?.run(RunOptions::default())?)
 }
 
 /// The summary's first row.
-fn simulate(experiment: &Value, settings: &[(&str, Value)]) -> Result<Block> {
-    Ok(compute(document(experiment, settings)?, Mode::Simulate)?.summary().rows()[0].clone())
+fn simulate(experiment: &Value, settings: &[(&str, Value)]) -> Result<Summary> {
+    Ok(compute(document(experiment, settings)?, Mode::Simulate)?.summary()[0].clone())
 }
 
 /// "2 of 50 (4.0%)", for those of `cases` that are true.

@@ -6,7 +6,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use difflab_experiment::{Block, Document, Mode};
+use difflab_experiment::{Document, Mode};
+use difflab_results::rows::Summary;
+use difflab_results::{Column, Reason};
 
 use super::{Dice, compute, document, share, simulate, trials};
 
@@ -16,6 +18,9 @@ const SETTINGS: usize = 1200;
 const SETTLED: f64 = 0.2;
 /// The largest standard error of a long run that has a level, in dB.
 const MAX_ERROR: f64 = 1.5;
+/// A level's steady value, its mean over the window, and that mean's standard error.
+const NMSD: [Column<Summary>; 3] = [Summary::steady_nmsd_db, Summary::window_nmsd_db, Summary::window_nmsd_se_db];
+const NMSE: [Column<Summary>; 3] = [Summary::steady_nmse_db, Summary::window_nmse_db, Summary::window_nmse_se_db];
 
 struct Outcome {
     runs: usize,
@@ -23,7 +28,7 @@ struct Outcome {
     /// How far the steady level is from the long run, if one is given.
     error: Option<f64>,
     has_settled: bool,
-    reason: String,
+    reason: &'static str,
     /// False if rare bursts carry the long run, or it diverges, so that there is no level to be near.
     has_level: bool,
 }
@@ -100,14 +105,14 @@ fn trial(dice: &mut Dice) -> Result<Outcome> {
             json!({"at": dice.count(iterations / 5, iterations * 3 / 4), "system": "negated"});
     }
 
-    let (row, level) = if is_recording {
+    let (row, [steady, window, error]) = if is_recording {
         let knows_system = dice.chance(0.3);
         let recording = record(dice, &experiment, &system, nodes, knows_system)?;
-        (compute(recording, Mode::Simulate)?.summary().rows()[0].clone(), if knows_system { "nmsd" } else { "nmse" })
+        (compute(recording, Mode::Simulate)?.summary()[0].clone(), if knows_system { NMSD } else { NMSE })
     } else {
-        (simulate(&experiment, &[])?, "nmsd")
+        (simulate(&experiment, &[])?, NMSD)
     };
-    let in_window = |row: &Block| row.number(&format!("window_{level}_db"));
+    let in_window = |row: &Summary| window.number(row);
     let long = [("runs", json!(16)), ("iterations", json!(25 * iterations)), ("steady.from", json!(15 * iterations))];
     let mut long_runs = vec![simulate(&experiment, &long)?];
     // A leak's bias depends on the system.
@@ -115,33 +120,21 @@ fn trial(dice: &mut Dice) -> Result<Outcome> {
         let from_answer = [&long[..], &[("signals.system", json!(vec![0.0; taps]))]].concat();
         long_runs.push(simulate(&experiment, &from_answer)?);
     }
-    let has_level = long_runs
-        .iter()
-        .all(|row| row.number(&format!("window_{level}_se_db")) <= MAX_ERROR && row.text("reason") != "bursts");
+    let has_level = long_runs.iter().all(|row| error.number(row) <= MAX_ERROR && row.reason != Some(Reason::Bursts));
     let distance = |level: f64| {
         let distances = long_runs.iter().map(|row| (level - in_window(row)).abs());
         distances.map(|distance| if distance.is_nan() { f64::INFINITY } else { distance }).fold(0.0, f64::max)
     };
-    let steady = Some(row.number(&format!("steady_{level}_db"))).filter(|level| !level.is_nan());
+    let steady = Some(steady.number(&row)).filter(|level| !level.is_nan());
     let expected = simulate(&experiment, &[("runs", json!(256))])?;
-    let rate_ratio = expected.number("window_sampled") / long_runs[0].number("window_sampled");
+    let rate_ratio = expected.window_sampled / long_runs[0].window_sampled;
     let has_settled = distance(in_window(&expected)) <= SETTLED && (rate_ratio - 1.0).abs() <= 0.1;
-    if has_level && (steady.map(distance) > Some(1.0) || (has_settled && runs >= 8 && steady.is_none())) {
-        eprintln!(
-            "{} err {:.2} se {:.2} long {:.2} rec {is_recording} R {runs} N {iterations} M {taps} V {nodes} rho {correlation} {}",
-            row.text("reason"),
-            distance(in_window(&row)),
-            row.number("window_nmsd_se_db"),
-            long_runs[0].number("window_nmsd_se_db"),
-            experiment["algorithms"]["a"]
-        ); // DEBUG
-    } // DEBUG
     Ok(Outcome {
         runs,
         is_recording,
         error: steady.map(distance),
         has_settled,
-        reason: row.text("reason").into(),
+        reason: row.reason.map_or("", Reason::key),
         has_level,
     })
 }
@@ -161,10 +154,10 @@ fn record(dice: &mut Dice, experiment: &Value, system: &[f64], nodes: usize, kno
     }
     let signals = json!({
         "taps": system.len(), "system": knows_system.then_some(system), "noise": {"variance": noise},
-        "recorded": {"input": "input.csv", "desired": "desired.csv"},
+        "recorded": {"input": "input.npy", "desired": "desired.npy"},
     });
     let mut recording = document(experiment, &[("signals", signals)])?;
-    recording.attach_matrix("input.csv", nodes, &input);
-    recording.attach_matrix("desired.csv", nodes, &desired);
+    recording.attach_matrix("input.npy", nodes, &input);
+    recording.attach_matrix("desired.npy", nodes, &desired);
     Ok(recording)
 }

@@ -97,8 +97,10 @@ pub struct TwinTally {
     pub kind: TwinKind,
     /// The algorithm's level summed over the steady window, and the twin's.
     pub levels: Pairs,
-    /// Whether its state had not come even halfway to the algorithm's by the end of that window.
-    pub remembers_state: bool,
+    /// The distance between the two, summed likewise, instant by instant.
+    pub distance: f64,
+    /// The share of the first gap between its state and the algorithm's that was left at the end of that window.
+    pub state_kept: f64,
 }
 
 /// Sums over runs of two quantities that each run has.
@@ -199,7 +201,8 @@ impl AlgorithmTally {
         self.steady.paired.add(other.steady.paired);
         for (own, other) in self.twins.iter_mut().zip(&other.twins) {
             own.levels.add(other.levels);
-            own.remembers_state |= other.remembers_state;
+            own.distance += other.distance;
+            own.state_kept = own.state_kept.max(other.state_kept);
         }
         if self.twins.is_empty() {
             self.twins.clone_from(&other.twins);

@@ -13,7 +13,7 @@ use super::tally::{Pairs, TwinKind, TwinTally};
 use crate::random::Draws;
 use crate::simd::Pack;
 use crate::stages::context::{Context, Instant};
-use crate::{Algorithm, Level, Signals, Source};
+use crate::{Algorithm, Level, Rate, Signals, Source};
 
 /// A twin has met the algorithm once their levels stay this close, instant by instant, over a whole stretch.
 const CLOSE: f64 = 0.02;
@@ -42,8 +42,11 @@ struct Twin<'a, L: Pack> {
     gap: f64,
     /// Each run's level, summed over the steady window.
     window_level: L,
+    window_gap: f64,
     /// [`Twin::state_gap`] when it started.
     first_state_gap: f64,
+    /// [`Twin::state_kept`] when the steady window ended.
+    last_state_kept: f64,
 }
 
 impl<L: Pack> Twin<'_, L> {
@@ -55,8 +58,9 @@ impl<L: Pack> Twin<'_, L> {
         if self.kind == TwinKind::FreshState { (size(&self.learner) - size(leader)).abs() } else { 0.0 }
     }
 
-    fn remembers_state(&self, leader: &Learner<L>) -> bool {
-        !self.has_met && self.state_gap(leader) > self.first_state_gap / 2.0
+    /// The share of that gap which is left.
+    fn state_kept(&self, leader: &Learner<L>) -> f64 {
+        if self.has_met || self.first_state_gap == 0.0 { 0.0 } else { self.state_gap(leader) / self.first_state_gap }
     }
 }
 
@@ -77,7 +81,6 @@ pub(super) struct Twins<'a, L: Pack> {
     /// The algorithm's mean level in the last stretch.
     last_level: f64,
     own_window_level: L,
-    remember_state: bool,
 }
 
 impl<'a, L: Pack> Twins<'a, L> {
@@ -85,15 +88,25 @@ impl<'a, L: Pack> Twins<'a, L> {
     pub fn new(zero: L, simulation: &'a Simulation, algorithm: &'a Algorithm, context: Context) -> Option<Self> {
         let twin = |kind| {
             let learner = Learner::new(zero, algorithm, context);
-            Twin { kind, learner, has_met: false, level: 0.0, gap: 0.0, window_level: zero, first_state_gap: 0.0 }
+            Twin {
+                kind,
+                learner,
+                has_met: false,
+                level: 0.0,
+                gap: 0.0,
+                window_level: zero,
+                window_gap: 0.0,
+                first_state_gap: 0.0,
+                last_state_kept: 0.0,
+            }
         };
         let twins: Vec<_> = kinds(algorithm, &simulation.signals, context.batch).into_iter().map(twin).collect();
         let window_start = *simulation.steady.start();
         let changes = simulation.signals.changes().iter().map(|change| change.at);
         let changes = changes.chain(algorithm.scheduled_changes.iter().copied()).filter(|&at| at <= window_start);
         // An early start gives twins time to arrive. But they share, and so hide, what a rule's state does to the error
-        // after their start, as when a step size collapses.
-        let has_state = algorithm.adapt.state_width() > 0;
+        // after their start, as when a step size collapses or sampling stops.
+        let has_state = algorithm.adapt.state_width() > 0 || algorithm.rate() != Rate::Constant;
         (!twins.is_empty()).then(|| Self {
             simulation,
             twins,
@@ -106,7 +119,6 @@ impl<'a, L: Pack> Twins<'a, L> {
             own_level: 0.0,
             last_level: 0.0,
             own_window_level: zero,
-            remember_state: false,
         })
     }
 
@@ -129,7 +141,7 @@ impl<'a, L: Pack> Twins<'a, L> {
             self.review(now, leader);
         }
         if now.time == end {
-            self.remember_state = self.twins.iter().any(|twin| twin.remembers_state(leader));
+            self.twins.iter_mut().for_each(|twin| twin.last_state_kept = twin.state_kept(leader));
         }
     }
 
@@ -145,9 +157,11 @@ impl<'a, L: Pack> Twins<'a, L> {
         for twin in self.twins.iter_mut().filter(|_| are_running) {
             let level = if twin.has_met { own } else { Powers::of(now, &twin.learner).level(signals.level()) };
             twin.level += level.total(live);
-            twin.gap += (own - level).abs().total(live);
+            let gap = (own - level).abs().total(live);
+            twin.gap += gap;
             if in_window {
                 twin.window_level += level;
+                twin.window_gap += gap;
             }
         }
     }
@@ -161,7 +175,7 @@ impl<'a, L: Pack> Twins<'a, L> {
             self.start(now, leader);
         } else if self.waiting_for.is_none() {
             for twin in &mut self.twins {
-                twin.has_met |= twin.gap < CLOSE * own_level && !twin.remembers_state(leader);
+                twin.has_met |= twin.gap < CLOSE * own_level && twin.state_kept(leader) <= 0.5;
             }
             // A twin that has not moved yet, for want of a sample, says nothing of the steady level.
             self.waiting_for = Some(FAR * from_answer).filter(|&level| level > 0.0 && own_level > level);
@@ -196,8 +210,7 @@ impl<'a, L: Pack> Twins<'a, L> {
         let tally = |twin: &Twin<L>| {
             let runs = 0..twin.learner.activity.live.count_ones() as usize;
             let levels = Pairs::of(runs.map(|run| [self.own_window_level.run(run), twin.window_level.run(run)]));
-            let remembers_state = self.remember_state && twin.kind == TwinKind::FreshState;
-            TwinTally { kind: twin.kind, levels, remembers_state }
+            TwinTally { kind: twin.kind, levels, distance: twin.window_gap, state_kept: twin.last_state_kept }
         };
         self.twins.iter().map(tally).collect()
     }

@@ -2,7 +2,6 @@
 
 mod defaults;
 mod expansion;
-mod sweep;
 pub(crate) mod tree;
 mod yaml;
 
@@ -12,11 +11,13 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use difflab_readers::{limits::FILE_BYTES, read_bytes, read_text, to_npy};
+use difflab_results::{Command, Sweep, read_whole};
+
 pub(crate) use defaults::resolved;
-pub(crate) use sweep::Sweep;
 
 use crate::error::Fault;
-use crate::{Error, Manifest, Mode, input, limits, output};
+use crate::{Error, Manifest, Mode, limits};
 
 /// An experiment as it was written. Nothing but its syntax is checked until it becomes a [`Study`](crate::Study).
 #[derive(Debug, Clone)]
@@ -37,10 +38,10 @@ impl Document {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let (name, folder) = (path.display().to_string(), path.parent().unwrap_or(Path::new("")));
         if path.file_name().is_some_and(|file| file == Manifest::FILE) {
-            return output::read_whole(folder, || Self::from_manifest(path, folder));
+            return read_whole(folder, || Self::from_manifest(path, folder));
         }
-        let text = input::read(path, limits::YAML_BYTES).and_then(|bytes| input::decode(&bytes));
-        Self::from_yaml(&name, &text.map_err(|cause| Error::input(&name, cause))?, folder)
+        let text = read_text(path, limits::YAML_BYTES);
+        Self::from_yaml(&name, &text.map_err(|cause| Error::document(&name, cause))?, folder)
     }
 
     fn from_manifest(path: &Path, folder: &Path) -> Result<Self, Error> {
@@ -48,7 +49,7 @@ impl Document {
         let inputs = folder.join(manifest.input_folder.as_deref().unwrap_or_default());
         let mut document = Self::from_tree(&path.display().to_string(), Value::clone(&manifest.experiment), &inputs)?;
         for (name, path) in manifest.attachments.iter().map(|name| (name, folder.join(name))) {
-            let bytes = input::read(&path, limits::FILE_BYTES).map_err(|cause| Error::input(path.display(), cause))?;
+            let bytes = read_bytes(&path, FILE_BYTES).map_err(|cause| Error::document(path.display(), cause))?;
             document.attach(name, bytes);
         }
         Ok(Self { origin: Some(Arc::new(manifest)), ..document })
@@ -56,14 +57,14 @@ impl Document {
 
     /// An experiment from YAML text, whose paths are relative to `folder`.
     pub fn from_yaml(name: &str, text: &str, folder: &Path) -> Result<Self, Error> {
-        Self::from_tree(name, yaml::parse(text, &Value::Null).map_err(|fault| Error::input(name, fault))?, folder)
+        Self::from_tree(name, yaml::parse(text, &Value::Null).map_err(|fault| Error::setting(name, fault))?, folder)
     }
 
     /// An experiment from a tree with the YAML's keys, whose paths are relative to `folder`.
     pub fn from_tree(name: &str, mut tree: Value, folder: &Path) -> Result<Self, Error> {
         if !tree.is_object() {
             let advice = "expected `key: value` settings such as network and signals; `difflab init` writes a starter";
-            return Err(Error::input(name, advice));
+            return Err(Error::document(name, advice));
         }
         tree::tidy_numbers(&mut tree, "");
         Ok(Self { name: name.into(), tree, folder: folder.into(), attachments: IndexMap::new(), origin: None })
@@ -71,7 +72,7 @@ impl Document {
 
     /// Applies `KEY=VALUE`, where the key is a dotted path and the value is YAML.
     pub fn set(&mut self, assignment: &str) -> Result<(), Error> {
-        let fail = |cause: &dyn std::fmt::Display| Error::input(format!("--set {assignment}"), cause);
+        let fail = |cause: &dyn std::fmt::Display| Error::document(format!("--set {assignment}"), cause);
         let (key, text) = assignment.split_once('=').ok_or_else(|| fail(&"expected KEY=VALUE, such as runs=1000"))?;
         let key = key.trim();
         let is_prose = (key == "title" || key.ends_with("label")) && !text.starts_with(['"', '\'']);
@@ -113,21 +114,21 @@ impl Document {
         self.attachments.insert(name.into(), bytes.into());
     }
 
-    /// Supplies a matrix, given row by row, as the CSV file `name`.
+    /// Supplies a matrix, given row by row, as the NumPy file `name`, which ends in `.npy`.
     pub fn attach_matrix(&mut self, name: &str, columns: usize, values: &[f64]) {
-        self.attach(name, input::csv(columns, values).into_bytes());
+        self.attach(name, to_npy(columns, values));
     }
 
     /// If it was read from a manifest, what was computed then.
     pub fn original_mode(&self) -> Option<Mode> {
-        self.origin.as_ref().map(|manifest| match manifest.command.as_str() {
-            "predict" => Mode::Predict,
+        self.origin.as_ref().map(|manifest| match manifest.command {
+            Command::Predict => Mode::Predict,
             _ if manifest.files.iter().any(|name| name.starts_with("export_")) => Mode::SimulateAndExport,
             _ => Mode::Simulate,
         })
     }
 
     pub(crate) fn error(&self, fault: Fault) -> Error {
-        Error::input(&self.name, fault)
+        Error::setting(&self.name, fault)
     }
 }

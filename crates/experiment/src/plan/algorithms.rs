@@ -3,12 +3,13 @@
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use difflab_readers::{Square, match_names};
+use difflab_results::measure::Entry;
 use difflab_topology::Weights;
 
+use super::Scope;
 use super::network::with_square;
-use super::{Entry, Scope};
 use crate::error::{Context, Fault};
-use crate::input::{self, Square};
 use crate::limits;
 use crate::spec::AlgorithmSpec;
 
@@ -17,13 +18,6 @@ pub fn resolve(specs: &IndexMap<String, Value>, scope: Scope) -> Result<Vec<Entr
         return Err(Fault::new("", format!("found {} algorithms; the limit is {}", specs.len(), limits::ALGORITHMS)));
     }
     specs.iter().map(|(name, tree)| entry(name, tree.clone(), scope).at(name)).collect()
-}
-
-/// The place of an algorithm among `names`.
-pub fn find<'a>(names: impl Iterator<Item = &'a String> + Clone, name: &str) -> Result<usize, String> {
-    names.clone().position(|known| known == name).ok_or_else(|| {
-        format!("there is no algorithm `{name}`; the algorithms are {}", names.cloned().collect::<Vec<_>>().join(", "))
-    })
 }
 
 fn entry(name: &str, mut tree: Value, scope: Scope) -> Result<Entry, Fault> {
@@ -57,7 +51,7 @@ fn entries(square: Square, scope: Scope) -> Result<Value, String> {
         return Err(format!("found a {0} × {0} matrix for {1} nodes", square.size, labels.len()));
     }
     let mut node_at: Vec<usize> = (0..square.size).collect();
-    let places = square.names.as_ref().map(|names| input::match_names(names, labels)).transpose()?.flatten();
+    let places = square.names.as_ref().map(|names| match_names(names, labels)).transpose()?.flatten();
     places.into_iter().flatten().enumerate().for_each(|(node, place)| node_at[place] = node);
     let entries: Vec<_> = square.entries.iter().map(|&(row, column, c)| (node_at[row], node_at[column], c)).collect();
     Weights::from_entries(scope.network, &entries).map_err(|error| error.0)?;

@@ -1,11 +1,7 @@
 //! One point of an experiment, checked and with all its data drawn or read.
 
 mod algorithms;
-mod job;
-mod models;
 mod network;
-mod pilot;
-mod prediction;
 mod recorded;
 mod signals;
 
@@ -14,17 +10,14 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use difflab_algorithms::{Bounds, Parts, PerNode, Quantity, Record, Signals, Source};
+use difflab_algorithms::{Bounds, PerNode, Quantity, Record, Signals, Source};
+use difflab_readers::{Files, node_name};
+use difflab_results::measure::{Entry, LAST_VALUE, NaiveGuess, Point};
+use difflab_results::settings::{find_algorithm, show};
 use difflab_topology::Network;
 
-pub(crate) use job::Job;
-pub(crate) use prediction::Prediction;
-pub(crate) use recorded::LAST_VALUE;
-
-use crate::document::tree;
 use crate::error::{Context, Fault};
-use crate::input::{self, Inputs};
-use crate::spec::{DEFAULT_RUNS, Experiment, FileSpec, ModelName, NetworkSpec, Preprocess, RecordSpec};
+use crate::spec::{DEFAULT_RUNS, Experiment, FileSpec, NetworkSpec, Preprocess, RecordSpec};
 use crate::{Mode, limits};
 
 /// Everything that the results of a point depend on. It needs no file, so it can travel to another machine.
@@ -48,17 +41,31 @@ pub(crate) struct Plan {
     pub every: usize,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Entry {
-    pub name: String,
-    pub label: String,
-    pub parts: Parts,
-    pub models: Vec<ModelName>,
+impl Plan {
+    /// What measuring needs to know.
+    pub fn point(&self) -> Point<'_> {
+        Point {
+            network: &self.network,
+            signals: self.signals.as_ref(),
+            algorithms: &self.algorithms,
+            baseline: self.baseline,
+            runs: self.runs,
+            iterations: self.iterations,
+            steady: self.steady,
+            every: self.every,
+            record: &self.record,
+            naive_guess: self.series.map(|preprocess| match preprocess {
+                Preprocess::None | Preprocess::Center => NaiveGuess::NewestInput,
+                Preprocess::Difference => NaiveGuess::Zero,
+            }),
+            exports: self.mode == Mode::SimulateAndExport,
+        }
+    }
 }
 
 /// Makes the plans of a study's points.
 pub(crate) struct Planner {
-    pub inputs: Inputs,
+    pub inputs: Files,
     mode: Mode,
     /// Successive points mostly share their network.
     last_network: Mutex<Option<(NetworkSpec, u64, Arc<Network>)>>,
@@ -67,7 +74,7 @@ pub(crate) struct Planner {
 /// What resolving a per-node value needs.
 #[derive(Clone, Copy)]
 struct Scope<'a> {
-    inputs: &'a Inputs,
+    inputs: &'a Files,
     network: &'a Network,
     seed: u64,
 }
@@ -77,8 +84,7 @@ impl Scope<'_> {
     fn load_files(&self, tree: &mut Value) -> Result<(), Fault> {
         match tree {
             Value::Object(map) if map.contains_key("file") => {
-                let read = |source: &input::Source| input::vector(source, Some(&self.network.labels));
-                *tree = self.inputs.with(&FileSpec::read(tree)?, read).at("")?.into();
+                *tree = FileSpec::read(tree)?.open(self.inputs).vector(Some(&self.network.labels)).at("")?.into();
                 Ok(())
             }
             Value::Object(map) => map.iter_mut().try_for_each(|(key, value)| self.load_files(value).at(key)),
@@ -98,7 +104,7 @@ impl Scope<'_> {
 }
 
 impl Planner {
-    pub fn new(inputs: Inputs, mode: Mode) -> Self {
+    pub fn new(inputs: Files, mode: Mode) -> Self {
         Self { inputs, mode, last_network: Mutex::default() }
     }
 
@@ -143,7 +149,7 @@ impl Planner {
             self.inputs.note(format!("the change at n = {late} comes after the last instant, {iterations}"));
         }
         let baseline =
-            experiment.baseline.as_ref().map(|name| algorithms::find(specs.keys(), name)).transpose().at("baseline")?;
+            experiment.baseline.as_ref().map(|name| find_algorithm(specs.keys(), name)).transpose().at("baseline")?;
         let has_system = signals.as_ref().is_some_and(|signals| signals.system.is_some());
         let record =
             experiment.record.as_ref().map(|spec| record(spec, &network, has_system)).transpose().at("record")?;
@@ -186,14 +192,12 @@ impl Planner {
     }
 }
 
-pub(crate) use algorithms::find as find_algorithm;
-
 fn record(spec: &RecordSpec, network: &Network, has_system: bool) -> Result<Record, Fault> {
     if spec.quantities.contains(&Quantity::Msd) && !has_system {
         return Err(Fault::new("quantities", "msd is the distance to signals.system, which is not given"));
     }
     let find = |name: &Value| {
-        let (name, labels) = (input::node_name(&tree::show(name)), &network.labels);
+        let (name, labels) = (node_name(&show(name)), &network.labels);
         let unknown = || {
             format!("there is no node `{name}`; the names run from `{}` to `{}`", labels[0], labels[labels.len() - 1])
         };

@@ -3,16 +3,15 @@
 use serde_json::Value;
 
 use difflab_algorithms::{Bounds, stream};
+use difflab_readers::{Files, Positions, Square, node_name};
+use difflab_results::settings::show;
 use difflab_topology::{Network, Reach, generate};
 
-use crate::document::tree;
 use crate::error::{Context, Fault};
-use crate::input::{self, Inputs, Square};
-use crate::spec::{Data, FileSpec, NetworkSpec};
+use crate::spec::{Data, NetworkSpec};
 
-pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Inputs) -> Result<Network, Fault> {
+pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Files) -> Result<Network, Fault> {
     let generator = &mut stream(seed, "network", 0);
-    let text = |error: difflab_topology::Error| error.0;
     match spec {
         &NetworkSpec::Geometric { nodes, radius } => {
             generate::geometric(nodes, Bounds::POSITIVE.check("geometric.radius", radius)?, generator).at("geometric")
@@ -26,7 +25,7 @@ pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Inputs) -> Result<Network
         &NetworkSpec::Star { nodes } => generate::star(nodes).at("star.nodes"),
         &NetworkSpec::Grid { rows, columns } => generate::grid(rows, columns).at("grid"),
         NetworkSpec::Edges(Data::List(items)) => Network::from_pairs(pairs(items).at("edges")?).at("edges"),
-        NetworkSpec::Edges(Data::File(file)) => inputs.with(file, input::edges).at("edges"),
+        NetworkSpec::Edges(Data::File(file)) => file.open(inputs).edges().at("edges"),
         NetworkSpec::Adjacency(data) => with_square(data, inputs, &[], adjacency).at("adjacency"),
         NetworkSpec::Positions { file, variable, radius, nearest } => {
             let reach = match (*radius, *nearest) {
@@ -39,27 +38,20 @@ pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Inputs) -> Result<Network
                     ));
                 }
             };
-            let read = |source: &input::Source| {
-                let (labels, points) = input::positions(source)?;
-                Network::from_positions(&labels, &points, reach).map_err(text)
-            };
-            inputs.with(&FileSpec { file: file.clone(), variable: variable.clone() }, read).at("positions")
+            let file = inputs.open(file, variable.as_deref());
+            let Positions { labels, points } = file.positions().at("positions")?;
+            Network::from_positions(&labels, &points, reach).map_err(|cause| file.error(cause)).at("positions")
         }
-        NetworkSpec::Graphml(file) => {
-            inputs.with(file, |source| Network::from_graphml(&source.text()?).map_err(text)).at("graphml")
-        }
+        NetworkSpec::Graphml(file) => file.open(inputs).graphml().at("graphml"),
     }
 }
 
 fn pairs(items: &[Value]) -> Result<Vec<[String; 2]>, Fault> {
     let pair = |(index, item): (usize, &Value)| match item.as_array().map(Vec::as_slice) {
         Some([a, b]) if [a, b].iter().all(|end| end.is_string() || end.is_number()) => {
-            Ok([a, b].map(|end| if end.is_string() { tree::show(end) } else { input::node_name(&tree::show(end)) }))
+            Ok([a, b].map(|end| if end.is_string() { show(end) } else { node_name(&show(end)) }))
         }
-        _ => Err(Fault::new(
-            format!("[{index}]"),
-            format!("found {}, expected two nodes such as [1, 2]", tree::show(item)),
-        )),
+        _ => Err(Fault::new(format!("[{index}]"), format!("found {}, expected two nodes such as [1, 2]", show(item)))),
     };
     items.iter().enumerate().map(pair).collect()
 }
@@ -67,12 +59,15 @@ fn pairs(items: &[Value]) -> Result<Vec<[String; 2]>, Fault> {
 /// Uses a square matrix that is written as a list of rows or stored in a file.
 pub fn with_square<T>(
     data: &Data,
-    inputs: &Inputs,
+    inputs: &Files,
     labels: &[String],
     build: impl FnOnce(Square) -> Result<T, String>,
 ) -> Result<T, Fault> {
     let rows: Vec<Vec<f64>> = match data {
-        Data::File(file) => return inputs.with(file, |source| build(input::square(source, labels)?)).at(""),
+        Data::File(file) => {
+            let file = file.open(inputs);
+            return build(file.square(labels).at("")?).map_err(|cause| file.error(cause)).at("");
+        }
         Data::List(rows) => {
             let read = |(index, row)| Fault::read(row).at(&format!("[{index}]"));
             rows.iter().enumerate().map(read).collect::<Result<_, _>>()?

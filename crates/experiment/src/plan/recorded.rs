@@ -1,16 +1,13 @@
 //! The `signals.recorded` key.
 
 use difflab_algorithms::{Recorded, Signals, Source};
+use difflab_readers::{Series, match_names};
 
 use super::Scope;
 use super::signals::{AMPLITUDE, POWER};
 use crate::error::{Context, Fault};
-use crate::input::{self, Series};
 use crate::limits;
 use crate::spec::{FileSpec, Preprocess, RecordedSpec, SignalsSpec};
-
-/// The summary's row for predicting that each value of a series repeats the last.
-pub const LAST_VALUE: &str = "last_value";
 
 pub fn resolve(
     signals: &SignalsSpec,
@@ -36,7 +33,7 @@ pub fn resolve(
 
     let nodes = scope.network.graph.nodes();
     let read = |file: &FileSpec, key: &str| {
-        let series = scope.inputs.with(file, |source| input::series(source, &scope.network.labels)).at(key)?;
+        let series = file.open(scope.inputs).series(&scope.network.labels).at(key)?;
         series.values.iter().flatten().try_for_each(|&value| AMPLITUDE.check(key, value).map(drop))?;
         Ok::<Series, Fault>(series)
     };
@@ -76,7 +73,7 @@ fn paired(input: Series, desired: Series, nodes: usize) -> Result<(Values, Value
     // Headings that name no node may still name the same things in two orders.
     if let (Some(first), Some(second)) = (&input.unmatched, &desired.unmatched)
         && first != second
-        && let Some(places) = input::match_names(second, first).ok().flatten()
+        && let Some(places) = match_names(second, first).ok().flatten()
     {
         values = values.chunks(nodes).flat_map(|row| places.iter().map(|&place| row[place])).collect();
     }

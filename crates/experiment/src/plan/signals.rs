@@ -7,8 +7,8 @@ use difflab_algorithms::{Bounds, Change, Generated, Impulses, Signals, Source, s
 
 use super::{Scope, recorded};
 use crate::error::{Context, Fault};
+use crate::limits;
 use crate::spec::{ChangeSpec, FileSpec, NoiseSpec, Reference, SignalsSpec, SystemSpec};
-use crate::{input, limits};
 
 /// Far beyond any unit of measure, and small enough that squares of powers stay finite.
 pub const POWER: Bounds = Bounds::new("0, or from 1e-60 to 1e60", |x| x == 0.0 || (1e-60..=1e60).contains(&x));
@@ -60,9 +60,7 @@ fn supplied(spec: &SystemSpec, scope: Scope) -> Result<Option<Vec<f64>>, Fault> 
     let taps: Vec<f64> = match &spec.0 {
         Value::String(word) if word == "random" => return Ok(None),
         Value::Array(_) => Fault::read(&spec.0)?,
-        Value::Object(_) => {
-            scope.inputs.with(&FileSpec::read(&spec.0)?, |source| input::vector(source, None)).at("")?
-        }
+        Value::Object(_) => FileSpec::read(&spec.0)?.open(scope.inputs).vector(None).at("")?,
         other => {
             return Err(Fault::new(
                 "",

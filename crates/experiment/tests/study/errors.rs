@@ -60,9 +60,10 @@ fn each_mistake_is_named() {
         (&["iterations=1e7", "sweep=[{seed: [1, 2, 3, 4, 5, 6]}]"], "", "output: {every"),
     ];
     for (settings, key, cause) in cases {
-        let Some(Error::Input(message)) = document(SMALL, settings).and_then(study).err() else {
+        let Some(error @ Error::Setting { .. }) = document(SMALL, settings).and_then(study).err() else {
             panic!("{settings:?} passed")
         };
+        let message = error.to_string();
         assert!(message.starts_with("test.yaml: ") && message.contains(key) && message.contains(cause), "{message}");
     }
 }

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use difflab_experiment::examples::{SHIPPED, STARTER};
-use difflab_experiment::{Error, Run};
+use difflab_experiment::{Error, RunOptions};
 
 use crate::files::variants;
 use crate::support::{SMALL, document, drawn, run, run_with, save, study};
@@ -48,7 +48,7 @@ fn damaged_tables_give_a_result_or_an_error_that_names_the_file() {
             match run_with(SMALL, &[setting, "runs=1", "iterations=1"], &[("f", text.as_bytes())]) {
                 Ok(_) => accepted += 1,
                 Err(error) => {
-                    assert!(matches!(&error, Error::Input(message) if message.starts_with("test.yaml: ")), "{error}")
+                    assert!(matches!(&error, Error::Setting { document, .. } if document == "test.yaml"), "{error}")
                 }
             }
         }
@@ -97,7 +97,7 @@ fn damaged_experiment_files_give_a_result_or_an_error() {
     for text in SHIPPED.iter().map(|example| example.1).chain([STARTER, SMALL]).cycle().take(3000) {
         let small = document(&mutate(text, random), &["sweep=null", "runs=2", "iterations=5"]);
         if let Ok(study) = small.and_then(study) {
-            let results = study.run(Run::default()).unwrap();
+            let results = study.run(RunOptions::default()).unwrap();
             assert!(results.svg().unwrap().starts_with('<') && !results.report().contains("NaN dB"));
             accepted += 1;
         }

@@ -1,6 +1,7 @@
 //! The engine against the models. They share no code, and with independent regressors the mean-square model is exact.
 
-use difflab_experiment::Cell;
+use difflab_results::Column;
+use difflab_results::rows::Summary;
 
 use crate::support::{INDEPENDENT, SMALL, curve, predict, row, run};
 
@@ -43,11 +44,10 @@ fn every_mean_square_variant_matches_simulation() {
     ] {
         let results = run(UNEVEN, variant);
         let (simulated, model) = (row(&results, "a", "simulation"), row(&results, "a", "mean_square"));
-        for column in ["steady_nmsd_db", "steady_nmse_db", "steady_emse_db"] {
-            assert!((simulated.number(column) - model.number(column)).abs() < 0.1, "{variant:?}: {column}");
+        for column in [Summary::steady_nmsd_db, Summary::steady_nmse_db, Summary::steady_emse_db] {
+            assert!((column.number(simulated) - column.number(model)).abs() < 0.1, "{variant:?}: {}", column.name);
         }
-        let [simulated, predicted] =
-            ["simulation", "mean_square"].map(|source| curve(&results, "a", source).numbers("nmsd_db"));
+        let [simulated, predicted] = ["simulation", "mean_square"].map(|source| &curve(&results, "a", source).nmsd_db);
         let worst = simulated.iter().zip(predicted).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
         assert!(worst < 0.3, "{variant:?}: {worst} dB");
     }
@@ -56,9 +56,8 @@ fn every_mean_square_variant_matches_simulation() {
 #[test]
 fn the_band_covers_the_exact_model_about_95_times_in_100() {
     let results = run(UNEVEN, &["runs=100", "iterations=60000"]);
-    let (simulated, exact) =
-        (curve(&results, "a", "simulation"), row(&results, "a", "mean_square").number("limit_nmsd_db"));
-    let edges = simulated.numbers("nmsd_low_db").iter().zip(simulated.numbers("nmsd_high_db")).skip(1000);
+    let (simulated, exact) = (curve(&results, "a", "simulation"), row(&results, "a", "mean_square").limit_nmsd_db);
+    let edges = simulated.nmsd_low_db.iter().zip(&simulated.nmsd_high_db).skip(1000);
     let coverage = edges.filter(|&(&low, &high)| low <= exact && exact <= high).count() as f64 / 59_000.0;
     assert!((0.93..0.97).contains(&coverage), "{coverage}");
 }
@@ -74,8 +73,10 @@ fn the_drift_model_follows_dtras() {
         let signals =
             "signals={taps: 10, input: {regressor: independent}, noise: {variance: {uniform: [0.001, 0.01]}}}";
         let results = run(UNEVEN, &[&settings[..], &[signals]].concat());
-        let gap = |name| row(&results, "a", "drift").number(name).abs();
-        assert!(gap("gap_switch") < 0.015 && gap("gap_steady_db") < 0.6 && gap("gap_sampled") < 0.15);
+        let gap = |column: Column<Summary>| column.number(row(&results, "a", "drift")).abs();
+        assert!(
+            gap(Summary::gap_switch) < 0.015 && gap(Summary::gap_steady_db) < 0.6 && gap(Summary::gap_sampled) < 0.15
+        );
     }
 }
 
@@ -84,7 +85,7 @@ fn predict_picks_the_best_model_that_applies() {
     let dtras = "{adapt: {lms: {mu: 0.1}}, sampling: {dtras: {gamma: 9, delta_n: 50}}";
     let (linked, alone) = (format!("algorithms.b={dtras}}}"), format!("algorithms.c={dtras}, combine: none}}"));
     let results = predict(SMALL, &[&linked, &alone, "algorithms.d={adapt: rls}"]).unwrap();
-    let sources: Vec<_> = results.summary().rows().iter().map(|row| row.text("source")).collect();
+    let sources: Vec<_> = results.summary().iter().map(|row| row.source.key()).collect();
     assert_eq!(sources, ["mean_square", "drift", "step"]);
     assert!(predict(SMALL, &["algorithms.a.adapt=rls"]).unwrap_err().to_string().contains("`lms` or `nlms`"));
 }
@@ -93,14 +94,14 @@ fn predict_picks_the_best_model_that_applies() {
 fn a_lone_node_has_its_closed_forms_and_an_unstable_one_has_no_number() {
     let stable = predict(SMALL, &[INDEPENDENT, "algorithms.a.combine=none"]).unwrap();
     let model = row(&stable, "a", "mean_square");
-    assert!((model.number("limit_nmsd_db") - 10.0 * libm::log10(0.1 * 3.0 * 0.01 / 1.5)).abs() < 1e-9);
-    assert!((model.number("max_step_scale") - 4.0).abs() < 1e-6);
+    assert!((model.limit_nmsd_db - 10.0 * libm::log10(0.1 * 3.0 * 0.01 / 1.5)).abs() < 1e-9);
+    assert!((model.max_step_scale - 4.0).abs() < 1e-6);
 
     let unstable =
         predict(SMALL, &[INDEPENDENT, "algorithms.a.combine=none", "algorithms.a.adapt.lms.mu=0.401"]).unwrap();
     let model = row(&unstable, "a", "mean_square");
-    assert!(model.number("limit_nmsd_db").is_nan() && model.number("steady_nmsd_db").is_nan());
-    assert!(model.cell("stable") == &Cell::Flag(false) && unstable.report().contains("unstable"));
+    assert!(model.limit_nmsd_db.is_nan() && model.steady_nmsd_db.is_nan());
+    assert!(model.stable == Some(false) && unstable.report().contains("unstable"));
 }
 
 #[test]

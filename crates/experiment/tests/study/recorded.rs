@@ -42,13 +42,11 @@ fn a_series_is_predicted_from_its_past_after_each_kind_of_preprocessing() {
         let results = series(&[&format!("signals.recorded.preprocess={preprocess}")], SERIES.as_bytes()).unwrap();
         let [north, south] = prepared.map(|x| squared_errors(&x));
         let found = curve(&results, "a", "simulation");
-        for ((found, north), south) in
-            found.numbers("nmse_db").iter().rev().zip(north.iter().rev()).zip(south.iter().rev())
-        {
+        for ((found, north), south) in found.nmse_db.iter().rev().zip(north.iter().rev()).zip(south.iter().rev()) {
             assert!((found - 10.0 * libm::log10((north + south) / 2.0)).abs() < 1e-12, "{preprocess}");
         }
-        assert!(found.length == 6 && found.numbers("nmsd_db").is_empty());
-        assert!((row(&results, "last_value", "simulation").number("steady_nmse_db") - repeating).abs() < 1e-12);
+        assert!(found.n.len() == 6 && found.nmsd_db.is_empty());
+        assert!((row(&results, "last_value", "simulation").steady_nmse_db - repeating).abs() < 1e-12);
     }
 }
 
@@ -92,12 +90,12 @@ fn a_missing_value_is_never_read_as_zero() {
     );
     // It is the desired value at n = 3, and in the regressor at n = 4 and 5.
     let found = curve(&missing, "a", "simulation");
-    assert_eq!(found.numbers("sampled"), [1.0, 1.0, 0.5, 0.5, 0.5, 1.0]);
+    assert_eq!(found.sampled, [1.0, 1.0, 0.5, 0.5, 0.5, 1.0]);
     let south = squared_errors(&[2.0, 1.0, 0.25, -1.0]);
-    assert!((found.numbers("nmse_db")[3] - 10.0 * libm::log10(south[3])).abs() < 1e-12);
+    assert!((found.nmse_db[3] - 10.0 * libm::log10(south[3])).abs() < 1e-12);
 
     let hollow = series(&[], SERIES.replace("-1,0.25", ",").as_bytes()).unwrap();
-    assert_eq!(curve(&hollow, "a", "simulation").numbers("sampled"), [1.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
+    assert_eq!(curve(&hollow, "a", "simulation").sampled, [1.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
 }
 
 #[test]
@@ -106,7 +104,7 @@ fn input_and_desired_with_a_system_give_the_nmsd() {
     let results =
         run_with(RECORDED, &settings, &[("u.csv", b"north,south\n1,2\n"), ("d.csv", b"south,north\n4,2\n")]).unwrap();
     // The estimates are 0.5 and 2.
-    assert!((curve(&results, "a", "simulation").numbers("nmsd_db")[0] - 10.0 * libm::log10(2.25 / 2.0)).abs() < 1e-12);
+    assert!((curve(&results, "a", "simulation").nmsd_db[0] - 10.0 * libm::log10(2.25 / 2.0)).abs() < 1e-12);
 }
 
 #[test]

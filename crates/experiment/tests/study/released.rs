@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use difflab_experiment::{Cell, Comparison, Document, Program, Results, Run, Study};
+use difflab_experiment::{Document, Program, Results, RunOptions, Study, compare, redraw};
+use difflab_results::rows::Curve;
 
 use crate::support::{contents, drawn};
 
@@ -25,17 +26,15 @@ fn a_released_result_opens_and_redraws_without_losing_a_value() {
     let (_scratch, folders) = released_results();
     for folder in folders {
         let (before, files) = (Results::load(&folder).unwrap(), contents(&folder));
-        Results::redraw(&folder, |document| document.set("title=Redrawn")).unwrap();
+        redraw(&folder, |document| document.set("title=Redrawn")).unwrap();
         let after = Results::load(&folder).unwrap();
         assert!(after.report().replace("Redrawn\n", "") == before.report().replace("Four sensors\n", ""));
         assert!(fs::read_to_string(folder.join("figure.svg")).unwrap().contains("Redrawn"));
 
         let lines = fs::read_to_string(folder.join("summary.csv")).unwrap().lines().count();
-        assert_eq!([before.summary().rows().len(), after.summary().rows().len()], [lines - 1; 2]);
-        for (old, new) in before.summary().rows().iter().zip(after.summary().rows()) {
-            assert!(old.columns.keys().all(|name| old.cell(name) == new.cell(name)));
-            assert!(old.cell("converged") != &Cell::Empty);
-        }
+        assert_eq!([before.summary().len(), after.summary().len()], [lines - 1; 2]);
+        assert_eq!(before.summary(), after.summary());
+        assert!(before.summary().iter().any(|row| !row.window_nmse_db.is_nan()));
         for (name, bytes) in files.iter().filter(|(name, _)| name.ends_with(".csv") && name != "summary.csv") {
             assert!(fs::read(folder.join(name)).unwrap() == *bytes, "{name}");
         }
@@ -51,16 +50,18 @@ fn a_released_result_runs_again_to_the_same_draws_and_curves() {
         let study = Study::new(document, Program::default(), mode).unwrap();
         assert!(matches!(&study.changes()[..], [only] if only.contains("was made by difflab")));
 
-        let (old, new) = (Results::load(&folder).unwrap(), study.run(Run::default()).unwrap());
-        assert!(drawn(&old) == drawn(&new) && old.curves().rows().len() == new.curves().rows().len());
-        for (old, new) in old.curves().rows().iter().zip(new.curves().rows()) {
-            assert!(old.length == new.length && !old.numbers("nmse_db").is_empty());
-            for name in ["nmsd_db", "nmse_db", "sampled", "multiplications", "transmissions"] {
+        let (old, new) = (Results::load(&folder).unwrap(), study.run(RunOptions::default()).unwrap());
+        assert!(drawn(&old) == drawn(&new) && old.curves().len() == new.curves().len());
+        for (old, new) in old.curves().iter().zip(new.curves()) {
+            assert!(old.n.len() == new.n.len() && !old.nmse_db.is_empty());
+            for column in [Curve::nmsd_db, Curve::nmse_db, Curve::sampled, Curve::multiplications, Curve::transmissions]
+            {
+                let (name, old, new) = (column.name, column.numbers(old), column.numbers(new));
                 let close = |(a, b): (&f64, &f64)| (a - b).abs() < 1e-6 || (a.is_nan() && b.is_nan());
-                assert!(old.numbers(name).len() == new.numbers(name).len(), "{folder:?}: {name}");
-                assert!(old.numbers(name).iter().zip(new.numbers(name)).all(close), "{folder:?}: {name}");
+                assert!(old.len() == new.len(), "{folder:?}: {name}");
+                assert!(old.iter().zip(new).all(close), "{folder:?}: {name}");
             }
         }
-        assert!(!Comparison::new(&old, &new).moved(), "{}", Comparison::new(&old, &new).report());
+        assert!(!compare(&old, &new).moved(), "{}", compare(&old, &new).report());
     }
 }

@@ -2,15 +2,17 @@
 
 use rand::{RngExt, SeedableRng};
 
-use difflab_experiment::{Block, Results};
+use difflab_experiment::Results;
+use difflab_results::Reason;
+use difflab_results::rows::Summary;
 
 use crate::support::{INDEPENDENT, SMALL, row, run, run_with, shipped};
 
 fn reason(results: &Results) -> &str {
     let row = row(results, "a", "simulation");
-    let has_steady = !row.number("steady_nmse_db").is_nan();
-    assert_eq!(has_steady, row.text("reason").is_empty());
-    row.text("reason")
+    let has_steady = !row.steady_nmse_db.is_nan();
+    assert_eq!(has_steady, row.reason.is_none());
+    row.reason.map_or("", Reason::key)
 }
 
 /// Five nodes' recordings of one system, with noise of variance 0.01, and `desired` missing after `usable` rows.
@@ -66,7 +68,7 @@ fn a_recording_is_steady_only_at_its_long_run_level() {
             assert_eq!(reason(&results), "start not forgotten", "{seed}, {correlation}, {slow}");
         }
         let fast = recording(seed, 0.0, 2000, &["algorithms.a.adapt.lms.mu=0.02"]);
-        let level = row(&fast, "a", "simulation").number("steady_nmse_db");
+        let level = row(&fast, "a", "simulation").steady_nmse_db;
         steady += usize::from((level + 20.0).abs() < 0.5);
     }
     assert_eq!(steady, 10);
@@ -76,8 +78,8 @@ fn a_recording_is_steady_only_at_its_long_run_level() {
 fn what_has_not_settled_still_shows_its_window_with_a_mark() {
     let results = run(SMALL, &["algorithms.a.adapt.lms.mu=1e-4"]);
     let (row, report) = (row(&results, "a", "simulation"), results.report());
-    assert_eq!(["window_multiplications", "window_transmissions"].map(|name| row.number(name)), [16.0, 1.0]);
-    let level = format!("{:.2}*", row.number("window_nmsd_db"));
+    assert_eq!([row.window_multiplications, row.window_transmissions], [16.0, 1.0]);
+    let level = format!("{:.2}*", row.window_nmsd_db);
     assert!([&*level, "1.0000*", "16.0*", "* not settled"].iter().all(|text| report.contains(text)), "{report}");
 }
 
@@ -90,7 +92,7 @@ fn a_window_without_a_usable_sample_says_so() {
     let settings =
         ["runs=null", "iterations=null", "network={line: {nodes: 1}}", "signals={taps: 2, recorded: {series: t}}"];
     let results = run_with(SMALL, &settings, &[("t", series.as_bytes())]).unwrap();
-    assert_eq!(row(&results, "last_value", "simulation").text("reason"), "no usable sample");
+    assert_eq!(row(&results, "last_value", "simulation").reason, Some(Reason::NoSamples));
 }
 
 #[test]
@@ -98,8 +100,8 @@ fn steady_levels_are_those_of_the_exact_model_and_are_rarely_withheld() {
     let seeds = format!("sweep=[{{seed: {:?}}}, {{runs: [1, 4, 24]}}]", Vec::from_iter(1..=100));
     let settings = [INDEPENDENT, "iterations=2000", "runs=null", &seeds, "algorithms.a.models=[mean_square]"];
     let results = run(SMALL, &[&settings[..], &["output.every=2000"]].concat());
-    let error = |pair: &[Block]| (pair[0].number("steady_nmsd_db") - pair[1].number("limit_nmsd_db")).abs();
-    let errors: Vec<f64> = results.summary().rows().chunks(2).map(error).collect();
+    let error = |pair: &[Summary]| (pair[0].steady_nmsd_db - pair[1].limit_nmsd_db).abs();
+    let errors: Vec<f64> = results.summary().chunks(2).map(error).collect();
     assert!(errors.iter().filter(|&&error| error > 1.0).count() <= 3);
     let withheld = [0, 1, 2].map(|axis| errors[axis..].iter().step_by(3).filter(|error| error.is_nan()).count());
     // One run of this length has a standard error of 0.4 dB, which is at the edge of what is given.
@@ -129,8 +131,8 @@ fn a_single_run_of_sparse_sampling_is_too_noisy_to_be_a_level() {
             &seeds,
         ],
     );
-    let steady = results.summary().rows().iter().filter(|row| row.text("reason").is_empty()).count();
-    assert!(results.summary().rows().len() == 100 && steady <= 3, "{steady}");
+    let steady = results.summary().iter().filter(|row| row.reason.is_none()).count();
+    assert!(results.summary().len() == 100 && steady <= 3, "{steady}");
 }
 
 #[test]
@@ -141,8 +143,7 @@ fn a_curve_settles_after_the_last_change_and_where_its_model_does() {
     ] {
         let results =
             run(SMALL, &[INDEPENDENT, "iterations=2000", "runs=400", "algorithms.a.models=[mean_square]", change]);
-        let [simulated, exact] =
-            ["simulation", "mean_square"].map(|source| row(&results, "a", source).number("settle_n"));
+        let [simulated, exact] = ["simulation", "mean_square"].map(|source| row(&results, "a", source).settle_n);
         assert!(exact > 1030.0 && (simulated - exact).abs() < 0.2 * (exact - 1000.0), "{simulated} against {exact}");
     }
 }
@@ -153,7 +154,7 @@ fn a_recording_settles_where_its_mean_does_and_not_at_a_lucky_sample() {
     let expected = libm::log(0.0026) / (2.0 * libm::log(1.0 - 0.006));
     for seed in 0..10 {
         let results = recording(seed, 0.0, 2000, &["algorithms.a.adapt.lms.mu=0.006"]);
-        let found = row(&results, "a", "simulation").number("settle_n");
+        let found = row(&results, "a", "simulation").settle_n;
         assert!((found / expected - 1.0).abs() < 0.15, "{found} against {expected}");
     }
 }
@@ -209,7 +210,7 @@ fn a_short_window_does_not_move_the_arrival() {
             "algorithms.a.adapt.lms.mu=0.05",
             window,
         ];
-        row(&run(SMALL, &settings), "a", "simulation").number("settle_n")
+        row(&run(SMALL, &settings), "a", "simulation").settle_n
     };
     assert!((arrival("steady={from: 1990}") / arrival("steady=null") - 1.0).abs() < 0.15);
 }

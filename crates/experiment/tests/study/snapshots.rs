@@ -3,8 +3,10 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use difflab_experiment::Results;
 use difflab_experiment::examples::SHIPPED;
-use difflab_experiment::{Block, Cell, Results};
+use difflab_results::rows::{Curve, Summary};
+use difflab_results::{Origin, Row, Values};
 
 use crate::support::{drawn, run, shipped};
 
@@ -31,22 +33,26 @@ fn instants(length: usize) -> Vec<usize> {
 
 fn digest(results: &Results, simulated: bool) -> String {
     let mut text = String::new();
-    let wanted = |(row, _): &(&Block, &Block)| row.is_simulated() == simulated;
-    for (row, curve) in results.summary().rows().iter().zip(results.curves().rows()).filter(wanted) {
-        writeln!(text, "== {} ({})", row.text("algorithm"), row.text("source")).unwrap();
-        // The gaps would tie the models' snapshot to the simulations.
-        for name in row.columns.keys().filter(|name| !name.starts_with("gap_") && !name.starts_with("window_")) {
-            match row.cell(name) {
-                Cell::Number(value) => writeln!(text, "{name}: {}", show(*value)).unwrap(),
-                Cell::Flag(flag) => writeln!(text, "{name}: {flag}").unwrap(),
-                Cell::Empty | Cell::Text(_) => {}
+    let table = results.table(Summary::FILE);
+    for ((row, curve), block) in results.summary().iter().zip(results.curves()).zip(&table.blocks) {
+        if (row.source == Origin::Simulation) != simulated {
+            continue;
+        }
+        writeln!(text, "== {} ({})", row.algorithm, row.source.key()).unwrap();
+        for (name, value) in table.header.iter().zip(&block.values) {
+            match value {
+                // The gaps would tie the models' snapshot to the simulations.
+                _ if name.starts_with("gap_") || name.starts_with("window_") => {}
+                Values::Number(value) => writeln!(text, "{name}: {}", show(*value)).unwrap(),
+                Values::Flag(flag) => writeln!(text, "{name}: {flag}").unwrap(),
+                _ => {}
             }
         }
-        let columns = ["n", "nmsd_db", "nmse_db", "sampled"];
-        writeln!(text, "{}", columns.map(|name| format!("{name:>10}")).concat()).unwrap();
-        for n in instants(curve.length) {
-            writeln!(text, "{}", columns.map(|name| format!("{:>10}", show(curve.numbers(name)[n - 1]))).concat())
-                .unwrap();
+        let columns = [Curve::n, Curve::nmsd_db, Curve::nmse_db, Curve::sampled];
+        writeln!(text, "{}", columns.map(|column| format!("{:>10}", column.name)).concat()).unwrap();
+        for n in instants(curve.n.len()) {
+            let cells = columns.map(|column| format!("{:>10}", show(column.numbers(curve)[n - 1])));
+            writeln!(text, "{}", cells.concat()).unwrap();
         }
     }
     text
@@ -63,7 +69,7 @@ fn shipped_experiments_are_as_they_were() {
     for (name, yaml) in SHIPPED {
         let results = run(yaml, &[]);
         let setting = ["edges", "noise_variance"].map(|key| format!("{key}: {}\n", drawn(&results)[key])).concat();
-        let setting = if results.summary().rows().is_empty() { setting.replace("],[", "]\n[") } else { String::new() };
+        let setting = if results.summary().is_empty() { setting.replace("],[", "]\n[") } else { String::new() };
         for (part, text) in
             [("simulation", digest(&results, true)), ("models", digest(&results, false)), ("setting", setting)]
         {

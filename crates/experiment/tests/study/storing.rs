@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use difflab_experiment::{Document, Error, Folder, Results, Run};
+use difflab_experiment::{Document, Error, Folder, Results, RunOptions, redraw};
 
 use crate::support::{SMALL, bits, contents, run, run_with, save, study};
 
@@ -49,7 +49,7 @@ fn a_file_that_difflab_did_not_write_or_that_was_edited_is_left_alone() {
         let before = contents(out.path());
         let error = save(&run(SMALL, &["seed=2"]), out.path()).unwrap_err();
         assert!(error.to_string().contains(name) && contents(out.path()) == before, "{error}");
-        assert_eq!(error == Error::Edited(out.path().join(name)), earlier_run);
+        assert_eq!(error == Error::Results(difflab_results::Error::Edited(out.path().join(name))), earlier_run);
     }
 }
 
@@ -152,7 +152,8 @@ fn the_folder_itself_stays_and_reading_does_not_write_to_it() {
     set_mode(0o550);
     // Permissions do not stop the superuser, but any write would show in the time.
     fs::File::open(out.path()).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
-    Results::load(out.path()).and_then(|_| Document::open(&out.path().join("manifest.json"))).unwrap();
+    Results::load(out.path()).unwrap();
+    Document::open(&out.path().join("manifest.json")).unwrap();
     assert_eq!(metadata().mtime(), 0);
     set_mode(0o750);
 }
@@ -180,7 +181,7 @@ fn the_lock_has_one_holder_while_its_directories_come_and_go() {
 fn a_reader_gets_one_whole_result_while_a_writer_holds_the_folder() {
     let out = tempfile::tempdir().unwrap();
     let results = ["seed=1", "seed=2"].map(|seed| run(SMALL, &[seed, "iterations=20"]));
-    let parts = |results: &Results| (bits(results), results.summary().rows()[0].number("window_nmsd_db"));
+    let parts = |results: &Results| (bits(results), results.summary()[0].window_nmsd_db);
     let (expected, folder) = (results.each_ref().map(parts), Folder::open(out.path(), &[]).unwrap());
     results[0].save(&folder).unwrap();
     std::thread::scope(|scope| {
@@ -201,7 +202,7 @@ fn a_plot_holds_the_folder_throughout_and_keeps_the_points_of_an_interrupted_swe
         assert!(save(&run(SMALL, &["seed=2"]), out.path()).unwrap_err().to_string().contains("another difflab"));
         Ok(())
     };
-    Results::redraw(out.path(), edit).unwrap();
+    redraw(out.path(), edit).unwrap();
     assert!(point.exists());
 }
 
@@ -230,7 +231,7 @@ fn a_manifest_makes_the_same_bytes_again() {
         let (first, second) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         save(&run_with(SMALL, settings, edges).unwrap(), first.path()).unwrap();
         let again = study(Document::open(&first.path().join("manifest.json")).unwrap()).unwrap();
-        save(&again.run(Run::default()).unwrap(), second.path()).unwrap();
+        save(&again.run(RunOptions::default()).unwrap(), second.path()).unwrap();
         assert!(again.changes().is_empty() && contents(first.path()) == contents(second.path()), "{settings:?}");
     }
 }
@@ -246,14 +247,14 @@ fn redrawing_gives_the_figure_that_a_run_would() {
         ];
         let (redrawn, direct) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         save(&run(SMALL, &[wild, sweep]), redrawn.path()).unwrap();
-        Results::redraw(redrawn.path(), |document| looks.iter().try_for_each(|look| document.set(look))).unwrap();
+        redraw(redrawn.path(), |document| looks.iter().try_for_each(|look| document.set(look))).unwrap();
         save(&run(SMALL, &[&[wild, sweep], &looks[..]].concat()), direct.path()).unwrap();
         for (a, b) in
             contents(redrawn.path()).into_iter().zip(contents(direct.path())).filter(|(a, _)| a.0 != "manifest.json")
         {
             assert!(a == b, "{} differs", a.0);
         }
-        let refused = Results::redraw(redrawn.path(), |document| document.set("runs=9")).unwrap_err();
+        let refused = redraw(redrawn.path(), |document| document.set("runs=9")).unwrap_err();
         assert!(refused.to_string().contains("runs: changing this needs a new run"));
     }
 }
@@ -268,5 +269,5 @@ fn labels_stay_text() {
     assert!(read("estimates.csv").contains("\na,'@x,") && read("estimates.csv").contains("\na,-1,"));
     assert!(read("summary.tex").contains(r"=SUM(A1) $<$$\mu$$>$ \& 5\% a\_b, \texttt{\char34}q\texttt{\char34} &"));
     assert!(read("figure.svg").contains("=SUM(A1) &lt;μ&gt; &amp; 5% a_b,"));
-    assert_eq!(Results::load(out.path()).unwrap().summary().rows()[0].text("label"), label);
+    assert_eq!(Results::load(out.path()).unwrap().summary()[0].label, label);
 }

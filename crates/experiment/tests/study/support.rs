@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use difflab_experiment::examples::SHIPPED;
-use difflab_experiment::{Block, Document, Error, Folder, Mode, Program, Results, Run, Study};
+use difflab_experiment::{Document, Error, Folder, Mode, Program, Results, RunOptions, Study};
+use difflab_results::rows::{Curve, Summary};
 
 /// One algorithm `a` on five nodes, quick enough to vary freely.
 pub const SMALL: &str = "
@@ -40,27 +41,23 @@ pub fn run(yaml: &str, settings: &[&str]) -> Results {
 pub fn run_with(yaml: &str, settings: &[&str], files: &[(&str, &[u8])]) -> Result<Results, Error> {
     let mut document = document(yaml, settings)?;
     files.iter().for_each(|(name, bytes)| document.attach(name, bytes.to_vec()));
-    study(document)?.run(Run::default())
+    study(document)?.run(RunOptions::default())
 }
 
 pub fn predict(yaml: &str, settings: &[&str]) -> Result<Results, Error> {
-    Study::new(document(yaml, settings)?, Program::default(), Mode::Predict)?.run(Run::default())
+    Study::new(document(yaml, settings)?, Program::default(), Mode::Predict)?.run(RunOptions::default())
 }
 
 pub fn save(results: &Results, path: &Path) -> Result<(), Error> {
-    results.save(&Folder::open(path, &results.files()?)?)
+    Ok(results.save(&Folder::open(path, &results.files()?)?)?)
 }
 
-fn find<'a>(blocks: &'a [Block], algorithm: &str, source: &str) -> &'a Block {
-    blocks.iter().find(|block| block.text("algorithm") == algorithm && block.text("source") == source).unwrap()
+pub fn row<'a>(results: &'a Results, algorithm: &str, source: &str) -> &'a Summary {
+    results.summary().iter().find(|row| row.algorithm == algorithm && row.source.key() == source).unwrap()
 }
 
-pub fn row<'a>(results: &'a Results, algorithm: &str, source: &str) -> &'a Block {
-    find(results.summary().rows(), algorithm, source)
-}
-
-pub fn curve<'a>(results: &'a Results, algorithm: &str, source: &str) -> &'a Block {
-    find(results.curves().rows(), algorithm, source)
+pub fn curve<'a>(results: &'a Results, algorithm: &str, source: &str) -> &'a Curve {
+    results.curves().iter().find(|curve| curve.algorithm == algorithm && curve.source.key() == source).unwrap()
 }
 
 /// The curves as text, in which undefined values equal each other.

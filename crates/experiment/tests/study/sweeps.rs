@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use difflab_experiment::{Dispatch, Document, Error, Folder, Mode, Program, Run, Study, run_task};
+use difflab_experiment::{Dispatch, Document, Error, Folder, Mode, Program, RunOptions, Study, run_task};
+use difflab_results::rows::Curve;
+use difflab_results::{Row, Values};
 
 use crate::support::{SMALL, bits, contents, curve, document, run, save, study};
 
@@ -12,20 +14,36 @@ const SWEEP: &str = "sweep=[{seed: [1, 2, 3]}, {signals.taps: [2, 4], algorithms
 #[test]
 fn each_point_is_the_experiment_with_its_values_set() {
     let results = run(SMALL, &[SWEEP]);
-    let point = &results.curves().rows()[3];
+    let point = &results.curves()[3];
     let alone = run(SMALL, &["seed=2", "signals.taps=4", "algorithms.a.adapt.lms.mu=0.05"]);
-    assert_eq!(point.numbers("nmsd_db"), curve(&alone, "a", "simulation").numbers("nmsd_db"));
+    assert_eq!(point.nmsd_db, curve(&alone, "a", "simulation").nmsd_db);
+    let table = results.table(Curve::FILE);
+    let cell = |key| table.blocks[3].values[table.header.get_index_of(key).unwrap()].clone();
     assert_eq!(
-        ["point", "seed", "signals.taps", "algorithms.a.adapt.lms.mu"].map(|key| point.number(key)),
-        [4.0, 2.0, 4.0, 0.05]
+        ["point", "seed", "signals.taps", "algorithms.a.adapt.lms.mu"].map(cell),
+        [4.0, 2.0, 4.0, 0.05].map(Values::Number)
     );
-    assert!(results.summary().rows().len() == 6 && results.svg().unwrap().contains("a, M = 4"));
+    assert!(results.summary().len() == 6 && results.svg().unwrap().contains("a, M = 4"));
+}
+
+#[test]
+fn a_point_can_be_evaluated_alone_with_other_values() {
+    let study = study(document(SMALL, &[SWEEP]).unwrap()).unwrap();
+    let evaluate =
+        |point, mu: f64| study.evaluate(point, &[("algorithms.a.adapt.lms.mu", mu.into())], RunOptions::default());
+    let alone = run(SMALL, &["seed=2", "signals.taps=4", "algorithms.a.adapt.lms.mu=0.07"]);
+    assert_eq!(evaluate(3, 0.07).unwrap().summary, alone.summary());
+    assert!(evaluate(3, -1.0).unwrap_err().is_bad_input() && evaluate(6, 0.07).unwrap_err().is_bad_input());
 }
 
 #[test]
 fn whole_choices_can_be_swept() {
     let results = run(SMALL, &["sweep=[{algorithms.a.combine: [none, {adaptive: {nu: 0.1}}]}]"]);
-    let values: Vec<_> = results.summary().rows().iter().map(|row| row.text("algorithms.a.combine")).collect();
+    let values: Vec<_> = results
+        .summary()
+        .iter()
+        .map(|row| results.sweep().cell("algorithms.a.combine", row.point).text().into_owned())
+        .collect();
     assert_eq!(values, ["none", "{adaptive: {nu: 0.1}}"]);
 }
 
@@ -46,8 +64,9 @@ fn an_interrupted_sweep_resumes_only_with_the_same_settings_inputs_and_program()
         let (folder, started) = (Folder::open(&scratch.path().join(name), study.files()).unwrap(), AtomicU64::new(0));
         let proceed = &|work| work > 0 || started.fetch_add(1, Relaxed) < most;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-        let outcome = pool.install(|| study.run(Run { proceed, folder: Some(&folder), ..Run::default() }));
-        outcome.and_then(|results| results.save(&folder)).map(|()| started.into_inner())
+        let outcome =
+            pool.install(|| study.run(RunOptions { proceed, folder: Some(&folder), ..RunOptions::default() }));
+        outcome.and_then(|results| Ok(results.save(&folder)?)).map(|()| started.into_inner())
     };
     let restore = || {
         [(&binary, "one"), (&noise, "0.1\n0.1\n0.1\n0.1\n0.1\n")]
@@ -55,7 +74,7 @@ fn an_interrupted_sweep_resumes_only_with_the_same_settings_inputs_and_program()
     };
 
     restore();
-    save(&plan(&[]).run(Run::default()).unwrap(), &whole).unwrap();
+    save(&plan(&[]).run(RunOptions::default()).unwrap(), &whole).unwrap();
     for (name, edit, settings, computed) in [
         ("same", None, &[][..], 2),
         ("setting", None, &["iterations=301"], 6),
@@ -83,7 +102,7 @@ fn tasks_add_up_to_the_bits_of_a_local_run() {
         for task in tasks {
             dispatch.accept(&run_task(&task, &rules).unwrap()).unwrap();
         }
-        let (spread, local) = (dispatch.finish().unwrap(), study.run(Run::default()).unwrap());
+        let (spread, local) = (dispatch.finish().unwrap(), study.run(RunOptions::default()).unwrap());
         assert!(bits(&spread) == bits(&local) && spread.summary() == local.summary());
     }
 }

@@ -70,7 +70,7 @@ class _Converter:
             if array.ndim not in (1, 2) or array.size == 0:
                 raise ValueError(f"experiment: {path}: found an array of shape {array.shape}, expected a matrix")
             matrix = np.ascontiguousarray(array.reshape(len(array), -1), dtype=np.float64)
-            return self._file(path, "csv", matrix)
+            return self._file(path, "npy", matrix)
         # MAT-files give vectors as one row or one column.
         is_vector = array.ndim == 2 and 1 in array.shape and not is_file and not path.startswith("sweep")
         return self.plain((array.ravel() if is_vector else array).tolist(), path)

@@ -1,0 +1,186 @@
+//! A plan with its rules built and its models chosen.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use difflab_algorithms::{Algorithm, Control, Registry, Signals, Simulation, Tally};
+use difflab_results::ModelName;
+use difflab_results::measure::Entry;
+
+use super::models;
+use super::pilot::{self, Basis, PILOT_RUNS};
+use super::prediction::{Predictor, Proceed, Unconfirmed};
+use crate::error::{Context, Fault};
+use crate::plan::Plan;
+use crate::{Mode, limits};
+
+pub(crate) struct Job {
+    pub plan: Plan,
+    /// `None` if there is nothing to simulate.
+    pub simulation: Option<Simulation>,
+    models: Vec<Predictor>,
+    /// Check the models on a delay line: as it is, if the experiment's own simulation cannot, and under stress.
+    pilot: Option<Pilot>,
+    stress: Option<Pilot>,
+    /// Why some algorithms have no prediction.
+    pub notes: Vec<String>,
+}
+
+/// A short simulation, and the places in the plan of the algorithms that it runs.
+struct Pilot {
+    simulation: Simulation,
+    algorithms: Vec<usize>,
+}
+
+impl Job {
+    pub fn new(plan: Plan, registry: &Registry) -> Result<Self, Fault> {
+        let (mut algorithms, mut models, mut unpredicted) = (Vec::new(), Vec::new(), Vec::new());
+        let Some(signals) = plan.signals.as_ref().filter(|_| !plan.algorithms.is_empty()) else {
+            return Ok(Self { plan, simulation: None, models, pilot: None, stress: None, notes: Vec::new() });
+        };
+        let build = |entry: &Entry| {
+            Algorithm::new(&entry.parts, registry, &plan.network, signals, plan.seed)
+                .at(&format!("algorithms.{}", entry.name))
+        };
+        for (index, entry) in plan.algorithms.iter().enumerate() {
+            let key = format!("algorithms.{}", entry.name);
+            let algorithm = build(entry)?;
+            let translate = |&name: &ModelName| {
+                models::translate(name, &algorithm, &entry.parts, signals, plan.iterations)
+                    .map(|(model, setting, basis)| Predictor { algorithm: index, name, model, setting, basis })
+            };
+            for name in &entry.models {
+                models.push(translate(name).at("models").at(&key)?);
+            }
+            if plan.mode == Mode::Predict && entry.models.is_empty() {
+                let tried = models::candidates(&algorithm).iter().map(translate);
+                match tried
+                    .reduce(|best, next| best.or_else(|cause| next.map_err(|_| cause)))
+                    .expect("there is a candidate")
+                {
+                    Ok(model) => models.push(model),
+                    Err(cause) => unpredicted.push(Fault::new(key, format!("no model applies: {cause}"))),
+                }
+            }
+            algorithms.push(algorithm);
+        }
+        if let (true, Some(fault)) = (models.is_empty(), unpredicted.first()) {
+            return Err(fault.clone());
+        }
+
+        let simulate = |signals, algorithms, runs| Simulation {
+            steady: plan.steady[0]..=plan.steady[1],
+            ..Simulation::new(signals, algorithms, plan.seed, runs, plan.iterations)
+        };
+        let simulation = (plan.mode != Mode::Predict).then(|| Simulation {
+            baseline: plan.baseline,
+            record: plan.record.clone(),
+            ..simulate(signals.clone(), algorithms, plan.runs)
+        });
+        let pilot_of = |wanted: &dyn Fn(&Predictor) -> bool, prepare: fn(&Signals) -> Signals, iterations| {
+            let unconfirmed = models.iter().filter(|model| model.basis == Basis::Simulation && wanted(model));
+            let mut algorithms: Vec<usize> = unconfirmed.map(|model| model.algorithm).collect();
+            algorithms.dedup();
+            let built: Vec<_> = algorithms.iter().map(|&at| build(&plan.algorithms[at])).collect::<Result<_, _>>()?;
+            let simulation =
+                (!built.is_empty()).then(|| Simulation { iterations, ..simulate(prepare(signals), built, PILOT_RUNS) });
+            Ok::<_, Fault>(simulation.map(|simulation| Pilot { simulation, algorithms }))
+        };
+        let has_own_pilot =
+            simulation.is_some() && plan.runs >= PILOT_RUNS && *signals == pilot::without_impulses(signals);
+        let pilot = pilot_of(&|_| !has_own_pilot, pilot::without_impulses, plan.iterations)?;
+        let stress = pilot_of(
+            &|model| pilot::needs_stress(&model.setting, has_own_pilot, plan.iterations),
+            pilot::stressed,
+            plan.iterations.max(pilot::STRESS_ITERATIONS),
+        )?;
+        let simulations = simulation.iter().chain(pilot.iter().chain(&stress).map(|pilot| &pilot.simulation));
+        if let Some(bytes) = simulations.map(Simulation::bytes_per_batch).find(|&bytes| bytes > limits::BATCH_BYTES) {
+            let (needed, limit) = (bytes / 1e9, limits::BATCH_BYTES / 1e9);
+            let advice = "use fewer nodes, taps, iterations or algorithms, or record less";
+            return Err(Fault::new(
+                "",
+                format!("a thread would need {needed:.1} GB, and the limit is {limit} GB; {advice}"),
+            ));
+        }
+        Ok(Self { plan, simulation, models, pilot, stress, notes: unpredicted.iter().map(Fault::to_string).collect() })
+    }
+
+    pub fn has_models(&self) -> bool {
+        !self.models.is_empty()
+    }
+
+    /// About how much work an instant of one algorithm on one batch is.
+    pub fn batch_work(&self) -> u64 {
+        let graph = &self.plan.network.graph;
+        let taps = self.plan.signals.as_ref().map_or(1, |signals| signals.taps);
+        ((graph.slot_count() + 4 * graph.nodes()) * (taps + 4)) as u64
+    }
+
+    pub fn work(&self) -> u64 {
+        let simulations =
+            self.simulation.iter().chain(self.pilot.iter().chain(&self.stress).map(|pilot| &pilot.simulation));
+        let instants =
+            simulations.map(|simulation| simulation.batches() * simulation.algorithms.len() * simulation.iterations);
+        let simulated = (instants.sum::<usize>() as u64).saturating_mul(self.batch_work());
+        self.models.iter().map(|model| model.work(&self.plan)).fold(simulated, u64::saturating_add)
+    }
+
+    /// About how many numbers the result tables will hold.
+    pub fn result_values(&self) -> f64 {
+        let (plan, taps) = (&self.plan, self.plan.signals.as_ref().map_or(0, |signals| signals.taps));
+        let simulated = self.simulation.as_ref().map_or(0, |simulation| simulation.algorithms.len());
+        let per_instant =
+            simulated * (10 + plan.record.nodes.len() * (1 + plan.record.width(taps))) + 6 * self.models.len();
+        // Two tables name every node, and eight bytes of text count as a number.
+        let names: usize = plan.network.labels.iter().map(|label| 8 + label.len()).sum();
+        let per_algorithm = plan.network.labels.len() * (taps + 4) + 2 * names / 8;
+        plan.iterations.div_ceil(plan.every) as f64 * per_instant as f64 + (simulated * per_algorithm) as f64
+    }
+
+    /// About how many the export of the first run adds.
+    pub fn exported_values(&self) -> f64 {
+        let (plan, graph) = (&self.plan, &self.plan.network.graph);
+        let Some(signals) = plan.signals.as_ref().filter(|_| plan.mode == Mode::SimulateAndExport) else { return 0.0 };
+        let failing = plan.algorithms.iter().filter(|entry| entry.parts.link_failure > 0.0).count();
+        let per_instant = graph.nodes() * (signals.taps + 2 + 4 * plan.algorithms.len()) + 2 * failing * graph.links();
+        2.0 * per_instant as f64 * plan.iterations as f64
+    }
+
+    /// Runs some batches of a simulation. `proceed` hears how much more of [`Job::work`] is done. `None` means cancelled.
+    pub fn simulate(
+        &self,
+        simulation: &Simulation,
+        batches: Range<usize>,
+        control: Control,
+        proceed: Proceed,
+    ) -> Option<Tally> {
+        let batch_work = self.batch_work();
+        let proceed = &|instants: usize| proceed(instants as u64 * batch_work);
+        simulation.run(batches, Control { proceed, ..control })
+    }
+
+    /// Computes the models, likewise.
+    pub fn predict(&self, control: Control, proceed: Proceed) -> Option<Vec<Unconfirmed>> {
+        let fly = |pilot: &Option<Pilot>| match pilot {
+            None => Some(HashMap::new()),
+            Some(Pilot { simulation, algorithms }) => {
+                let tally = self.simulate(simulation, 0..simulation.batches(), control, proceed)?;
+                Some(algorithms.iter().copied().zip(tally.algorithms).collect())
+            }
+        };
+        let (predictions, (piloted, stressed)) = rayon::join(
+            || self.models.par_iter().map(|model| model.predict(&self.plan, proceed)).collect::<Option<Vec<_>>>(),
+            || rayon::join(|| fly(&self.pilot), || fly(&self.stress)),
+        );
+        let (mut predictions, piloted, stressed) = (predictions?, piloted?, stressed?);
+        for model in &mut predictions {
+            let algorithm = &model.prediction.algorithm;
+            model.is_near_bursts = stressed.get(algorithm).is_some_and(pilot::bursts);
+            model.pilot = piloted.get(algorithm).map(|tally| model.compare(&self.plan, tally, PILOT_RUNS));
+        }
+        Some(predictions)
+    }
+}

@@ -1,0 +1,151 @@
+//! Whether a model holds on a delay line.
+//!
+//! The models assume independent regressors. A delay line's are not: a large input stays in them for many instants, and
+//! with a large step the error then bursts or diverges where the model sees nothing. So a model's levels are shown only
+//! if no update can overshoot, or if simulation bears them out. `cargo xtask verdicts` measures how well that works.
+
+use serde::{Deserialize, Serialize};
+
+use difflab_algorithms::{AlgorithmTally, Generated, Regressor, Signals, Source};
+use difflab_results::measure::ROUNDING_FLOOR;
+use difflab_results::statistics::{decibels, mean};
+use difflab_theory::{Model, Setting, Update};
+
+/// The runs of a pilot simulation. An experiment that simulates as many is its own pilot.
+pub const PILOT_RUNS: usize = 32;
+/// How far a model may be from the simulation, in dB.
+const MAX_GAP: f64 = 1.2;
+/// The factor on the input power, and so on LMS's step, that makes bursts which a pilot could miss frequent.
+const STRESS: f64 = 1.3;
+/// The least length of that simulation. A model's limit speaks of all time, however short the experiment is.
+pub const STRESS_ITERATIONS: usize = 2000;
+/// Bursts matter if they lift the mean EMSE to this many times its median,
+const BURST_LIFT: f64 = 1.6;
+/// or if one run has about this share of the NMSD of all, for more than one instant in a hundred.
+const BURST_SHARE: f64 = 0.95;
+
+/// What a model's levels rest on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Basis {
+    /// The regressors are independent, as it assumes.
+    Assumptions,
+    /// They are not, but the steps are too small for that to matter.
+    SmallSteps,
+    /// A simulation must confirm them.
+    Simulation,
+}
+
+impl Basis {
+    pub fn of(model: &Model, setting: &Setting, regressor: Regressor) -> Self {
+        let one_white_tap = setting.system.len() == 1 && setting.correlation == 0.0;
+        match (regressor, model) {
+            (Regressor::Independent, _) => Self::Assumptions,
+            (Regressor::DelayLine, _) if one_white_tap => Self::Assumptions,
+            (Regressor::DelayLine, Model::MeanSquare { .. }) if !can_overshoot(setting) && !is_outpaced(setting) => {
+                Self::SmallSteps
+            }
+            (Regressor::DelayLine, _) => Self::Simulation,
+        }
+    }
+}
+
+/// Whether μ‖u‖² passes 2, where an update enlarges the error, more often than about once in 10⁵ instants.
+///
+/// ‖u‖² is a weighted sum of chi-squares, and passes tr R + 2√(t tr R²) + 2t λ_max with a probability below e⁻ᵗ. NLMS is
+/// held to the bound of the LMS with its mean step.
+fn can_overshoot(setting: &Setting) -> bool {
+    const T: f64 = 12.0;
+    let (taps, rho) = (setting.system.len() as f64, setting.correlation.abs());
+    let strongest = ((1.0 + rho) / (1.0 - rho)).min(taps);
+    let energy = taps + 2.0 * (T * taps * strongest).sqrt() + 2.0 * T * strongest;
+    let mut steps = setting.step_size.stages.iter().flat_map(|(_, steps)| steps.iter().zip(&setting.input_variance));
+    steps.any(|(step, variance)| match setting.update {
+        Update::Lms => step * variance * energy > 2.0,
+        Update::Nlms => step * energy / taps > 2.0,
+    })
+}
+
+/// Whether the filter adapts faster than the input changes, so that it does not see the input's mean power.
+fn is_outpaced(setting: &Setting) -> bool {
+    let correlation_time = (1.0 + setting.correlation.abs()) / (1.0 - setting.correlation.abs());
+    let mut steps = setting.step_size.stages.iter().flat_map(|(_, steps)| steps.iter().zip(&setting.input_variance));
+    setting.update == Update::Lms && steps.any(|(step, variance)| step * variance * correlation_time > 0.5)
+}
+
+/// Whether a model also needs a simulation under stress. The experiment's own shows the bursts that matter to it, unless
+/// it is short, or slow modes of coloured input hide them.
+pub fn needs_stress(setting: &Setting, has_own_pilot: bool, iterations: usize) -> bool {
+    let shows_bursts = has_own_pilot && iterations >= STRESS_ITERATIONS && setting.correlation == 0.0;
+    setting.update == Update::Lms && can_overshoot(setting) && !shows_bursts
+}
+
+/// The signals as the models take them: impulses count by their power, however rare they are.
+pub fn without_impulses(signals: &Signals) -> Signals {
+    let Source::Generated(generated) = &signals.source else { return signals.clone() };
+    let generated = Generated { noise_variance: generated.noise_power(), impulses: None, ..generated.clone() };
+    Signals { source: Source::Generated(generated), ..signals.clone() }
+}
+
+/// Signals that provoke bursts, and in which nothing hides or imitates one: a stronger input, estimates that start at
+/// the answer, and Gaussian noise.
+pub fn stressed(signals: &Signals) -> Signals {
+    let Source::Generated(generated) = &signals.source else { return signals.clone() };
+    let has_noise = generated.noise_variance.iter().any(|&variance| variance > 0.0);
+    let generated = Generated {
+        input_variance: generated.input_variance.iter().map(|variance| STRESS * variance).collect(),
+        noise_variance: if has_noise { generated.noise_variance.clone() } else { generated.input_variance.clone() },
+        impulses: None,
+        changes: Vec::new(),
+        random_walk: 0.0,
+        ..*generated
+    };
+    Signals { taps: signals.taps, system: Some(vec![0.0; signals.taps]), source: Source::Generated(generated) }
+}
+
+/// Whether a simulation of [`stressed`] signals bursts. In its first instants few runs have sampled, and they may carry
+/// the mean.
+pub fn bursts(tally: &AlgorithmTally) -> bool {
+    if tally.diverged_runs > 0 {
+        return true;
+    }
+    let curve = &tally.curve[tally.curve.len() / 10..];
+    // The level may also step, as DTRAS stops sampling, so each stretch has a median of its own.
+    let mut emse: Vec<f64> = curve.iter().map(|sums| sums.emse).collect();
+    let typical = |stretch: &mut [f64]| {
+        stretch.sort_by(f64::total_cmp);
+        stretch[stretch.len() / 2] * stretch.len() as f64
+    };
+    let lifted =
+        emse.iter().sum::<f64>() > BURST_LIFT * emse.chunks_mut(curve.len().div_ceil(8)).map(typical).sum::<f64>();
+    let carried = curve.iter().filter(|sums| sums.nmsd.squares.sqrt() > BURST_SHARE * sums.nmsd.sum).count();
+    lifted || 100 * carried > curve.len()
+}
+
+/// What a simulation says of a model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Finding {
+    Agrees,
+    Diverges,
+    Differs,
+}
+
+/// Sets a model's NMSD and NMSE beside those of a simulation, over the steady `window` and from halfway there.
+pub fn compare(model: [&[f64]; 2], tally: &AlgorithmTally, runs: usize, window: [usize; 2]) -> Finding {
+    if tally.diverged_runs > 0 {
+        return Finding::Diverges;
+    } else if model[0].len() < tally.curve.len() {
+        return Finding::Differs;
+    }
+    let simulated =
+        |quantity: usize, at: usize| [tally.curve[at].nmsd.sum, tally.curve[at].nmse][quantity] / runs as f64;
+    let agrees = |quantity: usize, start: usize| {
+        let floor = ROUNDING_FLOOR * model[quantity][0];
+        let ratios: Vec<f64> =
+            (start..window[1]).map(|at| simulated(quantity, at).max(floor) / model[quantity][at].max(floor)).collect();
+        decibels(mean(&ratios)).abs() <= MAX_GAP
+    };
+    match (0..2).all(|quantity| agrees(quantity, window[0] - 1) && agrees(quantity, window[0] / 2)) {
+        true => Finding::Agrees,
+        false => Finding::Differs,
+    }
+}

@@ -1,0 +1,119 @@
+//! One model of one algorithm: computing it, and what it says.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use serde::{Deserialize, Serialize};
+
+use difflab_algorithms::{AlgorithmTally, Tally};
+use difflab_results::ModelName;
+use difflab_results::measure::Prediction;
+use difflab_theory::{Analysis, Limit, Model, Setting};
+
+use super::pilot::{self, Basis, Finding};
+use crate::plan::Plan;
+
+/// Hears how much more work is done. Returning false cancels it.
+pub type Proceed<'a> = &'a (dyn Fn(u64) -> bool + Sync);
+
+/// About how many multiply-adds of a dense matrix product make one unit of work.
+const SOLVED_PER_UNIT: f64 = 8.0;
+
+pub struct Predictor {
+    pub algorithm: usize,
+    pub name: ModelName,
+    pub model: Model,
+    pub setting: Setting,
+    pub basis: Basis,
+}
+
+/// What one model says about one algorithm, before it is known whether the model holds.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Unconfirmed {
+    pub prediction: Prediction,
+    pub basis: Basis,
+    /// What a pilot simulation found, if there was one.
+    pub pilot: Option<Finding>,
+    /// Whether the algorithm bursts at a somewhat larger step, and so may at this one, too rarely for a pilot to see.
+    pub is_near_bursts: bool,
+}
+
+impl Predictor {
+    /// About how much work an instant of the curves is.
+    fn step_work(&self, plan: &Plan) -> u64 {
+        let graph = &plan.network.graph;
+        (self.setting.mode_count() * graph.slot_count() * graph.nodes() / 4 + 1) as u64
+    }
+
+    fn solve_work(&self) -> u64 {
+        (self.model.analysis_work(&self.setting) / SOLVED_PER_UNIT) as u64 + 1
+    }
+
+    pub fn work(&self, plan: &Plan) -> u64 {
+        self.step_work(plan) * plan.iterations as u64 + self.solve_work()
+    }
+
+    /// `None` means cancelled.
+    pub fn predict(&self, plan: &Plan, proceed: Proceed) -> Option<Unconfirmed> {
+        let step_work = self.step_work(plan);
+        let (curves, analysis) = rayon::join(
+            || self.model.curves(&self.setting, plan.iterations, &|instants| proceed(instants as u64 * step_work)),
+            || self.analyse(proceed),
+        );
+        let (curves, analysis) = (curves?, analysis?);
+        let (limit, stable) = match analysis.limit {
+            Limit::Stable(limit) => (Some(limit), Some(true)),
+            Limit::Unstable => (None, Some(false)),
+            Limit::Unknown => (None, None),
+        };
+        let prediction = Prediction {
+            algorithm: self.algorithm,
+            model: self.name,
+            curves: [curves.nmsd, curves.nmse, curves.emse, curves.sampled],
+            limit,
+            stable,
+            // On a delay line, bursts set in at a far smaller step, and at no sharp one.
+            max_step_scale: analysis.max_step_scale.filter(|_| self.basis == Basis::Assumptions),
+            holds: false,
+        };
+        Some(Unconfirmed { prediction, basis: self.basis, pilot: None, is_near_bursts: false })
+    }
+
+    /// The direct solves. Their length is only estimated, so the work that they report nears its total ever more
+    /// slowly, and reaches it when they end.
+    fn analyse(&self, proceed: Proceed) -> Option<Analysis> {
+        let (total, solved) = (self.solve_work(), AtomicU64::new(0));
+        let reported = |solved: u64| {
+            let share = solved as f64 / SOLVED_PER_UNIT / total as f64;
+            ((total as f64 * share / (1.0 + share * share).sqrt()) as u64).min(total - 1)
+        };
+        let analysis = self.model.analyse(&self.setting, &|more| {
+            let before = solved.fetch_add(more as u64, Relaxed);
+            proceed(reported(before + more as u64).saturating_sub(reported(before)))
+        })?;
+        proceed(total - reported(solved.into_inner())).then_some(analysis)
+    }
+}
+
+impl Unconfirmed {
+    pub(super) fn compare(&self, plan: &Plan, simulated: &AlgorithmTally, runs: usize) -> Finding {
+        pilot::compare([&self.prediction.curves[0], &self.prediction.curves[1]], simulated, runs, plan.steady)
+    }
+
+    /// Decides whether its levels and its verdict on stability may be shown. `tally` is the experiment's own simulation.
+    pub fn confirm(self, plan: &Plan, tally: Option<&Tally>) -> Prediction {
+        Prediction { holds: self.holds(plan, tally), ..self.prediction }
+    }
+
+    fn holds(&self, plan: &Plan, tally: Option<&Tally>) -> bool {
+        if self.basis != Basis::Simulation {
+            return true;
+        }
+        let own = || tally.map(|tally| self.compare(plan, &tally.algorithms[self.prediction.algorithm], tally.runs));
+        let is_unstable = self.prediction.stable == Some(false) || self.prediction.curves[0].len() < plan.iterations;
+        match self.pilot.or_else(own) {
+            Some(Finding::Diverges) => is_unstable,
+            Some(Finding::Agrees) => !is_unstable && !self.is_near_bursts,
+            Some(Finding::Differs) | None => false,
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The formats that are not tables. Tables and MAT-files are tested through whole experiments.
+
+use difflab_readers::{Error, Files, to_npy};
+use difflab_topology::Network;
+
+fn holding(bytes: &[u8]) -> Files {
+    Files::new("".into(), [("file".into(), bytes.into())].into())
+}
+
+fn graphml(text: &str) -> Result<Network, Error> {
+    holding(text.as_bytes()).open("file", None).graphml()
+}
+
+#[test]
+fn graphml_that_would_swell_is_refused() {
+    let with_entity = |length: usize, uses: usize| {
+        let (entity, data) = ("x".repeat(length), "<data key='&a;'/>".repeat(uses));
+        graphml(&format!("<!DOCTYPE g [<!ENTITY a '{entity}'>]><graph><node id='&a;'/>{data}</graph>"))
+    };
+    assert_eq!(with_entity(3, 1000).unwrap().labels, ["xxx"]);
+    assert!(with_entity(100_000, 1000).unwrap_err().cause.contains("entities"));
+    assert!(graphml(&"<a/>".repeat(25_000_001)).unwrap_err().cause.contains("tags and attributes"));
+}
+
+#[test]
+fn graphml_merges_parallel_edges_and_refuses_one_way_ones() {
+    let text = r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+        <key id="a" for="node" attr.name="Longitude"/><key id="b" for="node" attr.name="Latitude"/>
+        <graph edgedefault="undirected">
+        <node id="2"><data key="a">5</data><data key="b">6</data></node>
+        <node id="1"><data key="a">3</data><data key="b">4</data></node>
+        <edge source="1" target="2"/><edge source="1" target="2"/></graph></graphml>"#;
+    let network = graphml(text).unwrap();
+    assert_eq!((network.graph.links(), network.positions), (1, Some(vec![[3.0, 4.0], [5.0, 6.0]])));
+    assert_eq!(graphml(&text.replace(r#"<data key="b">4</data>"#, "")).unwrap().positions, None);
+    assert!(graphml(&text.replace("undirected", "directed")).unwrap_err().cause.starts_with("line 6"));
+}
+
+#[test]
+fn a_matrix_is_read_as_it_is_and_no_row_is_taken_for_a_header() {
+    let labels = ["1", "2"].map(String::from);
+    // In a table, this first row could be the nodes' names, or the column numbers that pandas writes.
+    for first in [[1.0, 2.0], [0.0, 1.0]] {
+        let files = holding(&to_npy(2, &[first[0], first[1], 0.5, f64::NAN]));
+        let series = files.open("file", None).series(&labels).unwrap();
+        assert!(series.values == [Some(first[0]), Some(first[1]), Some(0.5), None] && files.notes().is_empty());
+    }
+    let files = holding(&to_npy(2, &[2.0, 0.25, 1.0, 0.5]));
+    let file = files.open("file", None);
+    assert_eq!(file.vector(Some(&labels)).unwrap(), [0.5, 0.25]);
+    assert_eq!(file.positions().unwrap().points, [[2.0, 0.25], [1.0, 0.5]]);
+    assert_eq!(file.square(&[]).unwrap().entries[1], (0, 1, 0.25));
+
+    let network = holding(&to_npy(3, &[10.0, 2.0, 0.5, 2.0, 3.0, 0.5])).open("file", None).edges().unwrap();
+    assert!(network.labels == ["2", "3", "10"] && network.graph.edges().eq([(0, 1), (0, 2)]));
+}
+
+#[test]
+fn a_matrix_that_does_not_fit_or_is_damaged_is_refused() {
+    let bytes = to_npy(4, &[1.0, 2.0, 3.0, f64::INFINITY]);
+    let files = holding(&bytes);
+    assert!(files.open("file", None).edges().unwrap_err().cause.contains("4 columns"));
+    assert!(files.open("file", None).vector(None).unwrap_err().cause.contains("row 1, column 4"));
+    for length in 6..bytes.len() {
+        assert!(holding(&bytes[..length]).open("file", None).series(&vec![String::new(); 4]).is_err());
+    }
+}

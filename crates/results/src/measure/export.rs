@@ -1,0 +1,80 @@
+//! The tables of `--export-signals`: all that other code needs to repeat the first run, and what difflab got.
+
+use difflab_algorithms::{Level, Simulation, Trace};
+
+use super::point::Point;
+use crate::rows::{ExportedLink, ExportedRun, ExportedSignals, ExportedSystem, ExportedWeights};
+use crate::{Named, Row, Tables};
+
+pub(super) fn files(point: &Point) -> impl Iterator<Item = &'static str> {
+    let system = (point.level() == Level::Nmsd).then_some(ExportedSystem::FILE);
+    let links = point.algorithms.iter().any(|entry| entry.parts.link_failure > 0.0).then_some(ExportedLink::FILE);
+    [ExportedSignals::FILE, ExportedRun::FILE, ExportedWeights::FILE].into_iter().chain(system).chain(links)
+}
+
+/// One of `width` values that a trace has at each instant.
+fn column<T: Copy + Into<f64>>(values: &[T], place: usize, width: usize) -> Vec<f64> {
+    values[place..].iter().step_by(width).map(|&value| value.into()).collect()
+}
+
+pub(super) fn tables(point: &Point, simulation: &Simulation, trace: &Trace) -> Tables {
+    let (graph, labels, taps) = (&point.network.graph, &point.network.labels, point.taps());
+    let (nodes, has_system) = (labels.len(), point.level() == Level::Nmsd);
+    let n = || (1..=point.iterations).map(|n| n as f64).collect();
+    let mut tables = Tables::default();
+
+    if has_system {
+        let taps = Named::numbered("w", (0..taps).map(|tap| column(&trace.systems, tap, taps)));
+        tables.exported_system.push(ExportedSystem { n: n(), taps, point: 0 });
+    }
+    for (k, label) in labels.iter().enumerate() {
+        let if_usable = |values: Vec<f64>| {
+            let usable = trace.usable[k..].iter().step_by(nodes);
+            values.into_iter().zip(usable).map(|(value, &usable)| if usable { value } else { f64::NAN }).collect()
+        };
+        let tap = |tap: usize| if_usable(column(&trace.regressors, k * taps + tap, nodes * taps));
+        tables.exported_signals.push(ExportedSignals {
+            node: label.clone(),
+            n: n(),
+            d: if_usable(column(&trace.desired, k, nodes)),
+            regressor: Named::numbered("u", (0..taps).map(tap)),
+            point: 0,
+        });
+        for (entry, own) in point.algorithms.iter().zip(&trace.algorithms) {
+            tables.exported_runs.push(ExportedRun {
+                algorithm: entry.name.clone(),
+                node: label.clone(),
+                n: n(),
+                sampled: column(&own.sampled, k, nodes),
+                error: if_usable(column(&own.errors, k, nodes)),
+                msd: if has_system { column(&own.deviations, k, nodes) } else { Vec::new() },
+                point: 0,
+            });
+        }
+    }
+    for (entry, own) in point.algorithms.iter().zip(&trace.algorithms).filter(|(_, own)| !own.links_up.is_empty()) {
+        tables.exported_links.extend(graph.edges().enumerate().map(|(link, (from, to))| ExportedLink {
+            algorithm: entry.name.clone(),
+            from: labels[from].clone(),
+            to: labels[to].clone(),
+            n: n(),
+            up: column(&own.links_up, link, graph.links()),
+            point: 0,
+        }));
+    }
+    for (entry, algorithm) in point.algorithms.iter().zip(&simulation.algorithms) {
+        let columns = algorithm.weights().into_iter().flat_map(|c| (0..nodes).map(move |k| (k, c.column(k))));
+        let combine: Vec<_> = columns.flat_map(|(k, column)| column.map(move |(i, weight)| (i, k, weight))).collect();
+        for (role, entries) in [("combine", combine), ("share", algorithm.shared().collect())] {
+            tables.exported_weights.push(ExportedWeights {
+                algorithm: entry.name.clone(),
+                role: role.into(),
+                from: entries.iter().map(|entry| &labels[entry.0]).collect(),
+                to: entries.iter().map(|entry| &labels[entry.1]).collect(),
+                weight: entries.iter().map(|entry| entry.2).collect(),
+                point: 0,
+            });
+        }
+    }
+    tables
+}

@@ -1,0 +1,87 @@
+//! From a simulation's tally and the models' predictions to the rows of one point.
+
+mod arrival;
+mod curves;
+mod export;
+mod nodes;
+mod point;
+mod settling;
+mod summary;
+
+use rayon::prelude::*;
+
+use difflab_algorithms::{Simulation, Tally, Trace};
+
+pub use point::{Entry, LAST_VALUE, NaiveGuess, Point, Prediction};
+pub use settling::ROUNDING_FLOOR;
+
+use crate::rows::{Curve, Estimates, NodeSummary, Summary, Trajectory};
+use crate::{Row, Tables};
+use curves::Means;
+
+impl Point<'_> {
+    /// The files of the tables that this point gives.
+    pub fn files(&self, is_simulated: bool) -> Vec<&'static str> {
+        let mut files = vec![Curve::FILE, Summary::FILE];
+        if is_simulated {
+            files.extend([NodeSummary::FILE, Estimates::FILE]);
+            files.extend((!self.record.nodes.is_empty()).then_some(Trajectory::FILE));
+            files.extend(export::files(self).filter(|_| self.exports));
+        }
+        files
+    }
+
+    /// Those tables. `trace` is the first run, if the point exports it.
+    pub fn tables(
+        &self,
+        simulated: Option<(&Simulation, &Tally)>,
+        predictions: Vec<Prediction>,
+        trace: Option<&Trace>,
+    ) -> Tables {
+        let mut models: Vec<Vec<Prediction>> = self.algorithms.iter().map(|_| Vec::new()).collect();
+        predictions.into_iter().for_each(|prediction| models[prediction.algorithm].push(prediction));
+        let of_algorithm = |(index, predictions)| self.tables_of(index, simulated, predictions);
+        let parts: Vec<Tables> = models.into_par_iter().enumerate().map(of_algorithm).collect();
+
+        let mut tables = Tables::default();
+        tables.files.extend(self.files(simulated.is_some()).into_iter().map(String::from));
+        parts.into_iter().for_each(|part| tables.append(0, part));
+        tables.summary.extend(summary::naive_guess(self));
+        if let Some(((simulation, _), trace)) = simulated.zip(trace) {
+            tables.append(0, export::tables(self, simulation, trace));
+        }
+        tables
+    }
+
+    fn tables_of(
+        &self,
+        index: usize,
+        simulated: Option<(&Simulation, &Tally)>,
+        predictions: Vec<Prediction>,
+    ) -> Tables {
+        let mut tables = Tables::default();
+        let simulated = simulated.map(|(simulation, tally)| {
+            let own = &tally.algorithms[index];
+            let mut means = Means::simulated(self, own);
+            let row = summary::simulated(self, index, simulation, tally, &mut means);
+            if own.diverged_runs == 0 {
+                tables.node_summary.push(nodes::summary(self, own, &row));
+                tables.estimates.push(nodes::estimates(self, own, &row));
+            }
+            tables.trajectories = nodes::trajectories(self, own, &row);
+            tables.curves.push(means.curve(self, &row));
+            tables.summary.push(row.clone());
+            (means, row)
+        });
+        for mut prediction in predictions {
+            let means = Means::predicted(std::mem::take(&mut prediction.curves));
+            let row = summary::predicted(self, &prediction, &means, simulated.as_ref());
+            // Beside a simulation, the curve of a model that fails shows how. Alone, it would only mislead.
+            if prediction.holds || simulated.is_some() {
+                tables.curves.push(means.curve(self, &row));
+            }
+            tables.summary.push(row);
+        }
+        tables
+    }
+}

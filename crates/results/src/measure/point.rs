@@ -1,0 +1,94 @@
+//! What measuring needs to know of one point of an experiment.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use difflab_algorithms::{Level, Network, Parts, Record, Signals};
+
+use crate::ModelName;
+
+/// The name of the summary's row for a [`NaiveGuess`].
+pub const LAST_VALUE: &str = "last_value";
+
+/// One point of an experiment.
+pub struct Point<'a> {
+    /// The network.
+    pub network: &'a Network,
+    /// Only a point without algorithms may have none.
+    pub signals: Option<&'a Signals>,
+    /// The algorithms.
+    pub algorithms: &'a [Entry],
+    /// The one against which the others' paired differences are taken.
+    pub baseline: Option<usize>,
+    /// The Monte Carlo runs.
+    pub runs: usize,
+    /// The instants.
+    pub iterations: usize,
+    /// The first and the last instant of the steady window.
+    pub steady: [usize; 2],
+    /// Every so many instants are kept in the curves.
+    pub every: usize,
+    /// The per-node trajectories that were kept.
+    pub record: &'a Record,
+    /// If the signals are one series, how to predict that it repeats its last value.
+    pub naive_guess: Option<NaiveGuess>,
+    /// Whether all about the first run is exported.
+    pub exports: bool,
+}
+
+impl Point<'_> {
+    /// The steady window as places in a curve, counted from 0.
+    pub(super) fn window(&self) -> Range<usize> {
+        self.steady[0] - 1..self.steady[1]
+    }
+
+    pub(super) fn level(&self) -> Level {
+        Level::given(self.signals.and_then(|signals| signals.system.as_deref()))
+    }
+
+    pub(super) fn taps(&self) -> usize {
+        self.signals.map_or(0, |signals| signals.taps)
+    }
+}
+
+/// One algorithm of an experiment.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    /// Its key in the experiment.
+    pub name: String,
+    /// What figures and tables call it.
+    pub label: String,
+    /// Its parts.
+    pub parts: Parts,
+    /// The models that are listed for it.
+    pub models: Vec<ModelName>,
+}
+
+/// What predicts that a series repeats its last value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum NaiveGuess {
+    /// The newest input.
+    NewestInput,
+    /// 0, since the series is one of changes.
+    Zero,
+}
+
+/// What one model says about one algorithm. Errors are powers, not decibels.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Prediction {
+    /// The algorithm's place in the experiment.
+    pub algorithm: usize,
+    /// The model.
+    pub model: ModelName,
+    /// NMSD, NMSE, EMSE and the sampled share. They end early if the model diverges.
+    pub curves: [Vec<f64>; 4],
+    /// The NMSD as n → ∞.
+    pub limit: Option<f64>,
+    /// Whether the model is stable, if that is known.
+    pub stable: Option<bool>,
+    /// The factor on the step sizes at which that ends.
+    pub max_step_scale: Option<f64>,
+    /// Whether the model holds here, so that its levels may be shown.
+    pub holds: bool,
+}

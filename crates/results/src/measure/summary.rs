@@ -1,0 +1,213 @@
+//! `summary.csv`: one row for each algorithm and source.
+
+use difflab_algorithms::{Level, Moments, Rate, Simulation, Source, Tally};
+
+use super::arrival::arrival;
+use super::curves::Means;
+use super::point::{LAST_VALUE, NaiveGuess, Point, Prediction};
+use super::settling::{Evidence, Settled};
+use crate::rows::Summary;
+use crate::statistics::{DECIBELS_PER_NEPER, decibels, mean, student};
+use crate::{Origin, Reason};
+
+/// A model has settled when it is this close to its limit, in dB.
+const NEAR_LIMIT: f64 = 0.1;
+/// A model without a known limit has settled when it moves less than this between the window's halves, in dB.
+const FLAT: f64 = 0.01;
+/// The instants over which curves are averaged before their worst gap is taken.
+const GAP_STRETCH: usize = 10;
+
+/// A row with its names, and with the `reason` why it has no steady values, if it has none.
+fn named(point: &Point, [name, label]: [&str; 2], source: Origin, reason: Option<Reason>) -> Summary {
+    let components = point.network.graph.components().len() as f64;
+    Summary {
+        algorithm: name.into(),
+        label: label.into(),
+        source,
+        components,
+        converged: reason.is_none(),
+        reason,
+        ..Summary::default()
+    }
+}
+
+/// The steady window of a quantity, or nothing if that does not apply or ends too soon.
+fn window<'a>(point: &Point, values: &'a [f64]) -> &'a [f64] {
+    if values.len() == point.iterations { &values[point.window()] } else { &[] }
+}
+
+fn instant(n: Option<usize>) -> f64 {
+    n.map_or(f64::NAN, |n| n as f64)
+}
+
+/// The instant at which the sampling rate falls, if it does.
+fn switch(point: &Point, means: &Means) -> Option<usize> {
+    let halfway = (1.0 + mean(window(point, &means.sampled))) / 2.0;
+    // A rule decides nothing while a recording has no usable sample, and a rate that starts low has not switched.
+    let decided = (1..).zip(&means.sampled).filter(|(n, _)| !means.nmse[n - 1].is_nan());
+    decided.skip_while(|(_, share)| **share < halfway).find(|(_, share)| **share < halfway).map(|(n, _)| n)
+}
+
+/// What any curve gives, and whether it has bursts. `judge` gets the place of the last planned change, if the curve has
+/// not diverged and no change lies inside the window.
+fn of_curve(
+    point: &Point,
+    (algorithm, source): (usize, Origin),
+    means: &Means,
+    rate_varies: bool,
+    judge: impl FnOnce(usize) -> Result<Settled, Reason>,
+) -> (Summary, bool) {
+    let entry = &point.algorithms[algorithm];
+    let named = |reason| named(point, [&entry.name, &entry.label], source, reason);
+    if means.sampled.len() < point.iterations {
+        return (Summary { diverged_n: (means.sampled.len() + 1) as f64, ..named(Some(Reason::Diverged)) }, false);
+    }
+    let [first, last] = point.steady;
+    let switch = rate_varies.then(|| switch(point, means)).flatten();
+    let system_changes = point.signals.iter().flat_map(|signals| signals.changes()).map(|change| change.at);
+    let last_change = system_changes.chain(entry.parts.scheduled_changes()).filter(|&n| n <= last).fold(1, usize::max);
+    let changes_inside = last_change > first || switch.is_some_and(|n| n > first && n <= last);
+    let verdict = if changes_inside { Err(Reason::Change) } else { judge(last_change - 1) };
+
+    let in_window = |values: &[f64]| mean(window(point, values));
+    let total = |costs: &[f64]| if costs.is_empty() { f64::NAN } else { costs.iter().sum() };
+    let mut row = Summary {
+        window_nmsd_db: decibels(in_window(&means.nmsd)),
+        window_nmse_db: decibels(in_window(&means.nmse)),
+        window_emse_db: decibels(in_window(&means.emse)),
+        window_sampled: in_window(&means.sampled),
+        window_multiplications: in_window(&means.multiplications),
+        window_transmissions: in_window(&means.transmissions),
+        total_samples: total(&means.sampled),
+        total_multiplications: total(&means.multiplications),
+        total_transmissions: total(&means.transmissions),
+        switch_n: instant(switch),
+        ..named(verdict.as_ref().err().copied())
+    };
+    if let Ok(settled) = &verdict {
+        row.settle_n = instant(settled.arrival.map(|place| place + 1));
+        row.steady_nmsd_db = row.window_nmsd_db;
+        row.steady_nmse_db = row.window_nmse_db;
+        row.steady_emse_db = row.window_emse_db;
+        row.steady_sampled = row.window_sampled;
+        row.steady_multiplications = row.window_multiplications;
+        row.steady_transmissions = row.window_transmissions;
+    }
+    (row, verdict.map_or_else(|reason| reason == Reason::Bursts, |settled| settled.has_bursts))
+}
+
+/// A simulation's row. If it has bursts, its `means` lose their band, since Student's interval then means nothing.
+pub(super) fn simulated(
+    point: &Point,
+    index: usize,
+    simulation: &Simulation,
+    tally: &Tally,
+    means: &mut Means,
+) -> Summary {
+    let (own, runs) = (&tally.algorithms[index], point.runs);
+    let judge = |index: usize, means: &Means| {
+        let (signals, tally, rate) =
+            (&simulation.signals, &tally.algorithms[index], simulation.algorithms[index].rate());
+        of_curve(point, (index, Origin::Simulation), means, rate != Rate::Constant, |last_change| {
+            Evidence { signals, means, tally, runs, rate, window: point.window(), last_change }.verdict()
+        })
+    };
+    let (mut row, has_bursts) = judge(index, means);
+    if has_bursts {
+        means.margin.clear();
+    }
+    (row.diverged_runs, row.simulated_runs) = (own.diverged_runs as f64, runs as f64);
+    if row.has_diverged() {
+        return row;
+    }
+
+    let (t, has_interval) = (student(0.05, runs - 1), row.converged && !has_bursts);
+    let error_and_edges = |moments: Moments| {
+        let (level, error) = moments.mean_and_error(runs);
+        let edge = |power: f64| if has_interval && power > 0.0 { decibels(power) } else { f64::NAN };
+        (DECIBELS_PER_NEPER * error / level, edge(level - t * error), edge(level + t * error))
+    };
+    if point.level() == Level::Nmsd {
+        (row.window_nmsd_se_db, row.steady_nmsd_low_db, row.steady_nmsd_high_db) = error_and_edges(own.steady.nmsd);
+    }
+    (row.window_nmse_se_db, row.steady_nmse_low_db, row.steady_nmse_high_db) = error_and_edges(own.steady.nmse);
+    let (log_level, error) = own.log_level.mean_and_error(runs);
+    (row.curve_mean_db, row.curve_mean_se_db) = (DECIBELS_PER_NEPER * log_level, DECIBELS_PER_NEPER * error);
+    row.window_sampled_se = own.steady.sampled.mean_and_error(runs).1;
+    row.total_samples_se = own.samples.mean_and_error(runs).1;
+
+    let Some(other) = point.baseline.filter(|&other| other != index && row.converged) else { return row };
+    let (baseline, baseline_has_bursts) = judge(other, &Means::simulated(point, &tally.algorithms[other]));
+    if baseline.converged {
+        let (ratio, error) = own.steady.paired.ratio_and_error();
+        let margin = if has_bursts || baseline_has_bursts { f64::NAN } else { t * DECIBELS_PER_NEPER * error };
+        row.paired_db = decibels(ratio);
+        (row.paired_low_db, row.paired_high_db) = (row.paired_db - margin, row.paired_db + margin);
+    }
+    row
+}
+
+/// A model's row. One that does not hold has nothing but its gaps to the simulation.
+pub(super) fn predicted(
+    point: &Point,
+    prediction: &Prediction,
+    means: &Means,
+    simulated: Option<&(Means, Summary)>,
+) -> Summary {
+    let (nmsd, source) = (window(point, &means.nmsd), Origin::Model(prediction.model));
+    let (early, late) = nmsd.split_at(nmsd.len() / 2);
+    let is_at_limit = match (prediction.limit, prediction.stable) {
+        (Some(limit), _) => (decibels(mean(nmsd)) - decibels(limit)).abs() <= NEAR_LIMIT,
+        (None, stable) => stable.is_none() && (decibels(mean(late)) - decibels(mean(early))).abs() <= FLAT,
+    };
+    let judge = |change: usize| {
+        is_at_limit.then_some(()).ok_or(Reason::NotAtLimit)?;
+        let place = arrival(&means.nmsd[change..point.window().end], &[], point.window().start - change);
+        Ok(Settled { arrival: place.map(|place| change + place), has_bursts: false })
+    };
+    let rate_varies = means.sampled.iter().any(|&share| share != means.sampled[0]);
+    let (mut model, _) = of_curve(point, (prediction.algorithm, source), means, rate_varies, judge);
+    // A schedule can diverge on its way to a stable stage.
+    let (limit, stable) =
+        if model.has_diverged() { (None, Some(false)) } else { (prediction.limit, prediction.stable) };
+    (model.limit_nmsd_db, model.stable) = (limit.map_or(f64::NAN, decibels), stable);
+    model.max_step_scale = prediction.max_step_scale.unwrap_or(f64::NAN);
+
+    let withheld = || named(point, [&model.algorithm, &model.label], source, Some(Reason::Unconfirmed));
+    let mut row = if prediction.holds { model.clone() } else { withheld() };
+    if let Some((simulated, other)) = simulated.filter(|(_, other)| !other.has_diverged() && !model.has_diverged()) {
+        let stretches = means.nmsd.chunks(GAP_STRETCH).zip(simulated.nmsd.chunks(GAP_STRETCH));
+        let gaps = stretches.map(|(model, simulation)| decibels(mean(model) / mean(simulation)));
+        row.gap_worst_db =
+            gaps.filter(|gap| gap.is_finite()).max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(f64::NAN);
+        row.gap_steady_db = model.window_nmsd_db - other.window_nmsd_db;
+        row.gap_sampled = model.window_sampled / other.window_sampled - 1.0;
+        row.gap_switch = model.switch_n / other.switch_n - 1.0;
+    }
+    row
+}
+
+/// The row for predicting that each value of a series repeats the last, on the samples that the algorithms had.
+pub(super) fn naive_guess(point: &Point) -> Option<Summary> {
+    let (guess, signals) = (point.naive_guess?, point.signals?);
+    let Source::Recorded(recorded) = &signals.source else { return None };
+    let usable = recorded.usable(signals.taps);
+    let square = |cell: usize| {
+        let guess = if guess == NaiveGuess::Zero { 0.0 } else { recorded.input[cell]? };
+        let error = recorded.desired[cell].filter(|_| usable[cell])? - guess;
+        Some(error * error)
+    };
+    let at = |place: usize| {
+        mean(&(place * recorded.nodes..(place + 1) * recorded.nodes).filter_map(square).collect::<Vec<_>>())
+    };
+    let level = decibels(mean(&point.window().map(at).collect::<Vec<_>>()));
+    // It learns nothing, so it has no transient.
+    let reason = level.is_nan().then_some(Reason::NoSamples);
+    Some(Summary {
+        steady_nmse_db: level,
+        window_nmse_db: level,
+        diverged_runs: 0.0,
+        simulated_runs: 1.0,
+        ..named(point, [LAST_VALUE, "Repeat the last value"], Origin::Simulation, reason)
+    })
+}

@@ -1,0 +1,160 @@
+//! The figure of a result, from its tables and its layout alone.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use difflab_figures::{self as figures, Figure, NetworkMap, Series, Stems};
+use difflab_topology::{Graph, Network};
+
+use super::layout::{Along, Chart, Layout, Panel, Plot};
+use super::spec::Picture;
+use crate::rows::{Curve, Summary};
+use crate::{Column, Drawn, Origin, Results, Row, Unit, settings};
+
+/// How far below its start rounding stops a simulated error.
+const ROUNDING_DB: f64 = 330.0;
+
+pub(crate) fn figure(results: &Results, layout: &Layout) -> Figure {
+    let drawn = &results.manifest.drawn;
+    let mut painter = Painter { results, groups: IndexSet::new() };
+    let panels = layout.panels.iter().map(|panel| match panel {
+        Panel::Picture(Picture::Network) => figures::Panel::Network(network(drawn)),
+        Panel::Picture(Picture::Noise) => figures::Panel::Stems(Stems {
+            x_label: "Node k".into(),
+            y_label: "Noise variance".into(),
+            labels: drawn.labels.clone(),
+            values: drawn.noise_variance.clone().unwrap_or_default(),
+        }),
+        Panel::Chart(chart) => figures::Panel::Chart(painter.chart(chart)),
+    });
+    Figure { title: results.title().into(), width: layout.width, panels: panels.collect() }
+}
+
+fn network(drawn: &Drawn) -> NetworkMap {
+    let nodes = drawn.labels.len();
+    let edges: Vec<_> = drawn.edges.iter().copied().filter(|&(a, b)| a.max(b) < nodes).collect();
+    let arranged =
+        || Graph::from_edges(nodes, edges.iter().copied()).map(|graph| Network::numbered(graph, None).layout());
+    let positions = drawn.positions.clone().unwrap_or_else(|| arranged().unwrap_or_default());
+    NetworkMap { positions, labels: drawn.labels.clone(), edges }
+}
+
+fn model(source: Origin) -> Option<figures::Model> {
+    let Origin::Model(name) = source else { return None };
+    Some(figures::Model { style: name as usize, label: name.title().into() })
+}
+
+/// One curve, with no group yet. `row` is its row of the summary.
+fn curve_series(curve: &Curve, row: &Summary, x: Column<Curve>, y: Column<Curve>) -> Series {
+    let (low, high) = (Curve::nmsd_low_db.numbers(curve), Curve::nmsd_high_db.numbers(curve));
+    // A band with no lower edge shows its upper half, and hides no other curve.
+    let mut values = y.numbers(curve).to_vec();
+    let low = values
+        .iter()
+        .enumerate()
+        .map(|(at, &mean)| low.get(at).copied().filter(|edge| !edge.is_nan()).unwrap_or(mean))
+        .collect();
+    // Without noise a model falls for ever, far below the rounding that stops any simulation.
+    if let (true, Some(start)) =
+        (y.unit == Unit::Decibels && curve.source != Origin::Simulation, values.first().copied())
+    {
+        values.iter_mut().filter(|level| **level < start - ROUNDING_DB).for_each(|level| *level = f64::NAN);
+    }
+    Series {
+        model: model(curve.source),
+        x: x.numbers(curve).to_vec(),
+        y: values,
+        band: (y == Curve::nmsd_db && !high.is_empty()).then(|| [low, high.to_vec()]),
+        diverges: row.has_diverged() && y.unit == Unit::Decibels,
+        ..Series::default()
+    }
+}
+
+struct Painter<'a> {
+    results: &'a Results,
+    /// An algorithm and the settings that tell its series apart. Its place here picks its colour in every panel.
+    groups: IndexSet<(&'a str, Vec<String>)>,
+}
+
+impl<'a> Painter<'a> {
+    /// The group and the legend text of a row, leaving out the axis along which it is drawn.
+    fn group(&mut self, row: &'a Summary, except: Option<usize>) -> (usize, String) {
+        let settings = self.results.sweep().describe(row.point, &row.algorithm, except);
+        let label =
+            [row.label.as_str()].into_iter().chain(settings.iter().map(String::as_str)).collect::<Vec<_>>().join(", ");
+        (self.groups.insert_full((row.algorithm.as_str(), settings)).0, label)
+    }
+
+    fn chart(&mut self, chart: &Chart) -> figures::Chart {
+        let is_wanted = |row: &&Summary| chart.only.as_ref().is_none_or(|only| only.contains(&row.algorithm));
+        let rows: Vec<&Summary> = self.results.summary().iter().filter(is_wanted).collect();
+        let mut x_axis = chart.x.clone();
+        let series = match &chart.plot {
+            Plot::Curves { x, y } => self.curves(&rows, *x, *y),
+            Plot::Summary { x, y } => self.summary_series(&rows, x, *y, &mut x_axis.categories),
+        };
+        figures::Chart { x: x_axis, y: chart.y.clone(), series }
+    }
+
+    fn curves(&mut self, rows: &[&'a Summary], x: Column<Curve>, y: Column<Curve>) -> Vec<Series> {
+        let curves: HashMap<_, _> = self.results.curves().iter().map(|curve| (curve.identity(), curve)).collect();
+        let drawable = rows.iter().filter_map(|&row| Some((*curves.get(&row.identity())?, row)));
+        let drawable = drawable.filter(|(curve, _)| !x.numbers(curve).is_empty() && !y.numbers(curve).is_empty());
+        // A sweep repeats the curves of an algorithm that it does not touch.
+        let mut seen = HashSet::new();
+        let series = drawable.filter_map(|(curve, row)| {
+            let (group, label) = self.group(row, None);
+            seen.insert((group, row.source)).then(|| Series { group, label, ..curve_series(curve, row, x, y) })
+        });
+        series.collect()
+    }
+
+    fn summary_series(
+        &mut self,
+        rows: &[&'a Summary],
+        along: &Along,
+        column: Column<Summary>,
+        categories: &mut Vec<String>,
+    ) -> Vec<Series> {
+        let sweep = self.results.sweep();
+        let swept = if let Along::Swept(key) = along { sweep.values(key) } else { None };
+        // Against a summary column, the points along the first axis make one line.
+        let except = swept.map(|(_, axis)| axis).or(matches!(along, Along::Column(_)).then_some(0));
+        if let Some((values, _)) = swept.filter(|(values, _)| !values.iter().all(|value| value.is_number())) {
+            *categories = values.iter().map(settings::show).collect();
+        }
+        // An interval's edges are named after its column.
+        let edges =
+            ["low", "high"].map(|edge| Summary::column(&format!("{}_{edge}_db", column.name.trim_end_matches("_db"))));
+        let mut lines: IndexMap<_, (Series, Vec<[f64; 4]>)> = IndexMap::new();
+        for &row in rows {
+            let x = match (along, swept) {
+                (_, Some((values, axis))) => {
+                    let place = sweep.position(row.point)[axis];
+                    values[place].as_f64().filter(|_| categories.is_empty()).unwrap_or(place as f64)
+                }
+                (Along::Column(column), _) => column.number(row),
+                _ => categories.iter().position(|label| label == row.label.as_str()).unwrap_or_else(|| {
+                    categories.push(row.label.as_str().into());
+                    categories.len() - 1
+                }) as f64,
+            };
+            let unbounded = column.unit == Unit::Decibels && (row.has_diverged() || row.is_unstable());
+            let y = if unbounded { f64::INFINITY } else { column.number(row) };
+            let [low, high] = edges.map(|edge| edge.map_or(f64::NAN, |edge| edge.number(row)));
+            let (group, label) = self.group(row, except);
+            let start =
+                || (Series { group, label, model: model(row.source), points: true, ..Series::default() }, Vec::new());
+            lines.entry((group, row.source)).or_insert_with(start).1.push([x, y, low, high]);
+        }
+        let finish = |(series, mut points): (Series, Vec<[f64; 4]>)| {
+            points.retain(|point| !point[0].is_nan());
+            points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+            let [x, y, low, high] = [0, 1, 2, 3].map(|part| points.iter().map(|point| point[part]).collect::<Vec<_>>());
+            let band = high.iter().any(|edge| !edge.is_nan()).then_some([low, high]);
+            y.iter().any(|y| !y.is_nan()).then_some(Series { x, y, band, ..series })
+        };
+        lines.into_values().filter_map(finish).collect()
+    }
+}

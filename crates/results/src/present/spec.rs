@@ -1,0 +1,103 @@
+//! The keys `figure` and `output`. The comments here are what editors show through the JSON Schema.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// What to draw.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct FigureSpec {
+    pub(super) width: Width,
+    /// Each is `network`, `noise` or a chart.
+    #[schemars(with = "Option<Vec<PanelSpec>>")]
+    pub panels: Option<Vec<Value>>,
+}
+
+/// The width of an IEEE column, 3.5 in, or of the page, 7.16 in.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Width {
+    #[default]
+    Column,
+    Page,
+}
+
+#[derive(Debug, Clone, JsonSchema)]
+#[serde(untagged)]
+pub enum PanelSpec {
+    Picture(Picture),
+    Chart(Box<ChartSpec>),
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Picture {
+    /// The nodes and links.
+    Network,
+    /// Each node's noise variance.
+    Noise,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ChartSpec {
+    /// `n`, a cost (`samples`, `multiplications`, `transmissions`), a swept key, or `algorithm`.
+    pub x: Option<String>,
+    /// A column of curves.csv or summary.csv. The ending `_db` may be left out.
+    pub y: String,
+    pub x_range: Option<[f64; 2]>,
+    pub y_range: Option<[f64; 2]>,
+    pub x_scale: Option<Scale>,
+    pub y_scale: Option<Scale>,
+    pub x_label: Option<String>,
+    pub y_label: Option<String>,
+    /// The algorithms to draw. The default is all.
+    pub only: Option<Vec<String>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Scale {
+    Linear,
+    Log,
+}
+
+/// What to write.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct OutputSpec {
+    /// What to write beside the CSV files and figure.svg.
+    pub(super) formats: Vec<Format>,
+    /// Keeps every so many instants of the curves. The summary still uses all.
+    pub every: usize,
+}
+
+impl Default for OutputSpec {
+    fn default() -> Self {
+        Self { formats: Format::ALL.into(), every: 1 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    /// figure.svg, which is always written.
+    Svg,
+    /// figure.pdf.
+    Pdf,
+    /// figure.png.
+    Png,
+    /// summary.tex.
+    Tex,
+    /// curves.mat.
+    Mat,
+}
+
+impl Format {
+    pub const ALL: [Self; 5] = [Self::Svg, Self::Pdf, Self::Png, Self::Tex, Self::Mat];
+
+    pub fn file(self) -> &'static str {
+        ["figure.svg", "figure.pdf", "figure.png", "summary.tex", "curves.mat"][self as usize]
+    }
+}

@@ -1,0 +1,89 @@
+//! Why a row of the summary has no steady values.
+
+use serde::{Deserialize, Serialize};
+
+/// What the column `reason` holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reason {
+    /// A run, or the model, diverged.
+    Diverged,
+    /// A recording has only missing values in the window.
+    NoSamples,
+    /// The system, a parameter or the sampling rate changes inside the window.
+    Change,
+    /// AS or DTRAS has yet to stop sampling.
+    StillSampling,
+    /// A twin that started elsewhere has another level.
+    StartRemembered,
+    /// Without noise, rounding decides the level.
+    Rounding,
+    /// The halves of the window differ.
+    Trend,
+    /// The mean over the window is not precise.
+    Noisy,
+    /// A few runs carry that mean.
+    Bursts,
+    /// A model's curve is not yet at its limit.
+    NotAtLimit,
+    /// A model assumes independent regressors, and simulation on the delay line does not bear it out.
+    Unconfirmed,
+}
+
+impl Reason {
+    const ALL: [Self; 11] = [
+        Self::Diverged,
+        Self::NoSamples,
+        Self::Change,
+        Self::StillSampling,
+        Self::StartRemembered,
+        Self::Rounding,
+        Self::Trend,
+        Self::Noisy,
+        Self::Bursts,
+        Self::NotAtLimit,
+        Self::Unconfirmed,
+    ];
+
+    /// What the column calls it.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Diverged => "diverged",
+            Self::NoSamples => "no usable sample",
+            Self::Change => "change in window",
+            Self::StillSampling => "still sampling",
+            Self::StartRemembered => "start not forgotten",
+            Self::Rounding => "rounding floor",
+            Self::Trend => "trend",
+            Self::Noisy => "too noisy",
+            Self::Bursts => "bursts",
+            Self::NotAtLimit => "not at limit",
+            Self::Unconfirmed => "not confirmed",
+        }
+    }
+
+    pub(crate) fn from_key(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|reason| reason.key() == key)
+    }
+
+    /// The cause and the remedy, for the screen.
+    pub(crate) fn advice(self) -> &'static str {
+        match self {
+            Self::Diverged => "it diverged",
+            Self::NoSamples => "the steady window holds no usable sample; choose other instants with `steady`",
+            Self::Change => "the system, a parameter or the sampling rate changes there; move `steady` past that",
+            Self::StillSampling => "it has yet to stop sampling, and needs more iterations",
+            Self::StartRemembered => "it has not forgotten its start, and needs more iterations",
+            Self::Rounding => "without noise it falls until rounding stops it",
+            Self::Trend => "it is still rising or falling",
+            Self::Noisy => {
+                "that mean is too noisy for a steady level; use more runs or a longer window, or report it as the window's"
+            }
+            Self::Bursts => "rare bursts in a few runs carry that mean, so it has no interval; try a smaller step",
+            Self::NotAtLimit => "it needs more iterations",
+            Self::Unconfirmed => {
+                "the model assumes independent regressors, and on this delay line simulation differs from it, or \
+                 bursts near this step size; rely on simulation, or set `signals.input.regressor: independent`"
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! A sweep: the product of its axes. The keys of one axis move together, and the last axis moves fastest.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use crate::error::Fault;
+use crate::{Values, settings};
+
+/// The most points, which `docs/experiments.md` states.
+const MAX_POINTS: usize = 20_000;
+
+/// Keys that describe the whole study and not one point of it.
+const UNSWEPT: [&str; 4] = ["sweep", "figure", "output", "title"];
+
+/// The field's symbol for a key, where it has one.
+fn symbol(key: &str) -> &str {
+    let symbols = [("mu", "μ"), ("gamma", "γ"), ("delta_n", "Δn"), ("taps", "M"), ("nodes", "V")];
+    symbols.into_iter().find(|symbol| symbol.0 == key).map_or(key, |symbol| symbol.1)
+}
+
+/// The axes of a sweep. Points are counted from 0.
+#[derive(Debug, Clone, Default)]
+pub struct Sweep {
+    axes: Vec<IndexMap<String, Vec<Value>>>,
+}
+
+impl Sweep {
+    /// The sweep of an experiment. Without one there is a single point.
+    pub fn of(experiment: &Value) -> Result<Self, Fault> {
+        let sweep = match &experiment["sweep"] {
+            Value::Null => Self::default(),
+            Value::Object(_) => return Err(Fault::new("sweep", "expected a list of axes; start each with `- `")),
+            axes => Self { axes: Fault::read(axes).map_err(|fault| fault.within("sweep"))? },
+        };
+        let mut points = 1_usize;
+        for (index, axis) in sweep.axes.iter().enumerate() {
+            let fault = |message: String| Err(Fault::new(format!("sweep[{index}]"), message));
+            let lengths: Vec<_> = axis.values().map(Vec::len).collect();
+            if lengths.first().is_none_or(|&first| first == 0 || lengths.iter().any(|&length| length != first)) {
+                return fault(format!("the keys of an axis need equally many values, at least 1; found {lengths:?}"));
+            }
+            for key in axis.keys() {
+                if UNSWEPT.contains(&key.split('.').next().unwrap_or_default()) {
+                    return fault(format!("`{key}` belongs to the whole study and cannot be swept"));
+                } else if sweep.axes[..index].iter().any(|earlier| earlier.contains_key(key)) {
+                    return fault(format!("`{key}` is swept by an earlier axis too"));
+                }
+            }
+            points = points.saturating_mul(lengths[0]);
+        }
+        if points > MAX_POINTS {
+            return Err(Fault::new("sweep", format!("found {points} points; the limit is {MAX_POINTS}")));
+        }
+        Ok(sweep)
+    }
+
+    /// Whether there is no sweep.
+    pub fn is_empty(&self) -> bool {
+        self.axes.is_empty()
+    }
+
+    /// The number of points: 1 without a sweep.
+    pub fn points(&self) -> usize {
+        self.axes.iter().map(|axis| axis[0].len()).product()
+    }
+
+    /// Every swept key.
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        self.axes.iter().flat_map(IndexMap::keys)
+    }
+
+    /// The first key of each axis.
+    pub(crate) fn leading_keys(&self) -> impl Iterator<Item = &String> {
+        self.axes.iter().filter_map(|axis| axis.keys().next())
+    }
+
+    /// The values that a key takes, and its axis.
+    pub(crate) fn values(&self, key: &str) -> Option<(&[Value], usize)> {
+        self.axes.iter().enumerate().find_map(|(index, axis)| Some((&axis.get(key)?[..], index)))
+    }
+
+    /// A point's position along each axis.
+    pub(crate) fn position(&self, mut point: usize) -> Vec<usize> {
+        let mut position = vec![0; self.axes.len()];
+        for (place, axis) in position.iter_mut().zip(&self.axes).rev() {
+            (*place, point) = (point % axis[0].len(), point / axis[0].len());
+        }
+        position
+    }
+
+    /// Every swept key, with its value at a point.
+    pub fn settings(&self, point: usize) -> Vec<(&str, &Value)> {
+        let axes = self.axes.iter().zip(self.position(point));
+        axes.flat_map(|(axis, place)| axis.iter().map(move |(key, values)| (key.as_str(), &values[place]))).collect()
+    }
+
+    /// A point in a few words: the first key of each axis, by its shortest distinct name. It leaves out the axis
+    /// `except`, and those that change only other algorithms than this one.
+    pub(crate) fn describe(&self, point: usize, algorithm: &str, except: Option<usize>) -> Vec<String> {
+        let own = format!("algorithms.{algorithm}.");
+        let matters = |key: &String| !key.starts_with("algorithms.") || format!("{key}.").starts_with(&own);
+        let axes = self.axes.iter().zip(self.position(point)).enumerate().filter(|(index, _)| Some(*index) != except);
+        axes.filter_map(|(_, (axis, place))| {
+            axis.iter().find(|(key, _)| matters(key)).map(|(key, values)| (key, &values[place]))
+        })
+        .map(|(key, value)| format!("{} = {}", symbol(self.short_name(key)), settings::show(value)))
+        .collect()
+    }
+
+    /// A key's value at a point, as a table holds it.
+    pub fn cell(&self, key: &str, point: usize) -> Values<'_> {
+        let Some((values, axis)) = self.values(key) else { return Values::Empty };
+        let value = &values[self.position(point)[axis]];
+        value.as_f64().map_or_else(|| Values::Text(settings::show(value).into()), Values::Number)
+    }
+
+    pub(crate) fn short_name<'a>(&self, key: &'a str) -> &'a str {
+        let last = |key: &'a str| key.rsplit('.').next().unwrap_or(key);
+        let own_axis = self.values(key).map(|(_, axis)| axis);
+        let others =
+            self.axes.iter().enumerate().filter(|(index, _)| Some(*index) != own_axis).flat_map(|(_, a)| a.keys());
+        if others.into_iter().any(|other| other.rsplit('.').next() == Some(last(key))) { key } else { last(key) }
+    }
+}
