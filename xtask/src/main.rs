@@ -41,7 +41,7 @@ enum Task {
         /// Which verdicts [default: all]
         parts: Vec<verdicts::Part>,
         /// The seed of the settings
-        #[arg(long, default_value_t = 2027)]
+        #[arg(long, default_value_t = 2028)]
         seed: u64,
     },
 }

@@ -8,6 +8,9 @@ use crate::{Origin, Results, Sweep, printable};
 /// The most remarks of one kind.
 const MAX_REMARKS: usize = 5;
 
+/// What there is to say of a row, after its name.
+type Remark<'a> = &'a dyn Fn(&Summary) -> Option<String>;
+
 pub fn remarks(results: &Results) -> Vec<String> {
     let rows = results.summary();
     let parts = rows.iter().map(|row| row.components as usize).fold(results.manifest.network.components, usize::max);
@@ -16,8 +19,7 @@ pub fn remarks(results: &Results) -> Vec<String> {
         remarks.push(format!("The network is disconnected: its {parts} parts learn apart."));
     }
     let window = results.level().pick(Summary::window_nmsd_db, Summary::window_nmse_db);
-    let kinds: [&dyn Fn(&Summary) -> Option<String>; 3] =
-        [&divergence, &|row| unsettled(row, window.number(row)), &bursts];
+    let kinds: [Remark; 3] = [&divergence, &|row| unsettled(row, window.number(row)), &bursts];
     for remark in kinds {
         let sentence = |row| remark(row).map(|remark| format!("{} {remark}.", printable(&name(row, results.sweep()))));
         let all: IndexSet<_> = rows.iter().filter_map(sentence).collect();
