@@ -214,3 +214,17 @@ fn a_short_window_does_not_move_the_arrival() {
     };
     assert!((arrival("steady={from: 1990}") / arrival("steady=null") - 1.0).abs() < 0.15);
 }
+
+/// At the shorter length the window's expected level is still 1.1 dB above the long run's −50 dB.
+#[test]
+fn noise_does_not_excuse_the_tail_of_a_slow_mode() {
+    let slow = "
+runs: 32
+network: {ring: {nodes: 4}}
+signals: {taps: 4, input: {correlation: 0.99}, noise: {variance: 0.01}}
+algorithms: {a: {adapt: {lms: {mu: 0.002}}}}
+output: {every: 1000}
+";
+    assert_eq!(reason(&run(slow, &["iterations=600000"])), "start not forgotten");
+    assert!((run(slow, &["iterations=1200000"]).summary()[0].steady_nmsd_db + 50.0).abs() < 0.5);
+}

@@ -79,7 +79,13 @@ fn from_table(file: &InputFile, labels: &[String]) -> Result<Named, String> {
         (Some(name), _) => (headings.iter().position(|heading| heading == name))
             .ok_or_else(|| format!("there is no column `{name}`; the header is [{}]", headings.join(", ")))?,
         (None, &[only]) => only,
-        _ => return Err(format!("found {width} columns; keep one, or name one with `variable` under a header")),
+        _ if headings.is_empty() => {
+            return Err(format!("found {width} columns; keep one, or name one with `variable` under a header"));
+        }
+        _ => {
+            let header = headings.join(", ");
+            return Err(format!("found {width} columns; keep one of values, or name it with `variable`: [{header}]"));
+        }
     };
     if let (1, Some(line)) = (width, sheet.hollow.first()) {
         return Err(format!("line {line}: a number is missing"));

@@ -59,7 +59,7 @@ impl Evidence<'_> {
         require(!self.is_still_sampling(), Reason::StillSampling)?;
         let highest = self.level()[..self.window.end].iter().copied().fold(0.0, f64::max);
         require(self.in_window(self.level()) > ROUNDING_FLOOR * highest, Reason::Rounding)?;
-        require(self.tally.twins.iter().all(has_met), Reason::StartRemembered)?;
+        require(self.tally.twins.iter().all(|twin| has_met(twin, self.error_between_runs())), Reason::StartRemembered)?;
         let is_near = |twin: &TwinTally| twin.distance <= TWIN_DISTANCE * twin.levels.sides[0].sum;
         require(self.runs >= ENOUGH_RUNS || self.tally.twins.first().is_some_and(is_near), Reason::Noisy)?;
         require(!self.trends(), Reason::Trend)?;
@@ -131,8 +131,8 @@ impl Evidence<'_> {
         (DECIBELS_PER_NEPER * error / level).max(0.0)
     }
 
-    /// Where the runs cannot, the curve itself may show that the window's mean is precise. That mean is set beside the one over
-    /// two or three windows' length, whose own error follows from how its pieces scatter.
+    /// Where the runs cannot, the curve itself may show that the window's mean is precise. That mean is set beside the
+    /// one over two or three windows' length, whose own error follows from how its pieces scatter.
     fn agrees_with_longer_stretch(&self) -> bool {
         let (level, length) = (self.level(), self.window.len());
         let available = self.window.end - self.last_change;
@@ -168,10 +168,12 @@ impl Evidence<'_> {
     }
 }
 
-/// Whether a twin has come to the algorithm's level.
-fn has_met(twin: &TwinTally) -> bool {
+/// Whether a twin has come to the algorithm's level. A gap that noise excuses may still be real, and then adds to the
+/// level's own error, so the larger that is, the less is excused.
+fn has_met(twin: &TwinTally, level_error: f64) -> bool {
     let (ratio, error) = twin.levels.ratio_and_error();
-    let noise = if error.is_nan() { 0.0 } else { (2.0 * DECIBELS_PER_NEPER * error).min(TWIN_NOISE) };
+    let noise =
+        if error.is_nan() { 0.0 } else { (2.0 * DECIBELS_PER_NEPER * error).min(TWIN_NOISE - level_error).max(0.0) };
     let allowed = match twin.kind {
         TwinKind::FromAnswer => 0.4 + noise,
         TwinKind::Displaced => 0.6 + noise,
