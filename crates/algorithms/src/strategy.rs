@@ -19,7 +19,8 @@ pub enum Strategy {
 }
 
 impl Strategy {
-    /// One instant, from w(n − 1) to w(n).
+    /// One instant, from w(n − 1) to w(n). Links fail once for all its stages. The test below holds the rules that a
+    /// list must keep.
     #[rustfmt::skip]
     pub(crate) fn stages(self) -> &'static [Stage] {
         use Buffer::{Phi, Psi, W};
@@ -74,7 +75,7 @@ impl Strategy {
 pub(crate) enum Buffer {
     /// w, the estimate. It is what is measured when the instant ends.
     W,
-    /// ψ, an adapted estimate.
+    /// ψ, an estimate that has been adapted at this instant.
     Psi,
     /// φ, a combined estimate.
     Phi,
@@ -103,4 +104,37 @@ pub(crate) enum Stage {
     Subtract { term: Buffer, from: Buffer },
     /// The sampling rule sees this instant's errors.
     Learn,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The schema lists them, so that a new one cannot be left out.
+    fn all_strategies() -> Vec<Strategy> {
+        let schema = schemars::schema_for!(Strategy);
+        let variants = schema.as_value()["oneOf"].as_array().unwrap().iter();
+        variants.map(|variant| serde_json::from_value(variant["const"].clone()).unwrap()).collect()
+    }
+
+    #[test]
+    fn every_list_keeps_the_rules_of_stages() {
+        assert!(all_strategies().contains(&Strategy::Atc));
+        for strategy in all_strategies() {
+            let (mut sent, mut combined) = (Vec::new(), Vec::new());
+            for &stage in strategy.stages() {
+                match stage {
+                    Stage::Send(buffer) => sent.push(buffer),
+                    Stage::Combine { from, to } => {
+                        assert_ne!(from, to, "{strategy:?}: neighbours still need what is being overwritten");
+                        combined.push(from);
+                    }
+                    Stage::Add { term, to: other } | Stage::Subtract { term, from: other } => assert_ne!(term, other),
+                    Stage::Decide | Stage::Adapt { .. } | Stage::Average { .. } | Stage::Learn => {}
+                }
+            }
+            assert_eq!(sent, combined, "{strategy:?}: what is combined must be sent, or it costs nothing");
+            assert!(sent.len() <= 1, "{strategy:?}: under censoring, `Exchange` remembers one message for each node");
+        }
+    }
 }

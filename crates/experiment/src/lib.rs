@@ -23,6 +23,7 @@
 mod document;
 mod error;
 pub mod examples;
+mod job;
 mod limits;
 mod plan;
 mod run;

@@ -14,8 +14,8 @@ use difflab_results::{Command, Layout, Sweep, Tables};
 
 use crate::document::{resolved, tree};
 use crate::error::Fault;
+use crate::job::Job;
 use crate::plan::Planner;
-use crate::run::Job;
 use crate::{Document, Error, Manifest, Results, limits, printable};
 
 /// What to compute.

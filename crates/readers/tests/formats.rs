@@ -65,3 +65,31 @@ fn a_matrix_that_does_not_fit_or_is_damaged_is_refused() {
         assert!(holding(&bytes[..length]).open("file", None).series(&vec![String::new(); 4]).is_err());
     }
 }
+
+#[test]
+fn numpy_arrays_of_any_real_type_are_read() {
+    let array = |kind: &str, data: &[u8]| {
+        let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': (2,), }}\n");
+        let bytes = [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), data].concat();
+        holding(&bytes).open("file", None).vector(None)
+    };
+    assert_eq!(array("|b1", &[0, 1]).unwrap(), [0.0, 1.0]);
+    assert_eq!(array("<i8", &[-3_i64, 7].map(i64::to_le_bytes).concat()).unwrap(), [-3.0, 7.0]);
+    assert_eq!(array(">f4", &[0.5_f32, 2.0].map(f32::to_be_bytes).concat()).unwrap(), [0.5, 2.0]);
+    assert!(array("<c16", &[0; 32]).unwrap_err().cause.contains("expected float64"));
+    assert!(array("<i8", &[0; 8]).unwrap_err().cause.contains("cut short"));
+}
+
+#[test]
+fn an_adjacency_matrix_or_positions_do_not_pass_for_links() {
+    let edges = |bytes: &[u8]| holding(bytes).open("file", None).edges();
+    for matrix in [&to_npy(3, &[0.0, 1.0, 1.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0])[..], b"0,1,1\n1,0,0\n1,0,0\n"] {
+        assert!(edges(matrix).unwrap_err().cause.contains("`adjacency`"));
+    }
+    for positions in [&to_npy(2, &[0.1, 0.7, 0.4, 0.2])[..], b"0.1,0.7\n0.4,0.2\n"] {
+        assert!(edges(positions).unwrap_err().cause.contains("`positions`"));
+    }
+    for links in [&b"0,1,1\n1,2,1\n2,0,1\n"[..], b"1.1,1.2\n1.2,1.3\n", b"source,target\n1.1,1.2\n2.1,2.2\n"] {
+        assert!(edges(links).unwrap().graph.links() >= 2);
+    }
+}

@@ -25,7 +25,7 @@ pub(super) struct Learner<'a, L: Pack> {
 }
 
 /// About how many vectors a learner holds.
-pub(super) fn size(algorithm: &Algorithm, taps: usize) -> f64 {
+pub(super) fn vectors_held(algorithm: &Algorithm, taps: usize) -> f64 {
     let links = &algorithm.links;
     let [node_state, link_state] = match &algorithm.weighting {
         Weighting::Changing(rule) => rule.state_widths(),
@@ -34,7 +34,7 @@ pub(super) fn size(algorithm: &Algorithm, taps: usize) -> f64 {
     let buffers = Buffer::ALL.into_iter().filter(|&buffer| algorithm.pipeline.uses(buffer)).count();
     let per_node =
         buffers * (taps + 2) + algorithm.adapt.state_width() + algorithm.sampling.state_width() + node_state + 1;
-    let exchange = exchange::size(links, taps);
+    let exchange = exchange::vectors_held(links, taps);
     links.nodes() as f64 * per_node as f64 + links.members.len() as f64 * link_state as f64 + exchange as f64
 }
 

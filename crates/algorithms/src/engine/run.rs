@@ -20,7 +20,7 @@ impl Simulation {
         let vector = (8 * self.batch_width()) as f64;
         let states = self.algorithms.iter().map(|algorithm| {
             let learners = 1 + twin::kinds(algorithm, &self.signals, 0).len();
-            learners as f64 * vector * learner::size(algorithm, self.signals.taps) + results
+            learners as f64 * vector * learner::vectors_held(algorithm, self.signals.taps) + results
         });
         nodes * (2.0 * taps + 24.0) * vector + states.sum::<f64>()
     }

@@ -67,7 +67,7 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
     #[inline(never)]
     fn boxed(zero: L, rule: Arc<A>, links: &Links, context: Context) -> Box<dyn AdaptStage<L>> {
         let memory = Memory::new(zero, &*rule, "adapt", context);
-        let costs = (0..context.nodes).map(|k| context.taps as f64 + cost(&*rule, links.combined(k)));
+        let costs = (0..context.nodes).map(|k| context.taps as f64 + cost(&*rule, links.combined_count(k)));
         let [scratch, states] = [context.taps, memory.width].map(|count| [(); 2].map(|()| vec![memory.zero; count]));
         Box::new(Self { costs: costs.collect(), rule, memory, saved: scratch[0].clone(), scratch, states })
     }

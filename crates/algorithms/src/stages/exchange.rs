@@ -49,7 +49,7 @@ pub(crate) struct SharedSample<L> {
 }
 
 /// About how many vectors an exchange holds.
-pub(crate) fn size(links: &Links, taps: usize) -> usize {
+pub(crate) fn vectors_held(links: &Links, taps: usize) -> usize {
     let has_weights = links.failure > 0.0 || links.weights.is_empty();
     usize::from(has_weights) * links.members.len() + usize::from(links.censor) * links.nodes() * taps
 }
@@ -57,7 +57,7 @@ pub(crate) fn size(links: &Links, taps: usize) -> usize {
 impl<'a, L: Pack> Exchange<'a, L> {
     pub fn new(zero: L, links: &'a Links, context: Context) -> Self {
         let (slots, can_fail) = (links.members.len(), links.failure > 0.0);
-        let sizes = || (0..context.nodes).map(|k| links.combined(k)).filter(|&size| size > 1);
+        let sizes = || (0..context.nodes).map(|k| links.combined_count(k)).filter(|&size| size > 1);
         Self {
             zero,
             links,
@@ -104,7 +104,7 @@ impl<'a, L: Pack> Exchange<'a, L> {
         };
         for (k, &sampled) in activity.sampled.iter().enumerate().filter(|(_, sampled)| **sampled != 0) {
             keep_only(!sampled, &mut last_sent[k], &estimates[k]);
-            activity.transmissions += if self.links.combined(k) > 1 { sampled.count_ones() } else { 0 };
+            activity.transmissions += if self.links.combined_count(k) > 1 { sampled.count_ones() } else { 0 };
         }
     }
 

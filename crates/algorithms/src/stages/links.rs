@@ -63,7 +63,7 @@ impl Links {
     }
 
     /// The size of the neighbourhood over which a node combines.
-    pub fn combined(&self, node: usize) -> usize {
+    pub fn combined_count(&self, node: usize) -> usize {
         if self.combines { self.slots(node).len() } else { 1 }
     }
 

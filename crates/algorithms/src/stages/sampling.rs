@@ -58,7 +58,7 @@ impl<R: Sampling, L: Pack> Deciding<R, L> {
         let memory = Memory::new(zero, &*rule, "sampling", context);
         assert!(R::SHARED <= memory.width, "a sampling rule's state must hold the numbers that it shares");
         let (saved, heard) = (vec![memory.zero; memory.width], vec![memory.zero; context.nodes * R::SHARED]);
-        let cost = (0..context.nodes).map(|k| cost(&*rule, links.combined(k))).sum();
+        let cost = (0..context.nodes).map(|k| cost(&*rule, links.combined_count(k))).sum();
         Box::new(Self { rule, memory, saved, heard, cost })
     }
 }

@@ -61,7 +61,7 @@ impl<C: Combine, L: Pack> Weighing<C, L> {
         let saved: Vec<_> = rule.link_state().into_iter().map(|value| zero.constant(value)).collect();
         let memory = Memory::new(zero, &*rule, "combine", context);
         let (link_states, adapted) = (saved.repeat(links.members.len()), vec![0; links.nodes()]);
-        let cost = (0..context.nodes).map(|k| cost(&*rule, links.combined(k))).sum();
+        let cost = (0..context.nodes).map(|k| cost(&*rule, links.combined_count(k))).sum();
         Box::new(Self { rule, memory, link_states, saved, adapted, cost })
     }
 }

@@ -8,7 +8,7 @@ use difflab_algorithms::{Control, Registry};
 use difflab_results::Tables;
 
 use super::executor::{Execution, Task};
-use super::job::Job;
+use crate::job::Job;
 use crate::{Error, Results, Study};
 
 /// The version, and the hash of the sources that `build.rs` takes. Driver and workers must have the same.

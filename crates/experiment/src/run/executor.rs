@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use difflab_algorithms::{Control, Tally};
 use difflab_results::Tables;
 
-use super::job::Job;
-use super::prediction::{Proceed, Unconfirmed};
+use crate::job::{Job, Proceed, Unconfirmed};
 use crate::{Error, Mode};
 
 /// A part of one point's work.

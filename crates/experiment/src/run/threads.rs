@@ -9,7 +9,7 @@ use difflab_algorithms::{Control, InstructionSet};
 use difflab_results::{Checkpoints, Tables};
 
 use super::executor::Execution;
-use super::job::Job;
+use crate::job::Job;
 use crate::{Error, Folder, Results, Study};
 
 /// How to run a study. No field changes a bit of the result. Threads come from the current rayon pool.

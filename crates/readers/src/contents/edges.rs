@@ -1,5 +1,7 @@
 //! Edge lists.
 
+use std::collections::HashSet;
+
 use difflab_topology::{MAX_LINKS, Network};
 
 use crate::InputFile;
@@ -10,6 +12,9 @@ use crate::table::sheet::{Row, RowLimit, Sheet, is_text};
 
 /// A list may name every link in both directions.
 const ROWS_OF_LINKS: RowLimit = RowLimit { rows: 2 * MAX_LINKS, limit: MAX_LINKS, unit: "links" };
+
+/// So many rows of a table show whether it lists links at all.
+const SAMPLED_ROWS: usize = 1000;
 
 /// Pairs of column names that mark the header of an edge list.
 #[rustfmt::skip]
@@ -48,7 +53,22 @@ fn from_matrix(matrix: Array, file: &InputFile) -> Result<Network, String> {
         }
     }
     let values = matrix.into_finite_values()?;
+    check_is_a_list(columns, &values)?;
     Network::from_pairs(values.chunks(columns).map(|row| [row[0], row[1]].map(node_of))).map_err(|error| error.0)
+}
+
+/// Refuses bare numbers that have the shape of an edge list, but are far more likely to be something else.
+fn check_is_a_list(columns: usize, values: &[f64]) -> Result<(), String> {
+    let is_symmetric = || (0..9).all(|at| values[at] == values[at % 3 * 3 + at / 3]);
+    let names = || values.chunks(columns).flat_map(|row| &row[..2]);
+    let all_differ = || names().map(|name| name.to_bits()).collect::<HashSet<_>>().len() == names().count();
+    if columns == 3 && values.len() == 9 && is_symmetric() && values.iter().all(|&x| x == 0.0 || x == 1.0) {
+        Err("this looks like an adjacency matrix, and not a list of links; read it with `adjacency`".into())
+    } else if names().any(|name| name.fract() != 0.0) && values.len() > columns && all_differ() {
+        Err("this looks like positions, and not a list of links; read it with `positions`".into())
+    } else {
+        Ok(())
+    }
 }
 
 fn from_table(file: &InputFile) -> Result<Network, String> {
@@ -65,6 +85,10 @@ fn from_table(file: &InputFile) -> Result<Network, String> {
         let advice = "head the two columns of nodes `source` and `target`, or read a matrix with `adjacency`";
         format!("line {line} has {} cells; {advice}", sheet.width)
     })?;
+    if headings.is_empty() {
+        let numbers = body.iter().take(SAMPLED_ROWS).flat_map(|row| row.cells(sheet.width)).map(dialect::number);
+        numbers.collect::<Option<Vec<f64>>>().map_or(Ok(()), |values| check_is_a_list(sheet.width, &values))?;
+    }
     if sheet.width > 2 + skip {
         let [a, b] = ends.map(|end| end + 1);
         file.note(format!("links are read from columns {a} and {b}, and their weights come from `combine`"));

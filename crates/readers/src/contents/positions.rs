@@ -27,7 +27,8 @@ fn from_matrix(matrix: Array) -> Result<Positions, String> {
         [x, y] => Ok(((index + 1).to_string(), [x, y])),
         [name, x, y] if name.fract() == 0.0 => Ok((node_of(name), [x, y])),
         [name, _, _] => {
-            Err(format!("row {}: found {name}, expected a node's name; positions have only x and y", index + 1))
+            let advice = "each node has a row with only x and y, so a 2 × 3 matrix may need transposing";
+            Err(format!("row {}: found {name}, expected a node's name; {advice}", index + 1))
         }
         _ => Err(format!("found {columns} columns; expected x and y, perhaps after a name")),
     };

@@ -1,35 +1,64 @@
 //! NumPy's `.npy`, in which matrices from memory reach the readers and are stored with a result.
 
+use std::io::{self, ErrorKind};
+
 use npyz::{NpyFile, Order, WriteOptions, WriterBuilder};
 
 use crate::array::Array;
+use crate::limits;
 
-pub fn claims(_name: &str, bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\x93NUMPY")
+const MAGIC: &[u8] = b"\x93NUMPY";
+
+pub fn claims(name: &str, bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC) || [".npy", ".npz"].iter().any(|ending| name.to_lowercase().ends_with(ending))
 }
 
 pub fn read(bytes: &[u8], variable: Option<&str>) -> Result<Array, String> {
-    if let Some(name) = variable {
+    if !bytes.starts_with(MAGIC) {
+        return Err("expected one array as `numpy.save` writes it; `savez` and `tofile` write other formats".into());
+    } else if let Some(name) = variable {
         return Err(format!("`variable: {name}` needs a MAT-file, and this file holds one array"));
     }
-    let damaged = |error: std::io::Error| format!("this NumPy file is damaged: {error}");
     let file = NpyFile::new(bytes).map_err(damaged)?;
     let (rows, columns) = match *file.shape() {
         [rows @ 1..=u64::MAX] => (rows as usize, 1),
         [rows @ 1..=u64::MAX, columns @ 1..=u64::MAX] => (rows as usize, columns as usize),
         ref shape => return Err(format!("found an array of shape {shape:?}, expected a vector or a matrix")),
     };
-    let (order, kind) = (file.order(), file.dtype().descr());
-    let values = file.data::<f64>().map_err(|_| format!("found numbers of type {kind}; save `array.astype(float)`"))?;
-    if rows.saturating_mul(columns) > bytes.len() / 8 {
-        return Err("this NumPy file is cut short".into());
+    if rows.saturating_mul(columns) as u64 > limits::FILE_BYTES / 8 {
+        return Err(format!("a {rows} × {columns} array is larger than the limit of {} MiB", limits::FILE_BYTES >> 20));
     }
-    let values: Vec<f64> = values.collect::<Result<_, _>>().map_err(damaged)?;
+    let (order, values) = (file.order(), as_floats(file)?);
     let by_rows = match order {
         Order::C => values,
         Order::Fortran => (0..rows * columns).map(|at| values[at % columns * rows + at / columns]).collect(),
     };
     Ok(Array::dense(columns, by_rows))
+}
+
+/// The values of an array of any real type.
+fn as_floats(file: NpyFile<&[u8]>) -> Result<Vec<f64>, String> {
+    macro_rules! try_types {
+        ($file:ident, $($type:ty),+) => {
+            $(let $file = match $file.try_data::<$type>() {
+                Ok(values) => return values.map(|value| value.map(|x| x as f64).map_err(damaged)).collect(),
+                Err(file) => file,
+            };)+
+        };
+    }
+    try_types!(file, f64, f32, i64, i32, i16, i8, u64, u32, u16, u8);
+    let kind = file.dtype().descr();
+    let flags = file
+        .data::<bool>()
+        .map_err(|_| format!("found values of type {kind}; expected float64, float32, integers or bool"))?;
+    flags.map(|flag| flag.map(f64::from).map_err(damaged)).collect()
+}
+
+fn damaged(error: io::Error) -> String {
+    match error.kind() {
+        ErrorKind::UnexpectedEof => "this NumPy file is cut short".into(),
+        _ => format!("this NumPy file is damaged: {error}"),
+    }
 }
 
 /// A matrix, given row by row, as the bytes of a `.npy` file.

@@ -96,7 +96,8 @@ impl Predictor {
 
 impl Unconfirmed {
     pub(super) fn compare(&self, plan: &Plan, simulated: &AlgorithmTally, runs: usize) -> Finding {
-        pilot::compare([&self.prediction.curves[0], &self.prediction.curves[1]], simulated, runs, plan.steady)
+        let [nmsd, nmse, ..] = &self.prediction.curves;
+        pilot::compare([nmsd, nmse], simulated, runs, plan.steady)
     }
 
     /// Decides whether its levels and its verdict on stability may be shown. `tally` is the experiment's own simulation.

@@ -1,5 +1,9 @@
 //! A plan with its rules built and its models chosen.
 
+mod models;
+mod pilot;
+mod prediction;
+
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -9,9 +13,10 @@ use difflab_algorithms::{Algorithm, Control, Registry, Signals, Simulation, Tall
 use difflab_results::ModelName;
 use difflab_results::measure::Entry;
 
-use super::models;
-use super::pilot::{self, Basis, PILOT_RUNS};
-use super::prediction::{Predictor, Proceed, Unconfirmed};
+use pilot::{Basis, PILOT_RUNS};
+use prediction::Predictor;
+pub(crate) use prediction::{Proceed, Unconfirmed};
+
 use crate::error::{Context, Fault};
 use crate::plan::Plan;
 use crate::{Mode, limits};
@@ -96,8 +101,11 @@ impl Job {
             pilot::stressed,
             plan.iterations.max(pilot::STRESS_ITERATIONS),
         )?;
-        let simulations = simulation.iter().chain(pilot.iter().chain(&stress).map(|pilot| &pilot.simulation));
-        if let Some(bytes) = simulations.map(Simulation::bytes_per_batch).find(|&bytes| bytes > limits::BATCH_BYTES) {
+        let job =
+            Self { plan, simulation, models, pilot, stress, notes: unpredicted.iter().map(Fault::to_string).collect() };
+        if let Some(bytes) =
+            job.simulations().map(Simulation::bytes_per_batch).find(|&bytes| bytes > limits::BATCH_BYTES)
+        {
             let (needed, limit) = (bytes / 1e9, limits::BATCH_BYTES / 1e9);
             let advice = "use fewer nodes, taps, iterations or algorithms, or record less";
             return Err(Fault::new(
@@ -105,7 +113,12 @@ impl Job {
                 format!("a thread would need {needed:.1} GB, and the limit is {limit} GB; {advice}"),
             ));
         }
-        Ok(Self { plan, simulation, models, pilot, stress, notes: unpredicted.iter().map(Fault::to_string).collect() })
+        Ok(job)
+    }
+
+    /// The experiment's own simulation, and the pilots.
+    fn simulations(&self) -> impl Iterator<Item = &Simulation> {
+        self.simulation.iter().chain(self.pilot.iter().chain(&self.stress).map(|pilot| &pilot.simulation))
     }
 
     pub fn has_models(&self) -> bool {
@@ -120,10 +133,9 @@ impl Job {
     }
 
     pub fn work(&self) -> u64 {
-        let simulations =
-            self.simulation.iter().chain(self.pilot.iter().chain(&self.stress).map(|pilot| &pilot.simulation));
-        let instants =
-            simulations.map(|simulation| simulation.batches() * simulation.algorithms.len() * simulation.iterations);
+        let instants = self
+            .simulations()
+            .map(|simulation| simulation.batches() * simulation.algorithms.len() * simulation.iterations);
         let simulated = (instants.sum::<usize>() as u64).saturating_mul(self.batch_work());
         self.models.iter().map(|model| model.work(&self.plan)).fold(simulated, u64::saturating_add)
     }
@@ -164,7 +176,7 @@ impl Job {
 
     /// Computes the models, likewise.
     pub fn predict(&self, control: Control, proceed: Proceed) -> Option<Vec<Unconfirmed>> {
-        let fly = |pilot: &Option<Pilot>| match pilot {
+        let run_pilot = |pilot: &Option<Pilot>| match pilot {
             None => Some(HashMap::new()),
             Some(Pilot { simulation, algorithms }) => {
                 let tally = self.simulate(simulation, 0..simulation.batches(), control, proceed)?;
@@ -173,7 +185,7 @@ impl Job {
         };
         let (predictions, (piloted, stressed)) = rayon::join(
             || self.models.par_iter().map(|model| model.predict(&self.plan, proceed)).collect::<Option<Vec<_>>>(),
-            || rayon::join(|| fly(&self.pilot), || fly(&self.stress)),
+            || rayon::join(|| run_pilot(&self.pilot), || run_pilot(&self.stress)),
         );
         let (mut predictions, piloted, stressed) = (predictions?, piloted?, stressed?);
         for model in &mut predictions {

@@ -1,0 +1,1 @@
+{"runs": 16, "iterations": 300, "network": {"geometric": {"nodes": 2000, "radius": 0.08139287438099234}}, "signals": {"taps": 10, "noise": {"variance": 0.005}}, "algorithms": {"a": {"adapt": {"lms": {"mu": 0.05}}}}, "output": {"formats": ["svg"], "every": 100}}
