@@ -93,3 +93,14 @@ fn an_adjacency_matrix_or_positions_do_not_pass_for_links() {
         assert!(edges(links).unwrap().graph.links() >= 2);
     }
 }
+
+#[test]
+fn a_lost_cell_is_no_node_and_a_lone_column_of_names_holds_no_values() {
+    let edges = |text: String| holding(text.as_bytes()).open("file", None).edges();
+    for lost in ["NaN", "n/a", "inf", "#DIV/0!"] {
+        let error = edges(format!("source,target\n1,2\n2,{lost}\n")).unwrap_err();
+        assert!(error.cause.starts_with("line 3") && error.cause.contains(lost), "{error}");
+    }
+    assert_eq!(edges("source,target\nEU,NA\nNA,SA\n".into()).unwrap().labels, ["EU", "NA", "SA"]);
+    assert!(holding(b"node\n1\n2\n3\n").open("file", None).vector(None).unwrap_err().cause.contains("names nodes"));
+}

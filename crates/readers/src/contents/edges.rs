@@ -109,12 +109,29 @@ fn from_table(file: &InputFile) -> Result<Network, String> {
             return Err(row.fault(column, "a link needs two nodes; name a node twice to add it without a link"));
         }
     }
+    check_no_name_is_lost(body, ends)?;
     let pairs = body.iter().flat_map(|row| {
         let [a, b] = ends.map(|column| node_name(row.cell(column)));
         let is_link = weight.is_none_or(|column| dialect::number(row.cell(column)) != Some(0.0));
         if is_link { [Some([a, b]), None] } else { [Some([a.clone(), a]), Some([b.clone(), b])] }
     });
     Network::from_pairs(pairs.flatten()).map_err(|error| error.0)
+}
+
+/// `NA` may be a node among other words. Among numbers it is one that went missing, as are `inf` and `#DIV/0!`.
+fn check_no_name_is_lost(body: &[Row], ends: [usize; 2]) -> Result<(), String> {
+    let is_lost = |cell: &str| {
+        let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
+        dialect::is_missing(cell) || is_spreadsheet_error || cell.parse().is_ok_and(f64::is_infinite)
+    };
+    let cells = || body.iter().flat_map(|row| ends.map(|column| (row, column, row.cell(column))));
+    match cells().find(|(.., cell)| is_lost(cell)) {
+        Some((row, column, cell)) if cells().all(|(.., cell)| is_lost(cell) || !is_text(cell)) => {
+            Err(row
+                .fault(column, &format!("found `{cell}` where all other nodes are numbers; mend or delete this link")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Nodes may have words for names, so here a row of words need not be a header.

@@ -78,6 +78,9 @@ fn from_table(file: &InputFile, labels: &[String]) -> Result<Named, String> {
     let column = match (wanted, &others[..]) {
         (Some(name), _) => (headings.iter().position(|heading| heading == name))
             .ok_or_else(|| format!("there is no column `{name}`; the header is [{}]", headings.join(", ")))?,
+        (None, &[only]) if headings.get(only).is_some_and(|heading| is_name_heading(heading)) => {
+            return Err(format!("found only the column `{}`, which names nodes; add one of values", headings[only]));
+        }
         (None, &[only]) => only,
         _ if headings.is_empty() => {
             return Err(format!("found {width} columns; keep one, or name one with `variable` under a header"));
