@@ -12,7 +12,15 @@ use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 use walkdir::WalkDir;
 
-const SOURCES: [&str; 5] = ["src", "../algorithms/src", "../results/src", "../theory/src", "../topology/src"];
+const SOURCES: [&str; 7] = [
+    "src",
+    "../algorithms/src",
+    "../algorithms/rules",
+    "../formula/src",
+    "../results/src",
+    "../theory/src",
+    "../topology/src",
+];
 const LOCK: &str = "../../Cargo.lock";
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -24,7 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy();
             // Editors and file managers leave hidden files and backups.
-            if name.ends_with(".rs") && !name.starts_with('.') {
+            if (name.ends_with(".rs") || name.ends_with(".yaml")) && !name.starts_with('.') {
                 let text = fs::read_to_string(entry.path())?.replace("\r\n", "\n");
                 hash.update(format!("{name}\0{text}\0"));
             }

@@ -23,7 +23,10 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.uint32]
 Kernel = Callable[..., Floats]
 
-ALWAYS, RANDOM, DTRAS = range(3)
+RULES = ["always", "random", "dtras", "momentum"]
+ALWAYS, RANDOM, DTRAS, MOMENTUM = range(len(RULES))
+MU, BETA, POWER, EPSILON = 0.2, 0.5, 1.7, 0.01
+"""The momentum rule, which samples always: v = βv + (1 - β) |e|^(p - 1) sign(e) u / (ε + ‖u‖²), and w += μv."""
 ALPHA_MAX = 4.0
 PHI_RANGE = float(np.tanh(ALPHA_MAX / 2))
 PROBABILITY, GAMMA, DELTA_N = 0.04, 25.0, 100
@@ -51,11 +54,21 @@ def _plain(
     line[:, :taps] = rng.standard_normal((nodes, taps))
     line[:, taps:] = line[:, :taps]
     alpha, held, deviation = np.full(nodes, ALPHA_MAX), np.zeros(nodes), np.sqrt(noise)
+    velocity = np.zeros((nodes, taps))
     for n in range(iterations):
         head = taps - 1 - n % taps
         for k in range(nodes):
             line[k, head] = line[k, head + taps] = rng.standard_normal()
-            if mode == ALWAYS or (rng.random() < PROBABILITY if mode == RANDOM else alpha[k] >= 0):
+            if mode == MOMENTUM:
+                e, energy = deviation[k] * rng.standard_normal(), EPSILON
+                for j in range(taps):
+                    e += line[k, head + j] * error[k, j]
+                    energy += line[k, head + j] * line[k, head + j]
+                gain = np.copysign((1 - BETA) * abs(e) ** (POWER - 1) / energy, e)
+                for j in range(taps):
+                    velocity[k, j] = BETA * velocity[k, j] + gain * line[k, head + j]
+                    local[k, j] = error[k, j] - MU * velocity[k, j]
+            elif mode == ALWAYS or (rng.random() < PROBABILITY if mode == RANDOM else alpha[k] >= 0):
                 e = deviation[k] * rng.standard_normal()
                 for j in range(taps):
                     e += line[k, head + j] * error[k, j]
@@ -111,12 +124,22 @@ def tuned(taps: int, rule: int) -> Kernel:
         line[:, :taps] = rng.standard_normal((nodes, taps))
         line[:, taps:] = line[:, :taps]
         alpha, held, deviation = np.full(nodes, ALPHA_MAX), np.zeros(nodes), np.sqrt(noise)
+        velocity = np.zeros((nodes, taps))
         for n in range(iterations):
             # An unsigned index spares the check for a negative one.
             head = np.uint64(taps - 1 - n % taps)
             for k in range(nodes):
                 line[k, head] = line[k, head + np.uint64(taps)] = rng.standard_normal()
-                if rule == ALWAYS or (rng.random() < PROBABILITY if rule == RANDOM else alpha[k] >= 0):
+                if rule == MOMENTUM:
+                    e, energy = deviation[k] * rng.standard_normal(), EPSILON
+                    for j in range(taps):
+                        e += line[k, head + np.uint64(j)] * error[k, j]
+                        energy += line[k, head + np.uint64(j)] * line[k, head + np.uint64(j)]
+                    gain = np.copysign((1 - BETA) * abs(e) ** (POWER - 1) / energy, e)
+                    for j in range(taps):
+                        velocity[k, j] = BETA * velocity[k, j] + gain * line[k, head + np.uint64(j)]
+                        error[k, j] -= MU * velocity[k, j]
+                elif rule == ALWAYS or (rng.random() < PROBABILITY if rule == RANDOM else alpha[k] >= 0):
                     e = deviation[k] * rng.standard_normal()
                     for j in range(taps):
                         e += line[k, head + np.uint64(j)] * error[k, j]
@@ -163,7 +186,7 @@ def simulate(request: dict[str, Any], rule: str) -> tuple[float, float]:
     noise, system = np.array(request["noise_variance"]), np.array(request["system"])
     start, source, weight = metropolis(len(noise), request["edges"])
     shared = (start, source, weight, noise, np.add.reduceat(weight * noise[source], start[:-1]), system)
-    mode, runs, iterations = ["always", "random", "dtras"].index(rule), request["runs"], request["iterations"]
+    mode, runs, iterations = RULES.index(rule), request["runs"], request["iterations"]
     is_tuned = request["grade"] == "tuned"
     kernel, bits = (tuned(len(system), mode), np.random.SFC64) if is_tuned else (plain(), np.random.PCG64)
     kernel(np.random.Generator(bits(0)), *shared, 1, mode)

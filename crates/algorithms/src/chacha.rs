@@ -12,6 +12,7 @@ use rand_chacha::ChaCha8Core;
 pub(crate) const WORDS: usize = 64;
 
 /// Where the runs of a batch are in their streams.
+#[derive(Clone)]
 pub(crate) struct Keys {
     first: ChaCha8Core,
     /// Each word of the cipher's input, for two successive blocks of each run in turn.

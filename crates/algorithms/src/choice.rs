@@ -4,6 +4,8 @@ use schemars::Schema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use difflab_formula::Body;
+
 /// A rule as the user wrote it: `name`, or `{name: {parameters}}`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Choice(pub(crate) Value);
@@ -11,6 +13,17 @@ pub struct Choice(pub(crate) Value);
 impl Choice {
     pub(crate) fn named(name: &str) -> Self {
         Self(name.into())
+    }
+
+    /// The name, and the parameters, which are null if there are none. `None` if it is not one rule.
+    pub fn split(&self) -> Option<(&str, &Value)> {
+        match &self.0 {
+            Value::String(name) => Some((name, &Value::Null)),
+            Value::Object(map) if map.len() == 1 => {
+                map.iter().next().map(|(name, parameters)| (name.as_str(), parameters))
+            }
+            _ => None,
+        }
     }
 
     /// The instants at which a parameter that has a schedule takes another value.
@@ -33,11 +46,26 @@ pub enum Kind {
     Sampling,
     /// [`FixedWeights`](crate::FixedWeights) and [`Combine`](crate::Combine) rules.
     Combine,
+    /// A [`Strategy`](crate::Strategy).
+    Strategy,
 }
 
 impl Kind {
+    /// Every kind.
+    pub const ALL: [Self; 4] = [Self::Adapt, Self::Sampling, Self::Combine, Self::Strategy];
+
+    /// The key of an algorithm that takes such a rule.
+    pub fn key(self) -> &'static str {
+        ["adapt", "sampling", "combine", "strategy"][self as usize]
+    }
+
+    /// The body that makes a formula such a rule.
+    pub fn body(self) -> Body {
+        [Body::Adapt, Body::Sample, Body::Combine, Body::Strategy][self as usize]
+    }
+
     /// The name under which the JSON Schema defines the rules of this kind.
-    pub(crate) fn definition(self) -> String {
+    pub fn definition(self) -> String {
         format!("{self:?}Rule")
     }
 

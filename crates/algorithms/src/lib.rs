@@ -26,16 +26,17 @@ mod chacha;
 mod choice;
 pub mod combine;
 mod engine;
-mod error;
+mod formulas;
 #[cfg(test)]
 mod one_step;
+mod parts;
 mod random;
 mod real;
+mod record;
 mod registry;
 mod rows;
 mod rule;
 pub mod sampling;
-mod settings;
 mod signals;
 mod simd;
 mod stages;
@@ -44,17 +45,20 @@ mod strategy;
 mod values;
 
 pub use adapt::{Adapt, Sample};
-pub use algorithm::{Algorithm, Parts};
+pub use algorithm::Algorithm;
 pub use choice::{Choice, Kind};
 pub use combine::{Combine, FixedWeights, Link};
+pub use difflab_settings::Error;
 pub use difflab_topology::{Graph, Network, Weights};
 pub use engine::{
-    AlgorithmTally, AlgorithmTrace, Control, Moments, Pairs, Quantity, Record, Simulation, SteadyTally, Sums, Tally,
-    Trace, TwinKind, TwinTally,
+    AlgorithmTally, AlgorithmTrace, Control, Moments, Pairs, Simulation, SteadyTally, Sums, Tally, Trace, TwinKind,
+    TwinTally,
 };
-pub use error::Error;
+pub use formulas::{Blame, catalogue};
+pub use parts::Parts;
 pub use random::stream;
 pub use real::{Operand, Real, dot};
+pub use record::{Quantity, Record};
 pub use registry::Registry;
 pub use rule::{NoParameters, Node, Rule, Setup};
 pub use sampling::{Rate, Sampling};

@@ -34,7 +34,7 @@ fn plain<L: Pack>(values: &[L]) -> Vec<f64> {
 /// Lends `work` the first node at the first instant, and returns its state afterwards.
 fn at_node<L: Pack>(zero: L, state: &[f64], work: impl FnOnce(&mut Node<L>)) -> Vec<f64> {
     let (mut state, mut random) = (packed(zero, state), Draws::uniform(zero, 1, "one step", 0));
-    work(&mut Node { index: 0, time: 1, state: &mut state, spent: zero, random: &mut random });
+    work(&mut Node { index: 0, time: 1, state: &mut state, spent: zero, random: &mut random, seen: None });
     plain(&state)
 }
 

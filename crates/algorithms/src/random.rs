@@ -22,8 +22,9 @@ pub fn stream(seed: u64, purpose: &str, index: usize) -> ChaCha8Rng {
 }
 
 /// Random numbers for the runs of a batch. Each run has its own stream, and each number takes one 32-bit word of it.
+#[derive(Clone)]
 pub(crate) struct Draws<R> {
-    purpose: &'static str,
+    purpose: String,
     seed: u64,
     runs: std::ops::Range<usize>,
     normal: bool,
@@ -37,13 +38,13 @@ pub(crate) struct Draws<R> {
 
 impl<L: Pack> Draws<L> {
     /// Uniform numbers strictly between 0 and 1.
-    pub fn uniform(zero: L, seed: u64, purpose: &'static str, batch: usize) -> Self {
+    pub fn uniform(zero: L, seed: u64, purpose: &str, batch: usize) -> Self {
         let (runs, values) = (batch * L::WIDTH..(batch + 1) * L::WIDTH, Box::new([zero; WORDS]));
-        Self { purpose, seed, runs, normal: false, draw, keys: None, values, used: WORDS }
+        Self { purpose: purpose.into(), seed, runs, normal: false, draw, keys: None, values, used: WORDS }
     }
 
     /// Standard normal numbers. With 32-bit uniforms they reach 6.76 deviations.
-    pub fn normal(zero: L, seed: u64, purpose: &'static str, batch: usize) -> Self {
+    pub fn normal(zero: L, seed: u64, purpose: &str, batch: usize) -> Self {
         Self { normal: true, ..Self::uniform(zero, seed, purpose, batch) }
     }
 }
@@ -62,7 +63,7 @@ impl<R: Real> Draws<R> {
     #[inline(never)]
     fn refill(&mut self) {
         let keys =
-            self.keys.get_or_insert_with(|| Keys::new(self.runs.clone().map(|run| key(self.seed, self.purpose, run))));
+            self.keys.get_or_insert_with(|| Keys::new(self.runs.clone().map(|run| key(self.seed, &self.purpose, run))));
         (self.draw)(keys, self.normal, &mut self.values);
         self.used = 0;
     }

@@ -6,56 +6,62 @@ use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
+use difflab_formula::{Rule as Formula, nearest};
 use difflab_topology::Weights;
 
+use crate::formulas::{self, catalogue};
 use crate::stages::adapt::AnyAdapt;
 use crate::stages::sampling::AnySampling;
 use crate::stages::weigh::AnyCombine;
-use crate::{Adapt, Choice, Combine, Error, FixedWeights, Kind, Rule, Sampling, Setup, adapt, combine, sampling};
+use crate::{Adapt, Choice, Combine, Error, FixedWeights, Kind, NoParameters, Rule, Sampling, Setup, Strategy};
+use crate::{adapt, combine, sampling};
 
-/// A built combination rule.
-pub(crate) enum Weighting {
-    Fixed(Weights),
-    Changing(Arc<dyn AnyCombine>),
+/// A rule in Rust, built from its parameters.
+pub(crate) enum Built {
+    Adapt(Arc<dyn AnyAdapt>),
+    Sampling(Arc<dyn AnySampling>),
+    Weights(Weights),
+    Combine(Arc<dyn AnyCombine>),
+    Strategy(Strategy),
 }
 
-struct Entry<T> {
-    build: fn(&Value, &Setup) -> Result<T, Error>,
-    schema: fn(&mut SchemaGenerator) -> Schema,
+type Build = fn(&Value, &Setup) -> Result<Built, Error>;
+
+#[derive(Clone)]
+enum Code {
+    Rust(Build, fn(&mut SchemaGenerator) -> Schema),
+    Strategy(Strategy, &'static str),
+    Formula(Arc<Formula>),
 }
 
-/// The rules of one kind.
-pub(crate) struct Shelf<T>(IndexMap<String, Entry<T>>);
+#[derive(Clone)]
+struct Entry {
+    code: Code,
+    is_built_in: bool,
+}
 
-impl<T> Shelf<T> {
-    fn add<R: Rule>(&mut self, name: &str, build: fn(&Value, &Setup) -> Result<T, Error>) {
-        let entry = Entry { build, schema: R::Parameters::json_schema };
-        assert!(self.0.insert(name.into(), entry).is_none(), "a rule named `{name}` is already registered");
+/// A rule that an algorithm names.
+pub(crate) struct Chosen<'a> {
+    pub name: &'a str,
+    pub parameters: &'a Value,
+    code: &'a Code,
+}
+
+impl Chosen<'_> {
+    pub fn formula(&self) -> Option<&Arc<Formula>> {
+        if let Code::Formula(rule) = self.code { Some(rule) } else { None }
     }
 
-    pub fn build(&self, choice: &Choice, setup: &Setup) -> Result<T, Error> {
-        let names = || self.0.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-        let (name, parameters) = match &choice.0 {
-            Value::String(name) => (name, &Value::Null),
-            Value::Object(map) if map.len() == 1 => map.iter().next().expect("it has one entry"),
-            other => {
-                let message = format!("found {other}, expected one rule as `name` or `{{name: {{key: value}}}}`");
-                return Err(Error::new("", format!("{message}; the names are {}", names())));
-            }
-        };
-        let unknown = || Error::new("", format!("unknown rule `{name}`, expected one of {}", names()));
-        let entry = self.0.get(name).ok_or_else(unknown)?;
+    /// `None` if it is a formula.
+    pub fn build(&self, setup: &Setup) -> Result<Option<Built>, Error> {
         let none = json!({});
-        (entry.build)(if parameters.is_null() { &none } else { parameters }, setup).map_err(|error| error.within(name))
-    }
-
-    fn schema(&self, generator: &mut SchemaGenerator) -> Value {
-        let rules: IndexMap<_, _> = self.0.iter().map(|(name, entry)| (name, (entry.schema)(generator))).collect();
-        let bare: Vec<_> = rules.iter().filter(|(_, rule)| rule.get("required").is_none()).map(|rule| rule.0).collect();
-        let map = json!({
-            "type": "object", "properties": rules, "additionalProperties": false, "minProperties": 1, "maxProperties": 1,
-        });
-        if bare.is_empty() { map } else { json!({"anyOf": [{"enum": bare}, map]}) }
+        let parameters = if self.parameters.is_null() { &none } else { self.parameters };
+        let built = match *self.code {
+            Code::Rust(build, _) => build(parameters, setup),
+            Code::Strategy(strategy, _) => Error::read::<NoParameters>(parameters).map(|_| Built::Strategy(strategy)),
+            Code::Formula(_) => return Ok(None),
+        };
+        built.map(Some).map_err(|error| error.within(self.name))
     }
 }
 
@@ -63,30 +69,32 @@ fn build<R: Rule>(parameters: &Value, setup: &Setup) -> Result<R, Error> {
     R::new(Error::read(parameters)?, setup)
 }
 
+fn schema<R: Rule>(generator: &mut SchemaGenerator) -> Schema {
+    let mut schema = R::Parameters::json_schema(generator);
+    if let Some(description) = R::DESCRIPTION {
+        schema.insert("description".into(), description.into());
+    }
+    schema
+}
+
 /// The rules that an experiment file can name. [`Registry::default`] holds the built-in ones.
 ///
-/// Registering a name twice for one kind of rule panics.
+/// A rule of yours hides a built-in one of the same kind and name. Registering two of yours so panics.
+#[derive(Clone)]
 pub struct Registry {
-    pub(crate) adapt: Shelf<Arc<dyn AnyAdapt>>,
-    pub(crate) sampling: Shelf<Arc<dyn AnySampling>>,
-    pub(crate) combine: Shelf<Weighting>,
+    /// One for each [`Kind`].
+    shelves: [IndexMap<String, Entry>; Kind::ALL.len()],
 }
 
 impl Default for Registry {
     fn default() -> Self {
-        Self { adapt: Shelf(IndexMap::new()), sampling: Shelf(IndexMap::new()), combine: Shelf(IndexMap::new()) }
+        let mut registry = Self { shelves: Default::default() }
             .adapt::<adapt::Lms>("lms")
             .adapt::<adapt::Nlms>("nlms")
-            .adapt::<adapt::Leaky>("leaky")
-            .adapt::<adapt::ZeroAttracting>("zero_attracting")
-            .adapt::<adapt::VariableStep>("variable_step")
-            .adapt::<adapt::SetMembership>("set_membership")
-            .adapt::<adapt::SignError>("sign_error")
-            .adapt::<adapt::Correntropy>("correntropy")
             .adapt::<adapt::Rls>("rls")
+            .adapt::<adapt::AffineProjection>("affine_projection")
             .sampling::<sampling::Always>("always")
             .sampling::<sampling::Random>("random")
-            .sampling::<sampling::RoundRobin>("round_robin")
             .sampling::<sampling::As>("as")
             .sampling::<sampling::Dtras>("dtras")
             .fixed_weights::<combine::NoCooperation>("none")
@@ -96,50 +104,114 @@ impl Default for Registry {
             .fixed_weights::<combine::RelativeDegree>("relative_degree")
             .fixed_weights::<combine::RelativeVariance>("relative_variance")
             .fixed_weights::<combine::Matrix>("matrix")
-            .combine::<combine::Adaptive>("adaptive")
+            .combine::<combine::Adaptive>("adaptive");
+        for (strategy, name, description) in Strategy::ALL {
+            registry.add(Kind::Strategy, name, Code::Strategy(strategy, description));
+        }
+        registry = catalogue::checked().fold(registry, |registry, (name, rule)| registry.formula(name, rule));
+        registry.shelves.iter_mut().flat_map(IndexMap::values_mut).for_each(|entry| entry.is_built_in = true);
+        registry
     }
 }
 
 impl Registry {
     /// Adds a rule for `adapt:`.
-    pub fn adapt<R: Adapt>(mut self, name: &str) -> Self {
-        self.adapt.add::<R>(name, |parameters, setup| Ok(Arc::new(build::<R>(parameters, setup)?)));
-        self
+    pub fn adapt<R: Adapt>(self, name: &str) -> Self {
+        self.rust::<R>(Kind::Adapt, name, |parameters, setup| {
+            Ok(Built::Adapt(Arc::new(build::<R>(parameters, setup)?)))
+        })
     }
 
     /// Adds a rule for `sampling:`.
-    pub fn sampling<R: Sampling>(mut self, name: &str) -> Self {
-        self.sampling.add::<R>(name, |parameters, setup| Ok(Arc::new(build::<R>(parameters, setup)?)));
-        self
+    pub fn sampling<R: Sampling>(self, name: &str) -> Self {
+        self.rust::<R>(Kind::Sampling, name, |parameters, setup| {
+            Ok(Built::Sampling(Arc::new(build::<R>(parameters, setup)?)))
+        })
     }
 
     /// Adds a rule for `combine:` whose weights follow the data.
-    pub fn combine<R: Combine>(mut self, name: &str) -> Self {
-        self.combine
-            .add::<R>(name, |parameters, setup| Ok(Weighting::Changing(Arc::new(build::<R>(parameters, setup)?))));
+    pub fn combine<R: Combine>(self, name: &str) -> Self {
+        self.rust::<R>(Kind::Combine, name, |parameters, setup| {
+            Ok(Built::Combine(Arc::new(build::<R>(parameters, setup)?)))
+        })
+    }
+
+    /// Adds a rule for `combine:`, `weights:` and `share:` whose weights are set once.
+    pub fn fixed_weights<R: FixedWeights>(self, name: &str) -> Self {
+        self.rust::<R>(Kind::Combine, name, |parameters, setup| {
+            Ok(Built::Weights(build::<R>(parameters, setup)?.weights()))
+        })
+    }
+
+    /// Adds a formula, as each kind of rule for which it has a body. It hides any rule of that kind and name.
+    pub fn formula(mut self, name: &str, rule: Arc<Formula>) -> Self {
+        for kind in Kind::ALL.into_iter().filter(|kind| rule.body(kind.body()).is_some()) {
+            self.add(kind, name, Code::Formula(rule.clone()));
+        }
         self
     }
 
-    /// Adds a rule for `combine:` and `share:` whose weights are set once.
-    pub fn fixed_weights<R: FixedWeights>(mut self, name: &str) -> Self {
-        self.combine.add::<R>(name, |parameters, setup| Ok(Weighting::Fixed(build::<R>(parameters, setup)?.weights())));
+    fn rust<R: Rule>(mut self, kind: Kind, name: &str, build: Build) -> Self {
+        let hidden = self.add(kind, name, Code::Rust(build, schema::<R>));
+        assert!(hidden.is_none_or(|entry| entry.is_built_in), "a rule named `{name}` is already registered");
         self
+    }
+
+    fn add(&mut self, kind: Kind, name: &str, code: Code) -> Option<Entry> {
+        self.shelves[kind as usize].insert(name.into(), Entry { code, is_built_in: false })
     }
 
     /// The registered names of one kind.
     pub fn names(&self, kind: Kind) -> Vec<&str> {
-        match kind {
-            Kind::Adapt => self.adapt.0.keys().map(String::as_str).collect(),
-            Kind::Sampling => self.sampling.0.keys().map(String::as_str).collect(),
-            Kind::Combine => self.combine.0.keys().map(String::as_str).collect(),
+        self.shelves[kind as usize].keys().map(String::as_str).collect()
+    }
+
+    /// Whether a name means the built-in rule.
+    pub fn is_built_in(&self, kind: Kind, name: &str) -> bool {
+        self.shelves[kind as usize].get(name).is_some_and(|entry| entry.is_built_in)
+    }
+
+    pub(crate) fn find<'a>(&'a self, kind: Kind, choice: &'a Choice) -> Result<Chosen<'a>, Error> {
+        let names = || self.names(kind).join(", ");
+        let (name, parameters) = choice.split().ok_or_else(|| {
+            let message = format!("found {}, expected one rule as `name` or `{{name: {{key: value}}}}`", choice.0);
+            Error::new("", format!("{message}; the names are {}", names()))
+        })?;
+        if let Some(entry) = self.shelves[kind as usize].get(name) {
+            return Ok(Chosen { name, parameters, code: &entry.code });
         }
+        let other_kind = Kind::ALL.into_iter().find(|&other| self.names(other).contains(&name));
+        let advice = match (other_kind, nearest(name, self.names(kind))) {
+            (Some(other), _) => format!("; `{name}` goes under `{}:`", other.key()),
+            _ if name.contains('=') => "; write equations under `rules`, and name that rule here".into(),
+            (_, Some(known)) => format!("; did you mean `{known}`?"),
+            _ => String::new(),
+        };
+        Err(Error::new("", format!("unknown rule `{name}`, expected one of {}{advice}", names())))
+    }
+
+    /// The JSON Schema of the parameters of each rule of one kind, by its name.
+    pub fn schemas(&self, kind: Kind, generator: &mut SchemaGenerator) -> IndexMap<&str, Schema> {
+        let mut schema = |entry: &Entry| match &entry.code {
+            Code::Rust(_, schema) => schema(generator),
+            Code::Formula(rule) => formulas::schema::of_rule(rule, generator),
+            Code::Strategy(_, description) => {
+                schemars::json_schema!({"description": description, "type": "object", "additionalProperties": false})
+            }
+        };
+        self.shelves[kind as usize].iter().map(|(name, entry)| (name.as_str(), schema(entry))).collect()
     }
 
     /// Adds the definitions that the draft 7 JSON Schema of [`Parts`](crate::Parts) refers to.
     pub fn define_schemas(&self, generator: &mut SchemaGenerator) {
-        let schemas = [self.adapt.schema(generator), self.sampling.schema(generator), self.combine.schema(generator)];
-        for (kind, schema) in [Kind::Adapt, Kind::Sampling, Kind::Combine].into_iter().zip(schemas) {
-            generator.definitions_mut().insert(kind.definition(), schema);
+        for kind in Kind::ALL {
+            let rules = self.schemas(kind, generator);
+            let bare: Vec<_> =
+                rules.iter().filter(|(_, rule)| rule.get("required").is_none()).map(|rule| rule.0).collect();
+            let map = json!({
+                "type": "object", "properties": rules, "additionalProperties": false, "minProperties": 1, "maxProperties": 1,
+            });
+            generator.definitions_mut().insert(kind.definition(), json!({"anyOf": [{"enum": bare}, map]}));
         }
     }
 }

@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use crate::simd::Pack;
 
 /// Each row starts on a cache line, and is padded with zeros to whole vectors.
+#[derive(Clone)]
 pub(crate) struct Rows<L> {
     values: Vec<L>,
     start: usize,

@@ -6,6 +6,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use difflab_topology::Network;
 
 use crate::random::Draws;
+use crate::rows::Rows;
+use crate::stages::context::Regressors;
 use crate::{Bounds, Error, NodeValues, PerNode, Real, Signals};
 
 /// A part of an algorithm, built from the parameters in an experiment file.
@@ -13,6 +15,12 @@ pub trait Rule: Sized + Send + Sync + 'static {
     /// What the user writes under the rule's name. Give it `#[serde(deny_unknown_fields)]`, so that a misspelt key is
     /// an error.
     type Parameters: DeserializeOwned + JsonSchema;
+
+    /// What editors and `difflab rules` say of the rule. The default is the comment on its parameters.
+    const DESCRIPTION: Option<&str> = None;
+    /// The names by which `record` finds the first numbers of an adapt or a sampling rule's state, such as the `NAMES`
+    /// of a [`named_state!`](crate::named_state).
+    const STATE_NAMES: &[&str] = &[];
 
     /// Checks the parameters.
     fn new(parameters: Self::Parameters, setup: &Setup) -> Result<Self, Error>;
@@ -94,9 +102,25 @@ pub struct Node<'a, R> {
     pub state: &'a mut [R],
     pub(crate) spent: R,
     pub(crate) random: &'a mut Draws<R>,
+    pub(crate) seen: Option<(&'a Rows<R>, Regressors<'a, R>)>,
 }
 
-impl<R: Real> Node<'_, R> {
+const ONLY_SAMPLING: &str = "only a sampling rule looks at its node's vectors; the others get them as arguments";
+
+impl<'a, R: Real> Node<'a, R> {
+    /// For a sampling rule, the node's estimate: w(n − 1) in `sample`, and w(n) in `measure` and `update`.
+    #[inline(always)]
+    pub fn estimate(&self) -> &'a [R] {
+        &self.seen.expect(ONLY_SAMPLING).0[self.index]
+    }
+
+    /// For a sampling rule, the node's regressor u(n), newest value first.
+    #[inline(always)]
+    pub fn regressor(&self) -> &'a [R] {
+        let (estimates, regressors) = self.seen.expect(ONLY_SAMPLING);
+        &regressors.lines[self.index * regressors.stride..][..estimates.taps]
+    }
+
     /// A plain number as a [`Real`].
     #[inline(always)]
     pub fn constant(&self, value: f64) -> R {

@@ -29,8 +29,10 @@ macro_rules! named_state {
 
         #[allow(dead_code)]
         impl $name<f64> {
+            /// The names in order.
+            pub const NAMES: &[&str] = &[$(stringify!($field)),+];
             /// How many numbers it has.
-            pub const LENGTH: usize = [$(stringify!($field)),+].len();
+            pub const LENGTH: usize = Self::NAMES.len();
 
             /// The numbers in order.
             pub fn to_vec(&self) -> Vec<f64> {

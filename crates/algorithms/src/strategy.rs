@@ -1,14 +1,9 @@
 //! Strategies: the order in which nodes adapt, send and combine. Each is a list of stages, and is defined only here.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-/// The order in which nodes adapt and combine.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
+/// The built-in orders in which nodes adapt and combine. A formula can give another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
     /// Adapt, then combine the adapted estimates: eq. (3).
-    #[default]
     Atc,
     /// Combine, then adapt from the combined estimate.
     Cta,
@@ -19,71 +14,64 @@ pub enum Strategy {
 }
 
 impl Strategy {
+    /// Each with its name, and with what editors show of it.
+    pub(crate) const ALL: [(Self, &str, &str); 4] = [
+        (Self::Atc, "atc", "Adapt, then combine the adapted estimates."),
+        (Self::Cta, "cta", "Combine, then adapt from the combined estimate."),
+        (Self::Consensus, "consensus", "Add to the combined estimate the correction made at the node's old one."),
+        (Self::Centralized, "centralized", "One estimate, moved by the mean of all nodes' corrections."),
+    ];
+
     /// One instant, from w(n − 1) to w(n). Links fail once for all its stages. The test below holds the rules that a
     /// list must keep.
     #[rustfmt::skip]
     pub(crate) fn stages(self) -> &'static [Stage] {
-        use Buffer::{Phi, Psi, W};
         use Stage::{Adapt, Add, Average, Combine, Decide, Learn, Send, Subtract};
         match self {
             Self::Atc => &[
                 Decide,
-                Adapt { from: W, to: Psi },   // eq. (3a)
-                Send(Psi),
-                Combine { from: Psi, to: W }, // eq. (3b)
+                Adapt { from: W, to: PSI },   // eq. (3a)
+                Send(PSI),
+                Combine { from: PSI, to: W }, // eq. (3b)
                 Learn,
             ],
             Self::Cta => &[
                 Decide,
-                Combine { from: W, to: Phi },
-                Adapt { from: Phi, to: W },
+                Combine { from: W, to: PHI },
+                Adapt { from: PHI, to: W },
                 Send(W),
                 Learn,
             ],
             Self::Consensus => &[
                 Decide,
-                Combine { from: W, to: Phi },
-                Subtract { term: W, from: Phi },
+                Combine { from: W, to: PHI },
+                Subtract { term: W, from: PHI },
                 Adapt { from: W, to: W },
-                Add { term: Phi, to: W },
+                Add { term: PHI, to: W },
                 Send(W),
                 Learn,
             ],
             // All nodes start from one w, so the mean of their ψ is w moved by the mean correction.
             Self::Centralized => &[
                 Decide,
-                Adapt { from: W, to: Psi },
-                Average { from: Psi, to: W },
+                Adapt { from: W, to: PSI },
+                Average { from: PSI, to: W },
                 Learn,
             ],
         }
     }
-
-    /// Whether nodes combine over the links of the network. Otherwise they talk to a centre.
-    pub(crate) fn uses_links(self) -> bool {
-        self.stages().iter().any(|stage| matches!(stage, Stage::Combine { .. }))
-    }
-
-    /// Whether all that nodes combine is freshly adapted, which weights that follow the data rely on.
-    pub(crate) fn combines_adapted(self) -> bool {
-        self.stages().iter().all(|stage| !matches!(stage, Stage::Combine { from, .. } if *from != Buffer::Psi))
-    }
 }
 
-/// A vector of taps at every node. Each starts at 0.
+/// A vector of taps at every node, by its number. Each starts at 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Buffer {
-    /// w, the estimate. It is what is measured when the instant ends.
-    W,
-    /// ψ, an estimate that has been adapted at this instant.
-    Psi,
-    /// φ, a combined estimate.
-    Phi,
-}
+pub(crate) struct Buffer(pub usize);
 
-impl Buffer {
-    pub const ALL: [Self; 3] = [Self::W, Self::Psi, Self::Phi];
-}
+/// w, the estimate. It is what is measured when the instant ends.
+pub(crate) const W: Buffer = Buffer(0);
+/// ψ, an estimate that has been adapted at this instant.
+pub(crate) const PSI: Buffer = Buffer(1);
+/// φ, a combined estimate.
+pub(crate) const PHI: Buffer = Buffer(2);
 
 /// One step that all nodes take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -102,6 +90,8 @@ pub(crate) enum Stage {
     Add { term: Buffer, to: Buffer },
     /// `from` −= `term`.
     Subtract { term: Buffer, from: Buffer },
+    /// One stretch of a strategy's formula, between two calls of a part. `reads` has a bit for each buffer.
+    Compute { stretch: usize, reads: u32, to: Option<Buffer> },
     /// The sampling rule sees this instant's errors.
     Learn,
 }
@@ -110,17 +100,9 @@ pub(crate) enum Stage {
 mod tests {
     use super::*;
 
-    /// The schema lists them, so that a new one cannot be left out.
-    fn all_strategies() -> Vec<Strategy> {
-        let schema = schemars::schema_for!(Strategy);
-        let variants = schema.as_value()["oneOf"].as_array().unwrap().iter();
-        variants.map(|variant| serde_json::from_value(variant["const"].clone()).unwrap()).collect()
-    }
-
     #[test]
     fn every_list_keeps_the_rules_of_stages() {
-        assert!(all_strategies().contains(&Strategy::Atc));
-        for strategy in all_strategies() {
+        for (strategy, ..) in Strategy::ALL {
             let (mut sent, mut combined) = (Vec::new(), Vec::new());
             for &stage in strategy.stages() {
                 match stage {
@@ -130,11 +112,14 @@ mod tests {
                         combined.push(from);
                     }
                     Stage::Add { term, to: other } | Stage::Subtract { term, from: other } => assert_ne!(term, other),
-                    Stage::Decide | Stage::Adapt { .. } | Stage::Average { .. } | Stage::Learn => {}
+                    Stage::Decide
+                    | Stage::Adapt { .. }
+                    | Stage::Average { .. }
+                    | Stage::Compute { .. }
+                    | Stage::Learn => {}
                 }
             }
             assert_eq!(sent, combined, "{strategy:?}: what is combined must be sent, or it costs nothing");
-            assert!(sent.len() <= 1, "{strategy:?}: under censoring, `Exchange` remembers one message for each node");
         }
     }
 }

@@ -17,6 +17,8 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// Any finite x.
+    pub const ANY: Self = Self::new("finite", |_| true);
     /// x > 0.
     pub const POSITIVE: Self = Self::new("above 0", |x| x > 0.0);
     /// x ≥ 0.

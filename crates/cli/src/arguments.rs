@@ -81,8 +81,18 @@ Examples:
         #[arg(long, value_name = "DIR", default_value = "results/comparison")]
         out: PathBuf,
     },
+    /// List the rules, or print one as a formula to copy and change
+    #[command(after_help = "Examples:\n  difflab rules\n  difflab rules nlms > my-rules.yaml")]
+    Rules {
+        /// The rule to print
+        name: Option<String>,
+    },
     /// Print the JSON Schema of experiment files
-    Schema,
+    #[command(after_help = "Example:\n  difflab schema study.yaml > difflab.schema.json")]
+    Schema {
+        /// An experiment whose own rules the schema should know too
+        file: Option<PathBuf>,
+    },
 }
 
 #[derive(Args)]

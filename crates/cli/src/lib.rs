@@ -10,6 +10,7 @@
 mod arguments;
 mod error;
 mod init;
+mod rules;
 mod simulate;
 
 use std::ffi::OsString;
@@ -20,7 +21,7 @@ use clap::Parser;
 
 pub use difflab_algorithms::Registry;
 pub use difflab_experiment::Program;
-use difflab_experiment::{Document, Mode, Results, compare, printable, redraw};
+use difflab_experiment::{Document, Mode, Results, compare, printable, redraw, schema_of};
 pub use simulate::progress_bar;
 
 use arguments::{Arguments, Command};
@@ -48,7 +49,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>, pro
             0
         }
         Err(error) => {
-            eprintln!("error: {}", printable(&error.to_string()));
+            match &error {
+                Error::Experiment(difflab_experiment::Error::Formula { .. }) => eprintln!("error: {error}"),
+                _ => eprintln!("error: {}", printable(&error.to_string())),
+            }
             error.exit_code()
         }
     }
@@ -62,7 +66,12 @@ fn execute(command: Command, program: Program) -> Result<String, Error> {
         }
         Command::Predict { study } => simulate::run(&study, program, Some(Mode::Predict)),
         Command::Init { example } => init::write(example.as_deref(), &program.registry),
-        Command::Schema => Ok(init::schema(&program.registry)),
+        Command::Rules { name: None } => Ok(rules::list(&program.registry)),
+        Command::Rules { name: Some(name) } => rules::print(&name, &program.registry),
+        Command::Schema { file: None } => Ok(init::schema(&program.registry)),
+        Command::Schema { file: Some(file) } => {
+            Ok(format!("{:#}\n", schema_of(&Document::open(&file)?, &program.registry)?))
+        }
         Command::Plot { folder, from, set } => {
             redraw(&folder, |document| {
                 from.iter().try_for_each(|path| document.restyle(&Document::open(path)?))?;

@@ -16,6 +16,16 @@ pub enum Error {
         /// The key and the cause.
         fault: Fault,
     },
+    /// A formula is wrong.
+    #[error("{}\n{}", printable(&format!("{document}: {fault}")), excerpt.lines().map(printable).collect::<Vec<_>>().join("\n"))]
+    Formula {
+        /// The file that has it.
+        document: String,
+        /// The key and the cause.
+        fault: Fault,
+        /// The line, with a caret under the cause, and what would work.
+        excerpt: String,
+    },
     /// Results could not be read, drawn or stored.
     #[error(transparent)]
     Results(#[from] difflab_results::Error),
@@ -42,7 +52,8 @@ impl Error {
     /// Whether the fault lies in what was asked for, and not in the place that was to be written to.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::Setting { .. } | Self::OtherBuild { .. } | Self::DamagedTask | Self::DamagedAnswer => true,
+            Self::Setting { .. } | Self::Formula { .. } => true,
+            Self::OtherBuild { .. } | Self::DamagedTask | Self::DamagedAnswer => true,
             Self::Results(error) => error.is_bad_input(),
             Self::Cancelled => false,
         }

@@ -6,9 +6,9 @@ pub const TAPS: usize = 4096;
 pub const ITERATIONS: usize = 10_000_000;
 pub const RUNS: usize = 100_000_000;
 pub const ALGORITHMS: usize = 200;
+pub const RULES: usize = 200;
+pub const INCLUDED_FILES: usize = 64;
 pub const YAML_BYTES: u64 = 16 << 20;
-/// What an experiment may grow to through its aliases, as `document/expansion.rs` counts it.
-pub const EXPANDED_BYTES: usize = 16 << 20;
 /// What one thread holds while it runs a batch.
 pub const BATCH_BYTES: f64 = 4e9;
 /// The numbers in all result tables together.

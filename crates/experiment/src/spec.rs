@@ -4,17 +4,18 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings, json_schema};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 use serde_json::Value;
 
-use difflab_algorithms::{Parts, PerNode, Quantity, Registry, Regressor};
+use difflab_algorithms::{Parts, PerNode, Quantity, Regressor};
+use difflab_formula::Definition;
 use difflab_readers::{Files, InputFile};
 use difflab_results::{FigureSpec, ModelName, OutputSpec};
 
 use crate::error::Fault;
 
-pub const KEYS: [&str; 13] = [
+pub const KEYS: [&str; 15] = [
     "title",
     "seed",
     "runs",
@@ -22,6 +23,8 @@ pub const KEYS: [&str; 13] = [
     "steady",
     "network",
     "signals",
+    "include",
+    "rules",
     "algorithms",
     "baseline",
     "record",
@@ -31,15 +34,6 @@ pub const KEYS: [&str; 13] = [
 ];
 
 pub const DEFAULT_RUNS: usize = 100;
-
-/// The JSON Schema of an experiment file, with the rules of `registry`.
-pub fn schema(registry: &Registry) -> Value {
-    let mut generator = SchemaSettings::draft07().into_generator();
-    registry.define_schemas(&mut generator);
-    let mut schema = generator.into_root_schema_for::<Experiment>();
-    schema.insert("patternProperties".into(), serde_json::json!({"^x-": {}}));
-    schema.to_value()
-}
 
 /// A difflab experiment.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -60,6 +54,12 @@ pub struct Experiment {
     pub network: NetworkSpec,
     /// What the nodes measure.
     pub signals: Option<SignalsSpec>,
+    /// Files whose `rules` this experiment can name too.
+    #[schemars(with = "Option<OneOrMany<String>>")]
+    pub include: Option<Value>,
+    /// Rules of your own, written as their equations, by name.
+    #[schemars(with = "Option<IndexMap<String, Definition>>")]
+    pub rules: Option<IndexMap<String, Value>>,
     /// The algorithms to compare, by name.
     #[schemars(with = "Option<IndexMap<String, AlgorithmSpec>>")]
     pub algorithms: Option<IndexMap<String, Value>>,
@@ -295,6 +295,20 @@ pub enum Preprocess {
     Difference,
 }
 
+/// One of the `rules`.
+pub fn read_rule(name: &str, tree: &Value) -> Result<Definition, Fault> {
+    let key = format!("rules.{name}");
+    if tree.as_object().into_iter().flatten().any(|(key, value)| key.contains(')') && value.is_null()) {
+        return Err(Fault::new(key, "inside `{ }` a comma ends an entry, so put a formula that has one in quotes"));
+    }
+    if !tree.is_object() {
+        return Err(Fault::new(key, "expected its equations under a key such as `adapt`, and its `parameters`"));
+    }
+    let mut tree = tree.clone();
+    tree.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+    Fault::read(&tree).map_err(|fault| fault.within(&key))
+}
+
 /// One algorithm.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -323,6 +337,7 @@ impl AlgorithmSpec {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RecordSpec {
+    /// `msd`, `weights`, `step_size`, `sampled`, or the name of a rule's state.
     pub quantities: Vec<Quantity>,
     /// The names of the nodes. The default is all.
     pub nodes: Option<Vec<Value>>,

@@ -18,6 +18,9 @@ use crate::job::Job;
 use crate::plan::Planner;
 use crate::{Document, Error, Manifest, Results, limits, printable};
 
+/// The most failed formulas that a report shows in their files.
+const EXPLAINED: usize = 5;
+
 /// What to compute.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
@@ -168,17 +171,20 @@ impl Study {
         }
         let (swept, mut experiment) = (self.sweep.settings(point), self.document.tree.clone());
         let mut settings = swept.iter().copied().chain(changes.iter().map(|(key, value)| (*key, value)));
-        let job = settings
+        let plan = settings
             .try_for_each(|(key, value)| tree::set(&mut experiment, key, value.clone()))
             .and_then(|()| Fault::read(&experiment))
-            .and_then(|experiment| Job::new(self.planner.plan(&experiment)?, &self.program.registry));
-        job.map_err(|mut fault| {
+            .and_then(|experiment| self.planner.plan(&experiment));
+        let at_point = |mut fault: Fault| {
             if !swept.is_empty() {
                 let swept: Vec<_> = swept.iter().map(|(key, value)| format!("{key} = {}", show(value))).collect();
                 fault.message += &format!(" (at the sweep's point {})", swept.join(", "));
             }
             self.document.error(fault)
-        })
+        };
+        let plan = plan.map_err(at_point)?;
+        let registry = self.document.register(&plan.rules, &self.program.registry)?;
+        Job::new(plan, &registry).map_err(at_point)
     }
 
     /// Joins the tables of all points, which come in order.
@@ -187,7 +193,10 @@ impl Study {
         points.enumerate().for_each(|(point, tables)| all.append(point, tables));
         // The working directory may change before the results are saved.
         let input_folder = std::path::absolute(self.document.folder.join(".")).unwrap_or_default();
+        let explanations: IndexSet<_> =
+            all.blames.iter().take(EXPLAINED).map(|blame| self.document.explain(blame)).collect();
         Results::new(self.manifest.clone(), all, self.document.attachments.clone(), input_folder)
             .expect("its sweep has been checked")
+            .explained(explanations.into_iter().collect())
     }
 }

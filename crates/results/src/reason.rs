@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub enum Reason {
     /// A run, or the model, diverged.
     Diverged,
+    /// A formula made NaN or an infinity.
+    NotANumber,
     /// A recording has only missing values in the window.
     NoSamples,
     /// The system, a parameter or the sampling rate changes inside the window.
@@ -30,8 +32,9 @@ pub enum Reason {
 }
 
 impl Reason {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 12] = [
         Self::Diverged,
+        Self::NotANumber,
         Self::NoSamples,
         Self::Change,
         Self::StillSampling,
@@ -48,6 +51,7 @@ impl Reason {
     pub fn key(self) -> &'static str {
         match self {
             Self::Diverged => "diverged",
+            Self::NotANumber => "not a number",
             Self::NoSamples => "no usable sample",
             Self::Change => "change in window",
             Self::StillSampling => "still sampling",
@@ -69,6 +73,7 @@ impl Reason {
     pub(crate) fn advice(self) -> &'static str {
         match self {
             Self::Diverged => "it diverged",
+            Self::NotANumber => "one of its formulas made NaN",
             Self::NoSamples => "the steady window holds no usable sample; choose other instants with `steady`",
             Self::Change => "the system, a parameter or the sampling rate changes there; move `steady` past that",
             Self::StillSampling => "it has yet to stop sampling, and needs more iterations",

@@ -19,6 +19,8 @@ pub struct Results {
     pub(crate) tables: Tables,
     pub(crate) attachments: IndexMap<String, Arc<[u8]>>,
     pub(crate) input_folder: PathBuf,
+    /// What the report adds about formulas that made NaN.
+    pub(crate) explanations: Vec<String>,
 }
 
 impl Results {
@@ -29,7 +31,13 @@ impl Results {
         attachments: IndexMap<String, Arc<[u8]>>,
         input_folder: PathBuf,
     ) -> Result<Self, Fault> {
-        Ok(Self { sweep: Sweep::of(&manifest.experiment)?, manifest, tables, attachments, input_folder })
+        let (sweep, explanations) = (Sweep::of(&manifest.experiment)?, Vec::new());
+        Ok(Self { sweep, manifest, tables, attachments, input_folder, explanations })
+    }
+
+    /// The same, with a report that ends in these paragraphs.
+    pub fn explained(self, explanations: Vec<String>) -> Self {
+        Self { explanations, ..self }
     }
 
     /// A row for each algorithm and source.

@@ -57,6 +57,7 @@ table! {
         window_emse_db: f64, Decibels, "Window EMSE";
         window_multiplications: f64, Multiplications, "Window multiplications";
         window_transmissions: f64, Messages, "Window transmissions";
+        fault: String, Text, "Where a formula first made NaN";
     }
 }
 

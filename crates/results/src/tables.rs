@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
+use difflab_algorithms::Blame;
+
 use crate::rows::{
     Curve, Estimates, ExportedLink, ExportedRun, ExportedSignals, ExportedSystem, ExportedWeights, NodeSummary,
     Summary, Trajectory,
@@ -21,6 +23,8 @@ macro_rules! tables {
         pub struct Tables {
             /// The files of those that this result has, even if without a row.
             pub(crate) files: IndexSet<String>,
+            /// Where formulas made NaN.
+            pub blames: Vec<Blame>,
             $(#[doc = concat!("The rows of [`", stringify!($row), "`].")] pub $table: Vec<$row>,)+
         }
 
@@ -28,6 +32,7 @@ macro_rules! tables {
             /// Adds the tables of a point.
             pub fn append(&mut self, point: usize, other: Self) {
                 self.files.extend(other.files);
+                self.blames.extend(other.blames);
                 $(self.$table.extend(other.$table.into_iter().map(|mut row| {
                     row.point = point;
                     row

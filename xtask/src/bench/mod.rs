@@ -2,6 +2,7 @@
 //!
 //! The machine's speed drifts, so the sides alternate, and each time is the least of several.
 
+mod formulas;
 mod sides;
 
 use std::fs;
@@ -19,6 +20,8 @@ pub enum Part {
     Fig2,
     /// Every network size, filter length and sampling rule
     Grid,
+    /// Formulas against their built-in twins, and one against the same rule in Numba
+    Formulas,
     /// Ten times the nodes, iterations or runs
     Scaling,
     /// The whole command, Python and Dask
@@ -46,6 +49,16 @@ pub fn run(parts: &[Part]) -> Result<()> {
     }
     if wanted(Part::Grid) {
         grid(&mut baseline)?;
+    }
+    if wanted(Part::Formulas) {
+        formulas::against_twins()?;
+        println!("\n{HEADER}");
+        for (nodes, taps, runs, iterations) in
+            [(20, 10, 80, 2000), (10, 2, 160, 2000), (200, 10, 16, 600), (20, 128, 32, 1000)]
+        {
+            let case = Case { nodes, taps, runs, iterations, rules: &["momentum"], ..FIG2 };
+            compare(&mut baseline, &format!("The momentum formula, V = {nodes}, M = {taps}"), case, REPEATS)?;
+        }
     }
     if wanted(Part::Scaling) {
         scaling()?;

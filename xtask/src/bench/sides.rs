@@ -14,6 +14,11 @@ use crate::shell::command;
 
 pub const RULES: [&str; 3] = ["always", "random", "dtras"];
 
+/// A rule with ten operations, a power and vector state. The baseline has it too.
+const MOMENTUM: &str = "
+    v = beta * v + (1 - beta) * abs(e)^(p - 1) * sign(e) * u / (epsilon + dot(u, u))
+    w = w + mu * v";
+
 #[derive(Clone, Copy)]
 pub struct Case {
     pub nodes: usize,
@@ -57,22 +62,34 @@ impl Case {
 
     /// Times everything from a checked experiment to its tables.
     pub fn simulate(self) -> Result<(Measure, Results)> {
-        let size = self.nodes as f64;
-        let radius =
-            if self.nodes <= 20 { 0.6 } else { (6.0 * libm::log(size) / (std::f64::consts::PI * size)).sqrt() };
         let algorithm = |&rule: &&str| {
             let sampling = match rule {
+                "momentum" => return (rule.into(), json!({"adapt": rule})),
                 "random" => json!({"random": {"p": 0.04}}),
                 "dtras" => json!({"dtras": {"gamma": 25, "delta_n": 100}}),
                 other => other.into(),
             };
             (rule.into(), json!({"adapt": {"lms": {"mu": 1.0 / self.taps as f64}}, "sampling": sampling}))
         };
+        let momentum = json!({
+            "parameters": {"mu": 0.2, "beta": 0.5, "p": 1.7, "epsilon": 0.01}, "state": {"v": "zeros(M)"}, "adapt": MOMENTUM,
+        });
+        self.simulate_these(
+            self.rules.iter().map(algorithm).collect::<Map<_, _>>().into(),
+            json!({"momentum": momentum}),
+        )
+    }
+
+    /// The same for other algorithms, which may name these rules.
+    pub fn simulate_these(self, algorithms: Value, rules: Value) -> Result<(Measure, Results)> {
+        let size = self.nodes as f64;
+        let radius =
+            if self.nodes <= 20 { 0.6 } else { (6.0 * libm::log(size) / (std::f64::consts::PI * size)).sqrt() };
         let experiment = json!({
             "runs": self.runs, "iterations": self.iterations,
             "network": if self.ring { json!({"ring": {"nodes": self.nodes}}) } else { json!({"geometric": {"nodes": self.nodes, "radius": radius}}) },
             "signals": {"taps": self.taps, "noise": {"variance": {"uniform": [0.001, 0.01]}}},
-            "algorithms": self.rules.iter().map(algorithm).collect::<Map<_, _>>(),
+            "rules": rules, "algorithms": algorithms,
         });
         let study =
             Study::new(Document::from_tree("bench", experiment, "".as_ref())?, Program::default(), Mode::Simulate)?;

@@ -1,24 +1,15 @@
-//! Adapt rules: how a node moves its estimate w towards a sample (u, d), giving ψ.
+//! Adapt rules: how a node moves its estimate w towards a sample (u, d), giving ψ. The others are formulas,
+//! in the [catalogue](crate::catalogue).
 
-mod correntropy;
-mod leaky;
+mod affine_projection;
 mod lms;
 mod nlms;
 mod rls;
-mod set_membership;
-mod sign_error;
-mod variable_step;
-mod zero_attracting;
 
-pub use correntropy::Correntropy;
-pub use leaky::Leaky;
+pub use affine_projection::AffineProjection;
 pub use lms::Lms;
 pub use nlms::Nlms;
 pub use rls::Rls;
-pub use set_membership::SetMembership;
-pub use sign_error::SignError;
-pub use variable_step::VariableStep;
-pub use zero_attracting::ZeroAttracting;
 
 use crate::{Node, NodeValues, Real, Rule};
 

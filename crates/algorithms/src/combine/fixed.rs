@@ -14,6 +14,7 @@ macro_rules! fixed_rule {
 
         impl Rule for $name {
             type Parameters = $parameters;
+            const DESCRIPTION: Option<&str> = Some($doc);
 
             fn new(parameters: $parameters, setup: &Setup) -> Result<Self, Error> {
                 let build: fn($parameters, &Setup) -> Result<Weights, Error> = $build;
@@ -29,15 +30,25 @@ macro_rules! fixed_rule {
     };
 }
 
-fixed_rule!("C = I.", NoCooperation, NoParameters, |_, setup| Ok(Weights::none(&setup.network.graph)));
+fixed_rule!("No cooperation: each node keeps its own estimate.", NoCooperation, NoParameters, |_, setup| Ok(
+    Weights::none(&setup.network.graph)
+));
 fixed_rule!("Equal weights.", Uniform, NoParameters, |_, setup| Ok(Weights::uniform(&setup.network.graph)));
 fixed_rule!("Metropolis weights.", Metropolis, NoParameters, |_, setup| Ok(Weights::metropolis(&setup.network.graph)));
-fixed_rule!("c_ik ∝ |N_i|.", RelativeDegree, NoParameters, |_, setup| Ok(Weights::relative_degree(
-    &setup.network.graph
-)));
-fixed_rule!("Hastings weights.", Hastings, NoParameters, hastings);
-fixed_rule!("c_ik ∝ 1 / (μ_i² σ_ui² σ_vi²).", RelativeVariance, NoParameters, relative_variance);
-fixed_rule!("A user's matrix.", Matrix, MatrixParameters, matrix);
+fixed_rule!(
+    "Weights in proportion to the size of each member's neighbourhood.",
+    RelativeDegree,
+    NoParameters,
+    |_, setup| Ok(Weights::relative_degree(&setup.network.graph))
+);
+fixed_rule!("Hastings weights, which favour nodes with little noise.", Hastings, NoParameters, hastings);
+fixed_rule!("Weights in inverse proportion to μ² σ_u² σ_v².", RelativeVariance, NoParameters, relative_variance);
+fixed_rule!(
+    "Your matrix, as a list of rows or a file. Row i and column k hold the weight that node k gives node i.",
+    Matrix,
+    MatrixParameters,
+    matrix
+);
 
 fn hastings(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
     Ok(Weights::hastings(&setup.network.graph, setup.known_noise()?))

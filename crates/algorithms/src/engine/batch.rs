@@ -7,9 +7,8 @@ use super::simulation::{Control, Simulation};
 use super::tally::Outcome;
 use super::trace::Trace;
 use super::twin::Twins;
-use crate::simd::{Bits, Pack};
-use crate::stages::context::Context;
-use crate::{Algorithm, LANES};
+use crate::Algorithm;
+use crate::simd::Pack;
 
 #[inline(never)]
 pub(super) fn run<L: Pack>(
@@ -21,19 +20,11 @@ pub(super) fn run<L: Pack>(
     mut trace: Option<&mut Trace>,
 ) -> Option<Vec<Outcome>> {
     (control.proceed)(0).then_some(())?;
-    let context = Context {
-        instructions: control.instructions,
-        width: L::WIDTH,
-        seed: simulation.seed,
-        batch,
-        nodes: simulation.signals.nodes(),
-        taps: simulation.signals.taps,
-        live: Bits::MAX >> (LANES - simulation.runs_in(batch)),
-    };
+    let context = simulation.context(batch, L::WIDTH, control.instructions);
     let mut feed = Feed::new(zero, simulation, context);
     let start = |algorithm| {
         let twins = Twins::new(zero, simulation, algorithm, context);
-        (Learner::new(zero, algorithm, context), Meter::new(zero, simulation, context), twins)
+        (Learner::new(zero, algorithm, context), Meter::new(zero, simulation, algorithm, context), twins)
     };
     let mut learners: Vec<_> = algorithms.iter().map(start).collect();
 

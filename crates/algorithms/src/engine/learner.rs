@@ -1,24 +1,35 @@
 //! One algorithm on one batch: its pipeline, run an instant at a time.
 
-use crate::Algorithm;
-use crate::registry::Weighting;
+use std::sync::Arc;
+
+use difflab_formula::{Body, Shape};
+
+use crate::algorithm::Weighting;
+use crate::formulas::run::{self, Machine};
+use crate::record::NamedState;
 use crate::simd::Pack;
 use crate::stages::adapt::{AdaptStage, take_errors};
 use crate::stages::buffers::{Activity, Buffers, Vectors};
 use crate::stages::context::{Context, Instant};
 use crate::stages::erased::recover;
 use crate::stages::exchange::{self, Exchange};
-use crate::stages::pipeline::{Operation, Timing};
+use crate::stages::pipeline::Operation;
 use crate::stages::sampling::SamplingStage;
 use crate::stages::weigh::WeighStage;
-use crate::strategy::Buffer;
+use crate::strategy::{Buffer, W};
+use crate::{Algorithm, Blame, Kind};
+
+const NO_FORMULA: &str = "the pipeline runs a formula in place of a part that is one";
 
 pub(super) struct Learner<'a, L: Pack> {
     zero: L,
-    operations: &'a [Operation],
-    sampling: Box<dyn SamplingStage<L>>,
-    pub adapt: Box<dyn AdaptStage<L>>,
-    weigh: Option<Box<dyn WeighStage<L>>>,
+    pub algorithm: &'a Algorithm,
+    /// The parts that are Rust.
+    sampling: Option<Box<dyn SamplingStage<L>>>,
+    adapt: Option<Box<dyn AdaptStage<L>>>,
+    /// One for each buffer, of which those that are sent have a rule.
+    weigh: Vec<Option<Box<dyn WeighStage<L>>>>,
+    machines: Vec<Machine<'a, L>>,
     pub exchange: Exchange<'a, L>,
     buffers: Buffers<L>,
     pub activity: Activity<L>,
@@ -26,40 +37,47 @@ pub(super) struct Learner<'a, L: Pack> {
 
 /// About how many vectors a learner holds.
 pub(super) fn vectors_held(algorithm: &Algorithm, taps: usize) -> f64 {
-    let links = &algorithm.links;
-    let [node_state, link_state] = match &algorithm.weighting {
-        Weighting::Changing(rule) => rule.state_widths(),
+    let Algorithm { rules, links, pipeline, formulas, .. } = algorithm;
+    let [node_state, link_state] = match &rules.weighting {
+        Weighting::Changing(rule) => rule.state_widths().map(|width| width * pipeline.sent().count()),
         Weighting::Fixed(_) => [0, 0],
     };
-    let buffers = Buffer::ALL.into_iter().filter(|&buffer| algorithm.pipeline.uses(buffer)).count();
-    let per_node =
-        buffers * (taps + 2) + algorithm.adapt.state_width() + algorithm.sampling.state_width() + node_state + 1;
-    let exchange = exchange::vectors_held(links, taps);
-    links.nodes() as f64 * per_node as f64 + links.members.len() as f64 * link_state as f64 + exchange as f64
+    let states = rules.adapt.rust().map_or(0, |rule| rule.state_width())
+        + rules.sampling.rust().map_or(0, |rule| rule.state_width());
+    let buffers = (0..pipeline.buffers()).filter(|&number| pipeline.uses(Buffer(number))).count();
+    let per_node = buffers * (taps + 2) + states + node_state + 2;
+    let machines: f64 = formulas.iter().map(|compiled| run::vectors_held(compiled, links)).sum();
+    let exchange = exchange::vectors_held(links, pipeline, taps) as f64;
+    links.nodes() as f64 * per_node as f64 + links.members.len() as f64 * link_state as f64 + exchange + machines
 }
 
 impl<'a, L: Pack> Learner<'a, L> {
     pub fn new(zero: L, algorithm: &'a Algorithm, context: Context) -> Self {
-        let links = &algorithm.links;
+        let Algorithm { rules, links, pipeline, formulas, .. } = algorithm;
+        let (exchange, activity) = (Exchange::new(zero, links, pipeline, context), Activity::new(zero, context));
+        let weigh = |number| match &rules.weighting {
+            Weighting::Changing(rule) if pipeline.sent().any(|sent| sent.0 == number) => {
+                Some(recover(rule.clone().stage(links, context)))
+            }
+            _ => None,
+        };
         Self {
             zero,
-            operations: &algorithm.pipeline.operations,
-            sampling: recover(algorithm.sampling.clone().stage(links, context)),
-            adapt: recover(algorithm.adapt.clone().stage(links, context)),
-            weigh: match &algorithm.weighting {
-                Weighting::Changing(rule) => Some(recover(rule.clone().stage(links, context))),
-                Weighting::Fixed(_) => None,
-            },
-            exchange: Exchange::new(zero, links, context),
-            buffers: Buffers::new(zero, |buffer| algorithm.pipeline.uses(buffer), context),
-            activity: Activity::new(zero, context),
+            algorithm,
+            sampling: rules.sampling.rust().map(|rule| recover(rule.clone().stage(links, context))),
+            adapt: rules.adapt.rust().map(|rule| recover(rule.clone().stage(links, context))),
+            weigh: (0..pipeline.buffers()).map(weigh).collect(),
+            machines: formulas.iter().map(|rule| Machine::new(zero, rule, &exchange, &activity, context)).collect(),
+            exchange,
+            buffers: Buffers::new(zero, pipeline, context),
+            activity,
         }
     }
 
     /// w, with each node's distance from the system.
     #[inline(always)]
     pub fn estimates(&self) -> &Vectors<L> {
-        &self.buffers[Buffer::W]
+        &self.buffers[W]
     }
 
     /// One instant, from w(n − 1) to w(n). With a `leader`, the sampling decisions and link failures are those that it
@@ -73,28 +91,40 @@ impl<'a, L: Pack> Learner<'a, L> {
                     Some(leader) => self.exchange.fail_like(&leader.exchange),
                     None => self.exchange.fail_links(),
                 }
-                for &operation in self.operations {
-                    match (operation, leader) {
-                        (Operation::Decide, Some(leader)) => {
-                            self.activity.sampled.copy_from_slice(&leader.activity.sampled)
-                        }
-                        (Operation::Learn, Some(_)) => {}
-                        _ => self.perform(operation, now),
+                for &operation in &self.algorithm.pipeline.operations {
+                    if leader.is_none() || !self.only_decides(operation) {
+                        self.perform(operation, now);
+                    }
+                    if let (Some(leader), Operation::Decide | Operation::Formula { body: Body::Sample, .. }) =
+                        (leader, operation)
+                    {
+                        self.activity.sampled.copy_from_slice(&leader.activity.sampled);
                     }
                 }
             },
         );
     }
 
+    /// Whether nothing but the sampling decisions follows from an operation.
+    fn only_decides(&self, operation: Operation) -> bool {
+        let decides = |body| matches!(body, Body::Sample | Body::Learn);
+        match operation {
+            Operation::Formula { machine, body, .. } if decides(body) => {
+                self.algorithm.formulas[machine].routines.iter().all(|routine| routine.body.is_some_and(decides))
+            }
+            _ => matches!(operation, Operation::Decide | Operation::Learn),
+        }
+    }
+
     #[inline(always)]
     fn perform(&mut self, operation: Operation, now: &Instant<L>) {
         let Self { buffers, exchange, activity, .. } = self;
-        let regressors = |timing| if timing == Timing::Present { now.regressors } else { now.next_regressors };
         match operation {
-            Operation::Decide => self.sampling.decide(now, activity),
+            Operation::Decide => self.sampling.as_mut().expect(NO_FORMULA).decide(now, &buffers[W].rows, activity),
+            Operation::SwapErrors => std::mem::swap(&mut activity.errors, &mut activity.errors_aside),
             Operation::TakeErrors(buffer) => take_errors(now, &buffers[buffer].products, &mut activity.errors),
             Operation::TakeProducts(buffer, timing) => {
-                buffers[buffer].take_products(now.padded_system, regressors(timing))
+                buffers[buffer].take_products(now.padded_system, now.regressors_for(timing))
             }
             Operation::Copy { from, to } => {
                 let [from, to] = buffers.pair(from, to);
@@ -104,16 +134,17 @@ impl<'a, L: Pack> Learner<'a, L> {
                 let [from, to] = buffers.pair(from, to);
                 std::mem::swap(&mut from.rows, &mut to.rows);
             }
-            Operation::Adapt(buffer) => self.adapt.run(now, exchange, &mut buffers[buffer].rows, activity),
-            Operation::Send(buffer) => exchange.send(&buffers[buffer].rows, activity),
-            Operation::Weigh(buffer) => {
-                if let Some(weigh) = &mut self.weigh {
-                    weigh.run(now.time, exchange, &buffers[buffer].rows, &buffers[Buffer::W].rows, activity);
-                }
+            Operation::Adapt(buffer) => {
+                self.adapt.as_mut().expect(NO_FORMULA).run(now, exchange, &mut buffers[buffer].rows, activity)
             }
-            Operation::Combine { from, to, timing } => {
-                let [from, to] = buffers.pair(from, to);
-                exchange.combine(&from.rows, to, (now.padded_system, regressors(timing)), activity);
+            Operation::Send(buffer) => exchange.send(buffer, &buffers[buffer].rows, activity),
+            Operation::Combine { from: buffer, to, timing } => {
+                if let Some(weigh) = &mut self.weigh[buffer.0] {
+                    weigh.run(now.time, exchange, (buffer, &buffers[buffer].rows), &buffers[W].rows, activity);
+                }
+                let [from, to] = buffers.pair(buffer, to);
+                exchange.combine((buffer, &from.rows), to, (now.padded_system, now.regressors_for(timing)), None);
+                exchange.charge_combination(activity);
             }
             Operation::Average(buffer) => exchange.average(&mut buffers[buffer].rows, activity),
             Operation::Add { term, to } => {
@@ -128,17 +159,83 @@ impl<'a, L: Pack> Learner<'a, L> {
                     *rest -= term;
                 }
             }
-            Operation::Learn => self.sampling.learn(now.time, exchange, activity),
+            Operation::Learn => {
+                self.sampling.as_mut().expect(NO_FORMULA).learn(now, &buffers[W].rows, exchange, activity)
+            }
+            Operation::Formula { machine, routine, .. } => {
+                self.machines[machine].run(routine, now, buffers, exchange, activity)
+            }
+            Operation::Compute { .. } => unreachable!("{NO_FORMULA}"),
         }
     }
 
     /// Sets each node's estimate tap by tap, as of the end of the instant `now`.
     pub fn start_at(&mut self, now: &Instant<L>, estimate: impl Fn(usize, usize) -> L) {
-        let estimates = &mut self.buffers[Buffer::W];
+        let estimates = &mut self.buffers[W];
         for k in 0..self.activity.errors.len() {
             estimates.rows[k].iter_mut().enumerate().for_each(|(tap, w)| *w = estimate(k, tap));
         }
         self.exchange.assume_sent(&estimates.rows);
         estimates.take_products(now.padded_system, now.next_regressors);
+    }
+
+    /// Takes the state of a `leader` from whose estimates it has just been moved away: the vectors that formulas keep,
+    /// and the adapt rule's whole state if that is `wanted`.
+    pub fn take_state_of(&mut self, leader: &Learner<L>, wanted: bool) {
+        if let (Some(own), Some(other), true) = (&mut self.adapt, &leader.adapt, wanted) {
+            own.state_mut().copy_from_slice(other.state());
+        }
+        let (own, other, adapting) = (&self.buffers[W].rows, &leader.buffers[W].rows, leader.adapting_machine());
+        for (index, (machine, leader)) in self.machines.iter_mut().zip(&leader.machines).enumerate() {
+            let is_taken = |is_vector| if Some(index) == adapting { wanted } else { is_vector };
+            machine.take_over(leader, is_taken, &self.algorithm.links, |node, tap| own[node][tap] - other[node][tap]);
+        }
+    }
+
+    fn adapting_machine(&self) -> Option<usize> {
+        let adapt = self.algorithm.rules.adapt.formula()?;
+        self.algorithm.formulas.iter().position(|compiled| Arc::ptr_eq(&compiled.rule, adapt))
+    }
+
+    /// The sum of the sizes of all finite numbers in the adapt rule's state.
+    pub fn adapt_state_size(&self) -> f64 {
+        let size = |value: &L| L::select(value.abs().lt(f64::INFINITY), value.abs(), 0.0).total(self.activity.live);
+        let in_rust = self.adapt.iter().flat_map(|adapt| adapt.state());
+        let in_formula = self
+            .adapting_machine()
+            .into_iter()
+            .flat_map(|machine| self.machines[machine].states(&self.algorithm.links));
+        in_rust.chain(in_formula).map(size).sum()
+    }
+
+    /// The numbers of a state at one node.
+    pub fn state(&self, state: &NamedState, node: usize) -> impl Iterator<Item = &L> {
+        let in_rust = match (state.machine, state.kind) {
+            (Some(_), _) => None,
+            (_, Kind::Adapt) => self.adapt.as_ref().map(|stage| stage.state()),
+            _ => self.sampling.as_ref().map(|stage| stage.state()),
+        };
+        let in_rust = in_rust.map(|all| &all[node * (all.len() / self.activity.errors.len()) + state.place]);
+        let in_formula =
+            state.machine.map(|machine| self.machines[machine].state(state.place, node, &self.algorithm.links));
+        in_rust.into_iter().chain(in_formula.into_iter().flatten())
+    }
+
+    /// A node's step size after its update. A formula's is its state `step_size` or `mu`, or else its parameter `mu`.
+    pub fn step_size(&mut self, node: usize, time: usize) -> Option<L> {
+        if let Some(adapt) = &mut self.adapt {
+            return adapt.step_size(node, time);
+        }
+        let mut states = ["step_size", "mu", "μ"].into_iter().flat_map(|name| self.algorithm.states_named(name));
+        match states.find(|state| state.kind == Kind::Adapt && state.shape == Shape::NUMBER) {
+            Some(state) => self.state(state, node).next().copied(),
+            None => Some(self.zero.constant(self.algorithm.rules.adapt.formula()?.step_size()?.at(time, node))),
+        }
+    }
+
+    /// What the formulas found, if they were watched.
+    pub fn blame(self) -> Option<Blame> {
+        let watches = self.machines.into_iter().filter_map(|machine| machine.watch);
+        watches.filter(|watch| watch.found.is_some()).min_by_key(|watch| watch.rank())?.found
     }
 }

@@ -1,11 +1,11 @@
 //! Measuring one algorithm on one batch. Nothing here feeds back into the algorithm.
 
 use super::learner::Learner;
-use super::simulation::{Quantity, Simulation};
+use super::simulation::Simulation;
 use super::tally::{AlgorithmTally, Moments, Outcome, Pairs, SteadyTally, Sums, TwinTally};
-use crate::Level;
 use crate::simd::{Bits, Lanes, Pack};
 use crate::stages::context::{Context, Instant};
+use crate::{Algorithm, Level, Quantity};
 
 /// A run has diverged once its error power passes this many times the signals' scale.
 const DIVERGENCE: f64 = 1e12;
@@ -61,6 +61,7 @@ struct Half<L: Pack> {
 
 pub(super) struct Meter<'a, L: Pack> {
     simulation: &'a Simulation,
+    first_run: usize,
     live: Bits,
     diverged: Bits,
     error_limit: f64,
@@ -73,10 +74,11 @@ pub(super) struct Meter<'a, L: Pack> {
 }
 
 impl<'a, L: Pack> Meter<'a, L> {
-    pub fn new(zero: L, simulation: &'a Simulation, context: Context) -> Self {
-        let recorded = simulation.record.nodes.len() * simulation.record.width(context.taps);
+    pub fn new(zero: L, simulation: &'a Simulation, algorithm: &Algorithm, context: Context) -> Self {
+        let recorded = simulation.recorded_width(algorithm);
         Self {
             simulation,
+            first_run: context.batch * context.width,
             live: context.live,
             diverged: 0,
             error_limit: DIVERGENCE * simulation.signals.scale(simulation.iterations),
@@ -118,8 +120,13 @@ impl<'a, L: Pack> Meter<'a, L> {
         let activity = &learner.activity;
         let (&Powers { nmsd, nmse, emse, samples, usable }, live) = (powers, self.live);
         // The second bound catches an estimate that overflows in one step, and keeps the sum of squares finite.
-        self.diverged |= live & !L::bits(nmse.le(self.error_limit) & nmsd.le(1e150));
-        if self.diverged != 0 {
+        let failed = live & (activity.undecided | !L::bits(nmse.le(self.error_limit) & nmsd.le(1e150)));
+        if self.diverged | failed != 0 {
+            let not_finite = failed & !self.diverged & (activity.undecided | !L::bits((nmse + nmsd).lt(f64::INFINITY)));
+            if not_finite != 0 {
+                self.tally.not_finite.get_or_insert((now.time, self.first_run + not_finite.trailing_zeros() as usize));
+            }
+            self.diverged |= failed;
             return;
         }
         let undefined = if usable == 0 { f64::NAN } else { 0.0 };
@@ -165,9 +172,14 @@ impl<'a, L: Pack> Meter<'a, L> {
                                 out.extend(learner.estimates().rows[node].iter().map(|w| w.total(live)))
                             }
                             Quantity::StepSize => {
-                                out.push(learner.adapt.step_size(node, time).map_or(f64::NAN, |s| s.total(live)))
+                                out.push(learner.step_size(node, time).map_or(f64::NAN, |s| s.total(live)))
                             }
                             Quantity::Sampled => out.push(learner.activity.sampled[node].count_ones().into()),
+                            Quantity::State(name) => {
+                                for state in learner.algorithm.states_named(name) {
+                                    out.extend(learner.state(state, node).map(|value| value.total(live)));
+                                }
+                            }
                         }
                     }
                 }

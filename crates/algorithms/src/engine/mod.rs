@@ -5,12 +5,13 @@ mod best_fit;
 mod feed;
 mod learner;
 mod meter;
+mod replay;
 mod run;
 mod simulation;
 mod tally;
 mod trace;
 mod twin;
 
-pub use simulation::{Control, Quantity, Record, Simulation};
+pub use simulation::{Control, Simulation};
 pub use tally::{AlgorithmTally, Moments, Pairs, SteadyTally, Sums, Tally, TwinKind, TwinTally};
 pub use trace::{AlgorithmTrace, Trace};

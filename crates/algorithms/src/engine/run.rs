@@ -15,11 +15,10 @@ impl Simulation {
     /// About how many bytes one batch takes, with its results.
     pub fn bytes_per_batch(&self) -> f64 {
         let (nodes, taps) = (self.signals.nodes() as f64, self.signals.taps as f64);
-        let recorded = self.record.nodes.len() as f64 * self.record.width(self.signals.taps) as f64;
-        let results = self.iterations as f64 * (size_of::<Sums>() as f64 + 8.0 * recorded);
         let vector = (8 * self.batch_width()) as f64;
         let states = self.algorithms.iter().map(|algorithm| {
             let learners = 1 + twin::kinds(algorithm, &self.signals, 0).len();
+            let results = self.iterations as f64 * (size_of::<Sums>() + 8 * self.recorded_width(algorithm)) as f64;
             learners as f64 * vector * learner::vectors_held(algorithm, self.signals.taps) + results
         });
         nodes * (2.0 * taps + 24.0) * vector + states.sum::<f64>()

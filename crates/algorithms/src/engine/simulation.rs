@@ -2,10 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::{Algorithm, InstructionSet, LANES, Signals};
+use crate::simd::Bits;
+use crate::stages::context::Context;
+use crate::{Algorithm, InstructionSet, LANES, Record, Signals};
 
 /// Algorithms to run on the same signals.
 pub struct Simulation {
@@ -25,36 +24,6 @@ pub struct Simulation {
     pub baseline: Option<usize>,
     /// The per-node trajectories to keep.
     pub record: Record,
-}
-
-/// Per-node trajectories to keep.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Record {
-    /// What to keep.
-    pub quantities: Vec<Quantity>,
-    /// At which nodes, counted from 0.
-    pub nodes: Vec<usize>,
-}
-
-/// Something that can be recorded at a node.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Quantity {
-    /// ‖w° − w_k‖².
-    Msd,
-    /// The taps of the estimate w_k.
-    Weights,
-    /// The step size after the update.
-    StepSize,
-    /// ζ_k.
-    Sampled,
-}
-
-impl Record {
-    /// The values kept for each node and instant.
-    pub fn width(&self, taps: usize) -> usize {
-        self.quantities.iter().map(|&quantity| if quantity == Quantity::Weights { taps } else { 1 }).sum()
-    }
 }
 
 /// How to run. No field changes a bit of the result.
@@ -94,6 +63,16 @@ impl Simulation {
     /// The number of batches.
     pub fn batches(&self) -> usize {
         self.runs.div_ceil(self.batch_width())
+    }
+
+    /// The numbers that are recorded of an algorithm at each instant.
+    pub fn recorded_width(&self, algorithm: &Algorithm) -> usize {
+        self.record.nodes.iter().map(|&node| self.record.width(algorithm, node, self.signals.taps)).sum()
+    }
+
+    pub(super) fn context(&self, batch: usize, width: usize, instructions: InstructionSet) -> Context {
+        let (nodes, taps, live) = (self.signals.nodes(), self.signals.taps, Bits::MAX >> (LANES - self.runs_in(batch)));
+        Context { instructions, width, seed: self.seed, batch, nodes, taps, live, watched: None }
     }
 
     pub(super) fn runs_in(&self, batch: usize) -> usize {

@@ -19,13 +19,15 @@ pub struct Tally {
     pub algorithms: Vec<AlgorithmTally>,
 }
 
-/// One algorithm's sums over runs. If a run diverged, only `curve`, `recorded` and `diverged_runs` mean anything.
+/// One algorithm's sums over runs. If a run diverged, only `curve`, `recorded`, `diverged_runs` and `not_finite` mean anything.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct AlgorithmTally {
     /// One entry for each instant, up to the first at which a run diverged.
     pub curve: Vec<Sums>,
     /// The runs that diverged at any time.
     pub diverged_runs: usize,
+    /// The first instant at which a run ended in NaN or an infinity, and that run.
+    pub not_finite: Option<(usize, usize)>,
     /// Means over the steady window.
     pub steady: SteadyTally,
     /// Whether the start is forgotten, in the few runs that have twins.
@@ -182,6 +184,7 @@ impl Tally {
 impl AlgorithmTally {
     fn add(&mut self, other: &Self) {
         self.diverged_runs += other.diverged_runs;
+        self.not_finite = self.not_finite.into_iter().chain(other.not_finite).min();
         self.curve.truncate(other.curve.len());
         for (own, other) in self.curve.iter_mut().zip(&other.curve) {
             own.nmsd.add(other.nmsd);

@@ -26,7 +26,7 @@ pub(super) fn kinds(algorithm: &Algorithm, signals: &Signals, batch: usize) -> V
     let wanted = [
         (TwinKind::FromAnswer, true),
         (TwinKind::Displaced, !excites_all_taps),
-        (TwinKind::FreshState, algorithm.adapt.state_width() > 0),
+        (TwinKind::FreshState, algorithm.adapts_with_state()),
     ];
     let is_twinned = batch.is_multiple_of(8) && batch < 32;
     wanted.into_iter().filter(|&(_, wanted)| wanted && is_twinned).map(|(kind, _)| kind).collect()
@@ -52,10 +52,11 @@ struct Twin<'a, L: Pack> {
 impl<L: Pack> Twin<'_, L> {
     /// By how much the adapt rule's state is larger or smaller than the algorithm's.
     fn state_gap(&self, leader: &Learner<L>) -> f64 {
-        let size = |learner: &Learner<L>| -> f64 {
-            learner.adapt.state().iter().map(|value| value.abs().total(leader.activity.live)).sum()
-        };
-        if self.kind == TwinKind::FreshState { (size(&self.learner) - size(leader)).abs() } else { 0.0 }
+        if self.kind == TwinKind::FreshState {
+            (self.learner.adapt_state_size() - leader.adapt_state_size()).abs()
+        } else {
+            0.0
+        }
     }
 
     /// The share of that gap which is left.
@@ -106,7 +107,7 @@ impl<'a, L: Pack> Twins<'a, L> {
         let changes = changes.chain(algorithm.scheduled_changes.iter().copied()).filter(|&at| at <= window_start);
         // An early start gives twins time to arrive. But they share, and so hide, what a rule's state does to the error
         // after their start, as when a step size collapses or sampling stops.
-        let has_state = algorithm.adapt.state_width() > 0 || algorithm.rate() != Rate::Constant;
+        let has_state = algorithm.adapts_with_state() || algorithm.rate() != Rate::Constant;
         (!twins.is_empty()).then(|| Self {
             simulation,
             twins,
@@ -198,9 +199,7 @@ impl<'a, L: Pack> Twins<'a, L> {
                 (_, Some(best_fit)) => now.system[tap].constant(best_fit[tap]),
                 (_, None) => now.system[tap],
             });
-            if twin.kind != TwinKind::FreshState {
-                twin.learner.adapt.state_mut().copy_from_slice(leader.adapt.state());
-            }
+            twin.learner.take_state_of(leader, twin.kind != TwinKind::FreshState);
             (twin.has_met, twin.first_state_gap) = (false, twin.state_gap(leader));
         }
         self.waiting_for = None;

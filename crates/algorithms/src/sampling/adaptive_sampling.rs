@@ -33,6 +33,7 @@ named_state! {
 
 impl Rule for As {
     type Parameters = Parameters;
+    const STATE_NAMES: &[&str] = State::NAMES;
 
     fn new(Parameters { beta, delta_n }: Parameters, setup: &Setup) -> Result<Self, Error> {
         let unknown =

@@ -7,6 +7,7 @@ pub struct Always;
 
 impl Rule for Always {
     type Parameters = NoParameters;
+    const DESCRIPTION: Option<&str> = Some("Every node at every instant.");
 
     fn new(_: NoParameters, _: &Setup) -> Result<Self, Error> {
         Ok(Self)

@@ -74,6 +74,7 @@ impl Dtras {
 
 impl Rule for Dtras {
     type Parameters = Parameters;
+    const STATE_NAMES: &[&str] = State::NAMES;
 
     fn new(Parameters { gamma, delta_n, noise, reset }: Parameters, setup: &Setup) -> Result<Self, Error> {
         let gamma = Bounds::new("above 1", |gamma| gamma > 1.0).check("gamma", gamma)?;

@@ -6,13 +6,11 @@ mod always;
 mod dtras;
 mod noise_estimate;
 mod random;
-mod round_robin;
 
 pub use adaptive_sampling::As;
 pub use always::Always;
 pub use dtras::Dtras;
 pub use random::Random;
-pub use round_robin::RoundRobin;
 
 use crate::{Node, Real, Rule};
 

@@ -41,9 +41,16 @@ impl<S: Simd> Lanes<S> {
         even + odd
     }
 
-    /// The logarithm of a positive normal number, by the series of 2 artanh((m − 1)/(m + 1)) on its mantissa m.
+    /// The logarithm of a positive normal number.
     #[inline(always)]
     pub fn ln_of_positive<const TERMS: usize>(self) -> Self {
+        let (exponent, ln_of_mantissa) = self.ln_in_parts::<TERMS>();
+        exponent * LN_2 + ln_of_mantissa
+    }
+
+    /// Its binary exponent, and the logarithm of its mantissa m by the series of 2 artanh((m − 1)/(m + 1)).
+    #[inline(always)]
+    fn ln_in_parts<const TERMS: usize>(self) -> (Self, Self) {
         let series = const {
             let (mut series, mut i) = ([0.0; TERMS], 0);
             while i < TERMS {
@@ -58,7 +65,36 @@ impl<S: Simd> Lanes<S> {
         let exponent = Self::of(((bits >> 52) | SHIFT.to_bits()).bitcast()) - (SHIFT + 1023.0);
         let mantissa = Self::of(((bits & ((1_u64 << 52) - 1)) + low).bitcast());
         let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-        exponent * LN_2 + ratio * polynomial(ratio * ratio, &series)
+        (exponent, ratio * polynomial(ratio * ratio, &series))
+    }
+
+    /// A `logarithm` that is right for positive normal numbers, made right for the others.
+    #[inline(always)]
+    fn as_logarithm(self, logarithm: Self) -> Self {
+        let value = Self::select(self.lt(f64::INFINITY), logarithm, self);
+        Self::select(self.lt(f64::MIN_POSITIVE), Self::select(self.lt(0.0), f64::NAN, f64::NEG_INFINITY), value)
+    }
+
+    /// log₂ x, which is exact for a power of two.
+    #[inline(always)]
+    pub fn log2(self) -> Self {
+        let (exponent, ln_of_mantissa) = self.ln_in_parts::<11>();
+        self.as_logarithm(exponent + ln_of_mantissa * LOG2_E)
+    }
+
+    /// 2ˣ, which is exact for a whole x.
+    #[inline(always)]
+    pub fn exp2(self) -> Self {
+        let x = self.clamp(-1021.0, 1023.0);
+        let biased = x + (SHIFT + 1023.0);
+        let value = biased.scaled_exp((x - (biased - (SHIFT + 1023.0))) * LN_2);
+        Self::select(self.lt(-1021.0), 0.0, Self::select(self.gt(1023.0), f64::INFINITY, value))
+    }
+
+    /// 2ⁱ exp(`rest`) for a `rest` within ±0.35, where `self` is i + 1023 + `SHIFT`.
+    #[inline(always)]
+    fn scaled_exp(self, rest: Self) -> Self {
+        polynomial(rest, &const { inverse_factorials::<14>(0, 1) }) * Self::of((self.value.to_bits() << 52).bitcast())
     }
 }
 
@@ -110,15 +146,13 @@ impl<S: Simd> Real for Lanes<S> {
         let biased = x * LOG2_E + (SHIFT + 1023.0);
         let whole = biased - (SHIFT + 1023.0);
         let rest = x - whole * LN_2_HIGH - whole * LN_2_LOW;
-        let power_of_two = Self::of((biased.value.to_bits() << 52).bitcast());
-        let value = polynomial(rest, &const { inverse_factorials::<14>(0, 1) }) * power_of_two;
+        let value = biased.scaled_exp(rest);
         Self::select(self.lt(-708.0), 0.0, Self::select(self.gt(709.0), f64::INFINITY, value))
     }
 
     #[inline(always)]
     fn ln(self) -> Self {
-        let value = Self::select(self.lt(f64::INFINITY), self.ln_of_positive::<11>(), self);
-        Self::select(self.lt(f64::MIN_POSITIVE), Self::select(self.lt(0.0), f64::NAN, f64::NEG_INFINITY), value)
+        self.as_logarithm(self.ln_of_positive::<11>())
     }
 }
 

@@ -4,6 +4,7 @@
 //! suits a lone run, and long filters, eight of which would not fit in the cache. The engine and the rules are written
 //! once, over [`Pack`] and [`Real`].
 
+mod functions;
 mod lanes;
 mod single;
 

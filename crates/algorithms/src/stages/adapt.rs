@@ -27,6 +27,7 @@ pub(crate) trait AnyAdapt: Any + Send + Sync {
     fn stage(self: Arc<Self>, links: &Links, context: Context) -> Box<dyn Any>;
     fn step_size(&self) -> Option<&NodeValues>;
     fn state_width(&self) -> usize;
+    fn state_names(&self) -> &[&str];
 }
 
 pub(crate) trait AdaptStage<L: Pack> {
@@ -49,6 +50,10 @@ impl<A: Adapt> AnyAdapt for A {
 
     fn state_width(&self) -> usize {
         self.state(0).len()
+    }
+
+    fn state_names(&self) -> &[&str] {
+        A::STATE_NAMES
     }
 }
 
@@ -125,7 +130,7 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
         for k in 0..activity.sampled.len() {
             let (estimate, mut used) = (&mut estimates[k], 0);
             change.fill(zero);
-            for SharedSample { member, weight, usable: bits } in exchange.shared_samples(k, &activity.sampled) {
+            for SharedSample { member, weight, usable: bits, .. } in exchange.shared_samples(k, &activity.sampled) {
                 if bits == 0 {
                     continue;
                 }

@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::context::{Context, Regressors};
+use super::pipeline::Pipeline;
 use crate::rows::Rows;
 use crate::simd::{Bits, Lanes, Pack};
 use crate::strategy::Buffer;
@@ -42,21 +43,22 @@ impl<L: Pack> Vectors<L> {
 }
 
 /// The buffers by name. One that the strategy does not use has no rows.
-pub(crate) struct Buffers<L: Pack>([Vectors<L>; Buffer::ALL.len()]);
+pub(crate) struct Buffers<L: Pack>(Vec<Vectors<L>>);
 
 impl<L: Pack> Buffers<L> {
-    pub fn new(zero: L, is_used: impl Fn(Buffer) -> bool, context: Context) -> Self {
-        Self(Buffer::ALL.map(|buffer| {
-            let nodes = if is_used(buffer) { context.nodes } else { 0 };
+    pub fn new(zero: L, pipeline: &Pipeline, context: Context) -> Self {
+        let vectors = |number| {
+            let nodes = if pipeline.uses(Buffer(number)) { context.nodes } else { 0 };
             let products = vec![InnerProducts { deviation: zero.spread(), response: zero.spread() }; nodes];
             Vectors { rows: Rows::zeros(zero, nodes, context.taps), products }
-        }))
+        };
+        Self((0..pipeline.buffers()).map(vectors).collect())
     }
 
     /// Two buffers at once.
     #[inline(always)]
     pub fn pair(&mut self, first: Buffer, second: Buffer) -> [&mut Vectors<L>; 2] {
-        self.0.get_disjoint_mut([first as usize, second as usize]).expect("a stage names two different buffers")
+        self.0.get_disjoint_mut([first.0, second.0]).expect("a stage names two different buffers")
     }
 }
 
@@ -65,14 +67,14 @@ impl<L: Pack> Index<Buffer> for Buffers<L> {
 
     #[inline(always)]
     fn index(&self, buffer: Buffer) -> &Vectors<L> {
-        &self.0[buffer as usize]
+        &self.0[buffer.0]
     }
 }
 
 impl<L: Pack> IndexMut<Buffer> for Buffers<L> {
     #[inline(always)]
     fn index_mut(&mut self, buffer: Buffer) -> &mut Vectors<L> {
-        &mut self.0[buffer as usize]
+        &mut self.0[buffer.0]
     }
 }
 
@@ -84,7 +86,11 @@ pub(crate) struct Activity<L> {
     pub sampled: Vec<Bits>,
     /// e_k(n).
     pub errors: Vec<L>,
-    /// Of all nodes, in each run. Each stage adds its own. NaN if a rule does not state its cost.
+    /// Where those wait while a strategy adapts again.
+    pub errors_aside: Vec<L>,
+    /// The runs in which a sampling decision has been NaN.
+    pub undecided: Bits,
+    /// Of all nodes. Each stage adds its own, and only the sum over the runs counts. NaN if a rule does not state its cost.
     pub multiplications: L,
     /// Of all nodes and all runs.
     pub transmissions: u32,
@@ -93,6 +99,19 @@ pub(crate) struct Activity<L> {
 impl<L: Pack> Activity<L> {
     pub fn new(zero: L, context: Context) -> Self {
         let (sampled, errors) = (vec![0; context.nodes], vec![zero; context.nodes]);
-        Self { live: context.live, sampled, errors, multiplications: zero, transmissions: 0 }
+        Self {
+            live: context.live,
+            sampled,
+            errors_aside: errors.clone(),
+            errors,
+            undecided: 0,
+            multiplications: zero,
+            transmissions: 0,
+        }
+    }
+
+    /// A node without a `usable` sample is not sampled, whatever its rule says.
+    pub fn skip_unusable(&mut self, usable: &[bool]) {
+        self.sampled.iter_mut().zip(usable).filter(|(_, usable)| !**usable).for_each(|(sampled, _)| *sampled = 0);
     }
 }

@@ -1,5 +1,6 @@
 //! What a stage is told: which batch it works on, and the signals of the present instant.
 
+use super::pipeline::Timing;
 use crate::InstructionSet;
 use crate::simd::Bits;
 
@@ -15,6 +16,8 @@ pub(crate) struct Context {
     pub taps: usize,
     /// The lanes that hold a run which was asked for.
     pub live: Bits,
+    /// The lane in which formulas look for the start of a NaN, if the batch is run for that.
+    pub watched: Option<usize>,
 }
 
 /// The signals at one instant.
@@ -40,7 +43,12 @@ pub(crate) struct Regressors<'a, L> {
     pub stride: usize,
 }
 
-impl<'a, L> Instant<'a, L> {
+impl<'a, L: Copy> Instant<'a, L> {
+    #[inline(always)]
+    pub fn regressors_for(&self, timing: Timing) -> Regressors<'a, L> {
+        if timing == Timing::Present { self.regressors } else { self.next_regressors }
+    }
+
     #[inline(always)]
     pub fn regressor(&self, node: usize) -> &'a [L] {
         &self.regressors.lines[node * self.regressors.stride..][..self.system.len()]

@@ -8,17 +8,19 @@ use super::buffers::{Activity, Vectors};
 use super::combination::Combination;
 use super::context::{Context, Regressors};
 use super::links::Links;
+use super::pipeline::Pipeline;
 use crate::Operand;
 use crate::random::Draws;
 use crate::rows::Rows;
 use crate::simd::{Bits, Pack, keep_only};
+use crate::strategy::Buffer;
 
 /// The most numbers that a sampling rule may share with its neighbours.
 pub(crate) const MAX_SHARED: usize = 4;
 
 pub(crate) struct Exchange<'a, L: Pack> {
     zero: L,
-    links: &'a Links,
+    pub links: &'a Links,
     /// Whether the link in each slot is up. Empty if links never fail.
     up: Vec<Bits>,
     /// The two slots of each link, if links can fail.
@@ -26,8 +28,10 @@ pub(crate) struct Exchange<'a, L: Pack> {
     failures: Draws<L>,
     /// c_ik(n) in each slot. Empty if the weights are the same in all runs and at all instants.
     weights: Vec<L>,
-    /// Under censoring, the estimate that each node last sent.
-    last_sent: Option<Rows<L>>,
+    /// Room for a formula's own weights, while those of failed links are moved.
+    moved_weights: Vec<L>,
+    /// Under censoring, what each node last sent of each buffer that is sent.
+    last_sent: Vec<Option<Rows<L>>>,
     /// The nodes that have a neighbour to send their estimate to, and the multiplications of one combination.
     senders: u32,
     combination_cost: f64,
@@ -43,32 +47,47 @@ pub(crate) struct Heard<'a, L> {
 
 /// A sample that a node may adapt on, in the runs of `usable`.
 pub(crate) struct SharedSample<L> {
+    pub slot: usize,
     pub member: usize,
     pub weight: L,
     pub usable: Bits,
 }
 
 /// About how many vectors an exchange holds.
-pub(crate) fn vectors_held(links: &Links, taps: usize) -> usize {
+pub(crate) fn vectors_held(links: &Links, pipeline: &Pipeline, taps: usize) -> usize {
     let has_weights = links.failure > 0.0 || links.weights.is_empty();
-    usize::from(has_weights) * links.members.len() + usize::from(links.censor) * links.nodes() * taps
+    let messages = if links.censor { pipeline.sent().count() } else { 0 };
+    usize::from(has_weights) * links.members.len() + messages * links.nodes() * taps
 }
 
 impl<'a, L: Pack> Exchange<'a, L> {
-    pub fn new(zero: L, links: &'a Links, context: Context) -> Self {
+    pub fn new(zero: L, links: &'a Links, pipeline: &Pipeline, context: Context) -> Self {
         let (slots, can_fail) = (links.members.len(), links.failure > 0.0);
         let sizes = || (0..context.nodes).map(|k| links.combined_count(k)).filter(|&size| size > 1);
-        Self {
+        let message = |number| {
+            let is_kept = links.censor && pipeline.sent().any(|sent| sent.0 == number);
+            is_kept.then(|| Rows::zeros(zero, context.nodes, context.taps))
+        };
+        let mut exchange = Self {
             zero,
             links,
             up: vec![Bits::MAX; if can_fail { slots } else { 0 }],
             slot_pairs: if can_fail { links.slot_pairs() } else { Vec::new() },
             failures: Draws::uniform(zero, context.seed, "link failures", context.batch),
             weights: vec![zero; if can_fail || links.weights.is_empty() { slots } else { 0 }],
-            last_sent: links.censor.then(|| Rows::zeros(zero, context.nodes, context.taps)),
+            moved_weights: Vec::new(),
+            last_sent: (0..pipeline.buffers()).map(message).collect(),
             senders: sizes().count() as u32,
             combination_cost: (sizes().sum::<usize>() * context.taps) as f64,
+        };
+        // Weights that follow the data are equal until they are first set.
+        for k in (0..context.nodes).filter(|_| links.weights.is_empty()) {
+            exchange.weights_mut(k).fill(zero.constant(1.0 / links.slots(k).len() as f64));
         }
+        if can_fail {
+            exchange.apply_failures();
+        }
+        exchange
     }
 
     /// Draws which links are down at this instant.
@@ -78,11 +97,18 @@ impl<'a, L: Pack> Exchange<'a, L> {
             let up = L::bits(self.failures.next().ge(self.links.failure));
             (self.up[there], self.up[back]) = (up, up);
         }
+        if !self.up.is_empty() {
+            self.apply_failures();
+        }
     }
 
     /// Takes the failures of another exchange on the same links.
+    #[inline(always)]
     pub fn fail_like(&mut self, other: &Exchange<L>) {
-        self.up.copy_from_slice(&other.up);
+        if !self.up.is_empty() {
+            self.up.copy_from_slice(&other.up);
+            self.apply_failures();
+        }
     }
 
     /// Whether each link is up, in the order of the graph's edges. Empty if links never fail.
@@ -91,14 +117,14 @@ impl<'a, L: Pack> Exchange<'a, L> {
     }
 
     #[inline(always)]
-    fn is_up(&self, slot: usize) -> Bits {
+    pub fn is_up(&self, slot: usize) -> Bits {
         self.up.get(slot).copied().unwrap_or(Bits::MAX)
     }
 
     /// Nodes broadcast their `estimates`. Under censoring, only the sampled ones replace what their neighbours hold.
     #[inline(always)]
-    pub fn send(&mut self, estimates: &Rows<L>, activity: &mut Activity<L>) {
-        let Some(last_sent) = &mut self.last_sent else {
+    pub fn send(&mut self, buffer: Buffer, estimates: &Rows<L>, activity: &mut Activity<L>) {
+        let Some(last_sent) = &mut self.last_sent[buffer.0] else {
             activity.transmissions += self.senders * activity.live.count_ones();
             return;
         };
@@ -110,44 +136,47 @@ impl<'a, L: Pack> Exchange<'a, L> {
 
     /// Lets every node's neighbours hold its row of `estimates`, at no cost, as when an algorithm starts.
     pub fn assume_sent(&mut self, estimates: &Rows<L>) {
-        self.last_sent.iter_mut().for_each(|sent| sent.all_mut().copy_from_slice(estimates.all()));
+        self.last_sent.iter_mut().flatten().for_each(|sent| sent.all_mut().copy_from_slice(estimates.all()));
     }
 
-    /// Eq. (3b), into `combined`, whose products it takes with the padded `system` and these regressors.
+    /// Eq. (3b) on a buffer, into `combined`, whose products it takes with the padded `system` and these regressors.
+    /// `weights` are a formula's, in place of the algorithm's.
     #[inline(always)]
     pub fn combine(
         &mut self,
-        own: &Rows<L>,
+        (buffer, own): (Buffer, &Rows<L>),
         combined: &mut Vectors<L>,
         (system, regressors): (&[L], Regressors<L>),
-        activity: &mut Activity<L>,
+        weights: Option<&[L]>,
     ) {
-        if !self.up.is_empty() {
-            self.keep_weight_of_failed_links();
-        }
-        let (links, sent) = (self.links, self.last_sent.as_ref().unwrap_or(own));
+        let (links, sent) = (self.links, self.last_sent[buffer.0].as_ref().unwrap_or(own));
         let Vectors { rows: combined, products } = combined;
         let combination = Combination { links, own, sent, system, combined, regressors, products };
-        if self.weights.is_empty() {
-            combination.run(&links.weights)
-        } else {
-            combination.run(&self.weights)
-        }
+        let weights = match weights {
+            Some(given) if !self.up.is_empty() => {
+                given.clone_into(&mut self.moved_weights);
+                keep_weight_of_failed_links(links, &self.up, &mut self.moved_weights);
+                &self.moved_weights
+            }
+            _ => weights.unwrap_or(&self.weights),
+        };
+        if weights.is_empty() { combination.run(&links.weights) } else { combination.run(weights) }
+    }
+
+    /// Counts the multiplications of one combination by the algorithm's weights.
+    #[inline(always)]
+    pub fn charge_combination(&self, activity: &mut Activity<L>) {
         activity.multiplications = activity.multiplications + self.combination_cost;
     }
 
-    /// The weight of a link that is down goes to the node itself.
+    /// Brings the weights in line with the links that are down. Weights that follow the data need it once more when set.
     #[inline(always)]
-    fn keep_weight_of_failed_links(&mut self) {
+    pub fn apply_failures(&mut self) {
         for (weight, &fixed) in self.weights.iter_mut().zip(&self.links.weights) {
             *weight = self.zero.constant(fixed);
         }
-        for k in 0..self.links.nodes() {
-            let (own, others) = self.weights[self.links.slots(k)].split_at_mut(1);
-            for (weight, &up) in others.iter_mut().zip(&self.up[self.links.slots(k)][1..]) {
-                own[0] += weight.only(!up);
-                *weight = weight.only(up);
-            }
+        if !self.up.is_empty() {
+            keep_weight_of_failed_links(self.links, &self.up, &mut self.weights);
         }
     }
 
@@ -175,11 +204,11 @@ impl<'a, L: Pack> Exchange<'a, L> {
         self.links.slots(node)
     }
 
-    /// What `node` hears in one of its slots, when the nodes have these `estimates`.
+    /// What `node` hears in one of its slots, when the nodes have these `estimates` in a buffer.
     #[inline(always)]
-    pub fn hear<'b>(&'b self, node: usize, slot: usize, estimates: &'b Rows<L>) -> Heard<'b, L> {
+    pub fn hear<'b>(&'b self, node: usize, slot: usize, (buffer, estimates): (Buffer, &'b Rows<L>)) -> Heard<'b, L> {
         let member = self.links.members[slot] as usize;
-        let sent = self.last_sent.as_ref().filter(|_| member != node).unwrap_or(estimates);
+        let sent = self.last_sent[buffer.0].as_ref().filter(|_| member != node).unwrap_or(estimates);
         Heard { member, estimate: &sent[member], up: self.is_up(slot) }
     }
 
@@ -187,6 +216,17 @@ impl<'a, L: Pack> Exchange<'a, L> {
     #[inline(always)]
     pub fn weights_mut(&mut self, node: usize) -> &mut [L] {
         &mut self.weights[self.links.slots(node)]
+    }
+
+    /// c_ik(n) in a slot.
+    #[inline(always)]
+    pub fn weight(&self, slot: usize) -> L {
+        if self.weights.is_empty() { self.zero.constant(self.links.weights[slot]) } else { self.weights[slot] }
+    }
+
+    /// Under censoring, what the nodes last sent of a buffer.
+    pub fn message(&mut self, buffer: Buffer) -> Option<&mut Rows<L>> {
+        self.last_sent[buffer.0].as_mut()
     }
 
     /// Whether nodes adapt on their neighbours' samples too.
@@ -261,6 +301,18 @@ impl<'a, L: Pack> Exchange<'a, L> {
     }
 }
 
+/// The weight of a link that is down goes to the node itself.
+#[inline(always)]
+fn keep_weight_of_failed_links<L: Pack>(links: &Links, up: &[Bits], weights: &mut [L]) {
+    for k in 0..links.nodes() {
+        let (own, others) = weights[links.slots(k)].split_at_mut(1);
+        for (weight, &up) in others.iter_mut().zip(&up[links.slots(k)][1..]) {
+            own[0] += weight.only(!up);
+            *weight = weight.only(up);
+        }
+    }
+}
+
 /// [`Exchange::shared_samples`]. A closure in its place would be compiled without the CPU's wide registers.
 pub(crate) struct SharedSamples<'a, L: Pack> {
     exchange: &'a Exchange<'a, L>,
@@ -286,6 +338,7 @@ impl<L: Pack> Iterator for SharedSamples<'_, L> {
         let weight = if is_own { self.own_weight } else { self.own_weight.constant(links.share[slot]) };
         self.own_weight += weight.only(!up);
         Some(SharedSample {
+            slot,
             member,
             weight,
             usable: self.sampled[member] & up & self.listening & L::bits(weight.gt(0.0)),

@@ -7,6 +7,8 @@ use difflab_topology::{Graph, Weights};
 pub(crate) struct Links {
     starts: Vec<usize>,
     pub members: Vec<u32>,
+    /// The node that each slot belongs to.
+    pub listeners: Vec<u32>,
     /// c_ik, if the weights are fixed.
     pub weights: Vec<f64>,
     /// The weights on shared samples, if there are any.
@@ -24,12 +26,15 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    /// Links that never fail. Without `fixed` weights, they follow the data.
-    pub fn new(graph: &Graph, fixed: Option<&Weights>, share: Option<&Weights>) -> Self {
+    /// Links that never fail. Without `fixed` weights, they follow the data. Neighbours get slots if anything
+    /// is heard from them, which a rule that `listens` does whatever the weights.
+    pub fn new(graph: &Graph, fixed: Option<&Weights>, share: Option<&Weights>, listens: bool) -> Self {
         let combines = fixed.is_none_or(|weights| !weights.is_identity());
+        let is_linked = combines || share.is_some() || listens;
         let mut links = Self {
             starts: vec![0],
             members: Vec::new(),
+            listeners: Vec::new(),
             weights: Vec::new(),
             share: Vec::new(),
             tour: Vec::new(),
@@ -40,9 +45,10 @@ impl Links {
         };
         for node in 0..graph.nodes() {
             let neighbours = graph.neighbourhood(node).iter().map(|&member| member as usize);
-            for member in [node].into_iter().chain(neighbours.filter(|&i| i != node && (combines || share.is_some()))) {
+            for member in [node].into_iter().chain(neighbours.filter(|&i| i != node && is_linked)) {
                 let slot = graph.slot(member, node).expect("it is a member");
                 links.members.push(member as u32);
+                links.listeners.push(node as u32);
                 links.weights.extend(fixed.map(|weights| weights.values()[slot]));
                 links.share.extend(share.map(|weights| weights.values()[slot]));
             }

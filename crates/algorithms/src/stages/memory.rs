@@ -1,7 +1,8 @@
 //! A rule's state at all nodes.
 
-use super::context::Context;
+use super::context::{Context, Instant};
 use crate::random::Draws;
+use crate::rows::Rows;
 use crate::simd::Pack;
 use crate::{Node, Rule};
 
@@ -29,6 +30,12 @@ impl<L: Pack> Memory<L> {
     #[inline(always)]
     pub fn node(&mut self, index: usize, time: usize) -> Node<'_, L> {
         let state = &mut self.states[index * self.width..][..self.width];
-        Node { index, time, state, spent: self.zero.constant(0.0), random: &mut self.random }
+        Node { index, time, state, spent: self.zero.constant(0.0), random: &mut self.random, seen: None }
+    }
+
+    /// A node that can look at its estimate and its regressor.
+    #[inline(always)]
+    pub fn seeing<'a>(&'a mut self, index: usize, now: &Instant<'a, L>, estimates: &'a Rows<L>) -> Node<'a, L> {
+        Node { seen: Some((estimates, now.regressors)), ..self.node(index, now.time) }
     }
 }

@@ -7,7 +7,9 @@
 //!   registers, with the regressor of the instant that will use them. Any other write makes them stale, and they are
 //!   taken again before they are used.
 
-use crate::strategy::{Buffer, Stage};
+use difflab_formula::Body;
+
+use crate::strategy::{Buffer, Stage, W};
 
 /// With which regressor a response is taken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,10 +35,10 @@ pub(crate) enum Operation {
         from: Buffer,
         to: Buffer,
     },
+    /// Sets the errors aside, or brings them back. Those that are measured are the first of an instant.
+    SwapErrors,
     Adapt(Buffer),
     Send(Buffer),
-    /// Sets weights that follow the data, from these adapted estimates and w(n − 1).
-    Weigh(Buffer),
     Combine {
         from: Buffer,
         to: Buffer,
@@ -51,61 +53,90 @@ pub(crate) enum Operation {
         term: Buffer,
         from: Buffer,
     },
+    Compute {
+        stretch: usize,
+    },
     Learn,
+    /// What stands in for one of those where a formula is the part.
+    Formula {
+        machine: usize,
+        routine: usize,
+        body: Body,
+    },
 }
 
 /// The operations of one instant. It begins and ends with the products of w taken, for the regressor that comes next.
 pub(crate) struct Pipeline {
-    stages: &'static [Stage],
-    weights_follow_data: bool,
+    stages: Vec<Stage>,
+    /// Whether the combination rule looks at w(n − 1).
+    combining_reads_estimate: bool,
     pub operations: Vec<Operation>,
 }
 
 impl Pipeline {
-    pub fn new(stages: &'static [Stage], weights_follow_data: bool) -> Self {
-        let mut pipeline = Self { stages, weights_follow_data, operations: Vec::new() };
-        let mut products = Buffer::ALL.map(|buffer| (buffer == Buffer::W).then_some(Timing::Present));
+    pub fn new(stages: &[Stage], combining_reads_estimate: bool) -> Self {
+        let mut pipeline = Self { stages: stages.to_vec(), combining_reads_estimate, operations: Vec::new() };
+        let mut products = vec![None; pipeline.buffers()];
+        products[W.0] = Some(Timing::Present);
         for (place, &stage) in stages.iter().enumerate() {
             if let Stage::Adapt { from, .. } = stage
-                && products[from as usize].replace(Timing::Present) != Some(Timing::Present)
+                && products[from.0].replace(Timing::Present) != Some(Timing::Present)
             {
                 pipeline.operations.push(Operation::TakeProducts(from, Timing::Present));
             }
             pipeline.add(place);
             if let Some(written) = written(stage) {
-                products[written as usize] = match pipeline.operations.last() {
+                products[written.0] = match pipeline.operations.last() {
                     Some(&Operation::Combine { timing, .. }) => Some(timing),
                     _ => None,
                 };
             }
         }
-        if products[Buffer::W as usize] != Some(Timing::Next) {
-            pipeline.operations.push(Operation::TakeProducts(Buffer::W, Timing::Next));
+        if products[W.0] != Some(Timing::Next) {
+            pipeline.operations.push(Operation::TakeProducts(W, Timing::Next));
         }
         pipeline
     }
 
+    /// One more than the highest number of a buffer.
+    pub fn buffers(&self) -> usize {
+        self.stages.iter().filter_map(|&stage| written(stage)).fold(0, |highest, buffer| buffer.0.max(highest)) + 1
+    }
+
     /// Whether a buffer needs memory.
     pub fn uses(&self, buffer: Buffer) -> bool {
-        self.stages.iter().any(|&stage| written(stage) == Some(buffer) || self.reads(stage, buffer))
+        self.first_use(&self.stages, buffer).is_some()
+    }
+
+    /// The buffers that nodes send to their neighbours.
+    pub fn sent(&self) -> impl Iterator<Item = Buffer> {
+        self.stages.iter().filter_map(|stage| if let Stage::Send(buffer) = *stage { Some(buffer) } else { None })
+    }
+
+    /// Whether all that nodes combine is freshly adapted, which weights that follow the data rely on.
+    pub fn combines_adapted(&self) -> bool {
+        let is_adapted = |sent| self.stages.iter().any(|stage| matches!(stage, Stage::Adapt { to, .. } if *to == sent));
+        self.sent().all(|sent| sent != W && is_adapted(sent))
     }
 
     fn add(&mut self, place: usize) {
         let operations = match self.stages[place] {
             Stage::Decide => vec![Some(Operation::Decide)],
             Stage::Adapt { from, to } => {
-                vec![Some(Operation::TakeErrors(from)), self.transfer(place, from, to), Some(Operation::Adapt(to))]
+                let has_adapted = self.stages[..place].iter().any(|stage| matches!(stage, Stage::Adapt { .. }));
+                let (aside, errors) = (has_adapted.then_some(Operation::SwapErrors), Operation::TakeErrors(from));
+                vec![aside, Some(errors), self.transfer(place, from, to), Some(Operation::Adapt(to)), aside]
             }
             Stage::Send(buffer) => vec![Some(Operation::Send(buffer))],
             Stage::Combine { from, to } => {
-                let adapts_it = matches!(self.next_use(place, to), Some(Stage::Adapt { from, .. }) if from == to);
-                let timing = if adapts_it { Timing::Present } else { Timing::Next };
-                let weigh = self.weights_follow_data.then_some(Operation::Weigh(from));
-                vec![weigh, Some(Operation::Combine { from, to, timing })]
+                let is_adapted = |stage: &Stage| matches!(stage, Stage::Adapt { from, .. } if *from == to);
+                let timing = if self.stages[place..].iter().any(is_adapted) { Timing::Present } else { Timing::Next };
+                vec![Some(Operation::Combine { from, to, timing })]
             }
             Stage::Average { from, to } => vec![self.transfer(place, from, to), Some(Operation::Average(to))],
             Stage::Add { term, to } => vec![Some(Operation::Add { term, to })],
             Stage::Subtract { term, from } => vec![Some(Operation::Subtract { term, from })],
+            Stage::Compute { stretch, .. } => vec![Some(Operation::Compute { stretch })],
             Stage::Learn => vec![Some(Operation::Learn)],
         };
         self.operations.extend(operations.into_iter().flatten());
@@ -116,7 +147,7 @@ impl Pipeline {
         let later_in_this_instant = self.next_use(place, from);
         let is_needed = match later_in_this_instant {
             Some(stage) => self.reads(stage, from),
-            None => from == Buffer::W || self.first_use(self.stages, from).is_some_and(|stage| self.reads(stage, from)),
+            None => from == W || self.first_use(&self.stages, from).is_some_and(|stage| self.reads(stage, from)),
         };
         (from != to).then_some(if is_needed { Operation::Copy { from, to } } else { Operation::Swap { from, to } })
     }
@@ -133,8 +164,9 @@ impl Pipeline {
         match stage {
             Stage::Decide | Stage::Learn => false,
             Stage::Adapt { from, .. } | Stage::Average { from, .. } | Stage::Send(from) => buffer == from,
-            Stage::Combine { from, .. } => buffer == from || (self.weights_follow_data && buffer == Buffer::W),
+            Stage::Combine { from, .. } => buffer == from || (self.combining_reads_estimate && buffer == W),
             Stage::Add { term, to: sum } | Stage::Subtract { term, from: sum } => buffer == term || buffer == sum,
+            Stage::Compute { reads, .. } => reads >> buffer.0 & 1 == 1,
         }
     }
 }
@@ -146,6 +178,7 @@ fn written(stage: Stage) -> Option<Buffer> {
             Some(to)
         }
         Stage::Subtract { from, .. } => Some(from),
+        Stage::Compute { to, .. } => to,
     }
 }
 
@@ -153,23 +186,22 @@ fn written(stage: Stage) -> Option<Buffer> {
 mod tests {
     use super::Operation::*;
     use super::*;
-    use crate::strategy::Buffer::{Phi, Psi, W};
-    use crate::strategy::Strategy;
+    use crate::strategy::{PHI, PSI, Strategy};
 
     #[test]
     fn atc_copies_nothing_and_takes_its_products_while_it_combines() {
-        let combine = Combine { from: Psi, to: W, timing: Timing::Next };
-        let expected = [Decide, TakeErrors(W), Swap { from: W, to: Psi }, Adapt(Psi), Send(Psi), combine, Learn];
+        let combine = Combine { from: PSI, to: W, timing: Timing::Next };
+        let expected = [Decide, TakeErrors(W), Swap { from: W, to: PSI }, Adapt(PSI), Send(PSI), combine, Learn];
         let pipeline = Pipeline::new(Strategy::Atc.stages(), false);
-        assert!(pipeline.operations == expected && !pipeline.uses(Phi));
-        assert_eq!(Pipeline::new(Strategy::Atc.stages(), true).operations[2], Copy { from: W, to: Psi });
+        assert!(pipeline.operations == expected && !pipeline.uses(PHI));
+        assert_eq!(Pipeline::new(Strategy::Atc.stages(), true).operations[2], Copy { from: W, to: PSI });
     }
 
     #[test]
     fn stale_products_are_taken_again() {
-        let twice = &[Stage::Adapt { from: W, to: Psi }, Stage::Adapt { from: Psi, to: W }];
+        let twice = &[Stage::Adapt { from: W, to: PSI }, Stage::Adapt { from: PSI, to: W }];
         let operations = Pipeline::new(twice, false).operations;
-        assert_eq!(operations[3..5], [TakeProducts(Psi, Timing::Present), TakeErrors(Psi)]);
+        assert_eq!(operations[3..6], [TakeProducts(PSI, Timing::Present), SwapErrors, TakeErrors(PSI)]);
         assert_eq!(operations.last(), Some(&TakeProducts(W, Timing::Next)));
     }
 }

@@ -8,6 +8,7 @@ use super::erased::erase;
 use super::exchange::{Exchange, MAX_SHARED};
 use super::links::Links;
 use super::memory::Memory;
+use crate::rows::Rows;
 use crate::rule::cost;
 use crate::simd::{Pack, keep_only, with_pack};
 use crate::{Rate, Sampling};
@@ -18,13 +19,16 @@ pub(crate) trait AnySampling: Any + Send + Sync {
     fn stage(self: Arc<Self>, links: &Links, context: Context) -> Box<dyn Any>;
     fn rate(&self) -> Rate;
     fn state_width(&self) -> usize;
+    fn state_names(&self) -> &[&str];
 }
 
 pub(crate) trait SamplingStage<L: Pack> {
     /// Fills in which nodes are sampled.
-    fn decide(&mut self, now: &Instant<L>, activity: &mut Activity<L>);
+    fn decide(&mut self, now: &Instant<L>, estimates: &Rows<L>, activity: &mut Activity<L>);
     /// Shows the rule this instant's errors.
-    fn learn(&mut self, time: usize, exchange: &Exchange<L>, activity: &mut Activity<L>);
+    fn learn(&mut self, now: &Instant<L>, estimates: &Rows<L>, exchange: &Exchange<L>, activity: &mut Activity<L>);
+    /// The rule's state at all nodes.
+    fn state(&self) -> &[L];
 }
 
 impl<R: Sampling> AnySampling for R {
@@ -39,6 +43,10 @@ impl<R: Sampling> AnySampling for R {
 
     fn state_width(&self) -> usize {
         self.state(0).len()
+    }
+
+    fn state_names(&self) -> &[&str] {
+        R::STATE_NAMES
     }
 }
 
@@ -64,28 +72,27 @@ impl<R: Sampling, L: Pack> Deciding<R, L> {
 }
 
 impl<R: Sampling, L: Pack> SamplingStage<L> for Deciding<R, L> {
-    fn decide(&mut self, now: &Instant<L>, activity: &mut Activity<L>) {
+    fn decide(&mut self, now: &Instant<L>, estimates: &Rows<L>, activity: &mut Activity<L>) {
         self.memory.zero.vectorize(
             #[inline(always)]
             || {
                 let (live, mut spent) = (activity.live, activity.multiplications + self.cost);
                 for (k, sampled) in activity.sampled.iter_mut().enumerate() {
-                    let mut node = self.memory.node(k, now.time);
+                    let mut node = self.memory.seeing(k, now, estimates);
                     *sampled = L::bits(self.rule.sample(&mut node)) & live;
                     spent += node.spent;
                 }
                 activity.multiplications = spent;
             },
         );
-        activity
-            .sampled
-            .iter_mut()
-            .zip(now.usable)
-            .filter(|(_, usable)| !**usable)
-            .for_each(|(sampled, _)| *sampled = 0);
+        activity.skip_unusable(now.usable);
     }
 
-    fn learn(&mut self, time: usize, exchange: &Exchange<L>, activity: &mut Activity<L>) {
+    fn state(&self) -> &[L] {
+        &self.memory.states
+    }
+
+    fn learn(&mut self, now: &Instant<L>, estimates: &Rows<L>, exchange: &Exchange<L>, activity: &mut Activity<L>) {
         // A rule without state has nothing to learn.
         if self.memory.width == 0 {
             return;
@@ -96,7 +103,7 @@ impl<R: Sampling, L: Pack> SamplingStage<L> for Deciding<R, L> {
                 let mut spent = activity.multiplications;
                 for (k, (&bits, &error)) in activity.sampled.iter().zip(&activity.errors).enumerate() {
                     if bits != 0 {
-                        let mut node = self.memory.node(k, time);
+                        let mut node = self.memory.seeing(k, now, estimates);
                         let partial = L::WIDTH > 1 && bits != activity.live;
                         if partial {
                             self.saved.copy_from_slice(node.state);
@@ -112,7 +119,7 @@ impl<R: Sampling, L: Pack> SamplingStage<L> for Deciding<R, L> {
                     exchange.combine_numbers(&self.memory.states, (self.memory.width, R::SHARED), &mut self.heard);
                 }
                 for (k, &bits) in activity.sampled.iter().enumerate() {
-                    let mut node = self.memory.node(k, time);
+                    let mut node = self.memory.seeing(k, now, estimates);
                     self.rule.update(&mut node, spent.mask(bits), &self.heard[k * R::SHARED..][..R::SHARED]);
                     spent += node.spent;
                 }

@@ -12,6 +12,7 @@ use crate::real::squared_distance;
 use crate::rows::Rows;
 use crate::rule::cost;
 use crate::simd::{Bits, Pack, keep_only, with_pack};
+use crate::strategy::Buffer;
 use crate::{Combine, Link};
 
 /// A [`Combine`] rule with its type erased.
@@ -28,7 +29,7 @@ pub(crate) trait WeighStage<L: Pack> {
         &mut self,
         time: usize,
         exchange: &mut Exchange<L>,
-        adapted: &Rows<L>,
+        adapted: (Buffer, &Rows<L>),
         previous: &Rows<L>,
         activity: &mut Activity<L>,
     );
@@ -71,7 +72,7 @@ impl<C: Combine, L: Pack> WeighStage<L> for Weighing<C, L> {
         &mut self,
         time: usize,
         exchange: &mut Exchange<L>,
-        adapted: &Rows<L>,
+        (buffer, adapted): (Buffer, &Rows<L>),
         previous: &Rows<L>,
         activity: &mut Activity<L>,
     ) {
@@ -86,7 +87,7 @@ impl<C: Combine, L: Pack> WeighStage<L> for Weighing<C, L> {
                 for to in 0..self.adapted.len() {
                     let (slots, own, previous) = (exchange.slots(to), &adapted[to], &previous[to]);
                     for slot in slots.clone() {
-                        let Heard { member: from, estimate: heard, up } = exchange.hear(to, slot, adapted);
+                        let Heard { member: from, estimate: heard, up } = exchange.hear(to, slot, (buffer, adapted));
                         let state = &mut self.link_states[slot * width..][..width];
                         let is_partly_down = up & activity.live != activity.live;
                         if is_partly_down {
@@ -111,6 +112,7 @@ impl<C: Combine, L: Pack> WeighStage<L> for Weighing<C, L> {
                     }
                     scores[0] = L::select(total.eq(0.0), 1.0, scores[0]);
                 }
+                exchange.apply_failures();
             },
         );
     }

@@ -1,6 +1,7 @@
 //! A small test bench: a network, signals, and algorithms written as JSON.
 
 use difflab_algorithms::{Algorithm, Control, Error, Generated, Registry, Signals, Simulation, Source, Tally};
+use difflab_formula::Rule;
 use difflab_topology::{Graph, Network};
 use serde_json::Value;
 
@@ -8,6 +9,7 @@ use serde_json::Value;
 pub struct Bench {
     pub network: Network,
     pub signals: Signals,
+    pub registry: Registry,
 }
 
 pub fn decibels(power: f64) -> f64 {
@@ -22,7 +24,8 @@ impl Bench {
         let system: Vec<f64> = (0..taps).map(|j| libm::cos(1.0 + 2.0 * j as f64)).collect();
         let norm = system.iter().map(|w| w * w).sum::<f64>().sqrt();
         let source = Source::Generated(Generated::white(vec![1.0; nodes], noise));
-        Self { network, signals: Signals { taps, system: Some(system.iter().map(|w| w / norm).collect()), source } }
+        let signals = Signals { taps, system: Some(system.iter().map(|w| w / norm).collect()), source };
+        Self { network, signals, registry: Registry::default() }
     }
 
     /// Six nodes of degrees 1 to 4, on which uniform weights are far from symmetric.
@@ -38,8 +41,18 @@ impl Bench {
         self
     }
 
+    /// `rules` are written as in an experiment.
+    pub fn with_rules(mut self, rules: &Value) -> Self {
+        for (name, written) in rules.as_object().unwrap() {
+            let rule = Rule::check(&Error::read(written).unwrap())
+                .unwrap_or_else(|mistake| panic!("{mistake:?} in {written}"));
+            self.registry = self.registry.formula(name, rule.into());
+        }
+        self
+    }
+
     pub fn algorithm(&self, parts: &Value) -> Result<Algorithm, Error> {
-        Algorithm::new(&Error::read(parts)?, &Registry::default(), &self.network, &self.signals, 1)
+        Algorithm::new(&Error::read(parts)?, &self.registry, &self.network, &self.signals, 1)
     }
 
     pub fn simulation(&self, parts: &[Value], runs: usize, iterations: usize) -> Simulation {

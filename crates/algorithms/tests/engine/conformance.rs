@@ -24,6 +24,12 @@ fn rules(kind: Kind) -> Vec<Value> {
             json!({"sign_error": {"mu": 0.02}}),
             json!({"correntropy": {"mu": 0.06, "width": 1.5}}),
             json!({"rls": {"forgetting": 0.95, "delta": 5}}),
+            json!({"lmp": {"mu": 0.04, "p": 1.6}}),
+            json!({"lmf": {"mu": 0.0005}}),
+            json!({"huber": {"mu": 0.06, "threshold": 0.4}}),
+            json!({"ipnlms": {"mu": 0.3, "alpha": -0.5}}),
+            json!({"biased": {"mu": 0.06, "mu_a": 0.2, "memory": 0.8}}),
+            json!({"affine_projection": {"mu": 0.2, "order": 3, "epsilon": 0.1}}),
         ],
         Kind::Sampling => vec![
             json!("always"),
@@ -38,25 +44,24 @@ fn rules(kind: Kind) -> Vec<Value> {
             .map(Value::from)
             .into_iter()
             .chain([json!({"matrix": {"entries": cycle}}), json!({"adaptive": {"nu": 0.1}})])
+            .chain([json!({"adaptive_combiner": {"alpha": 0.05, "epsilon": 1e-6}})])
             .collect(),
+        Kind::Strategy => ["atc", "cta", "consensus", "centralized"].map(Value::from).into(),
     }
 }
 
 /// Each adapt rule with each sampling rule, and each combination rule with each sampling rule, in every arrangement.
 fn algorithms() -> Vec<Value> {
     let (adapts, samplings, combines) = (rules(Kind::Adapt), rules(Kind::Sampling), rules(Kind::Combine));
-    let arrangements = [
-        json!({}),
-        json!({"strategy": "cta"}),
-        json!({"strategy": "consensus"}),
-        json!({"strategy": "centralized"}),
+    let mut arrangements: Vec<_> = rules(Kind::Strategy).iter().map(|strategy| json!({"strategy": strategy})).collect();
+    arrangements.extend([
         json!({"share": "uniform"}),
         json!({"censor": true}),
         json!({"link_failure": 0.3}),
         json!({"censor": true, "link_failure": 0.3, "share": "relative_degree"}),
         json!({"censor": true, "link_failure": 0.3, "strategy": "cta", "share": "metropolis"}),
         json!({"censor": true, "strategy": "consensus"}),
-    ];
+    ]);
     let pairs = adapts.iter().map(|adapt| (adapt, &combines[0])).chain(combines[1..].iter().map(|c| (&adapts[1], c)));
     let mut all = Vec::new();
     for (adapt, combine) in pairs {
@@ -109,7 +114,7 @@ fn bits(tally: &impl std::fmt::Debug) -> String {
 #[test]
 fn the_table_holds_every_built_in_rule() {
     let all = algorithms();
-    for (kind, key) in [(Kind::Adapt, "adapt"), (Kind::Sampling, "sampling"), (Kind::Combine, "combine")] {
+    for (kind, key) in Kind::ALL.map(|kind| (kind, kind.key())) {
         for name in Registry::default().names(kind) {
             assert!(all.iter().any(|parts| parts[key] == name || parts[key].get(name).is_some()), "{name} is missing");
         }

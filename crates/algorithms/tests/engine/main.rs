@@ -2,6 +2,7 @@
 
 mod bench;
 mod conformance;
+mod formulas;
 mod identities;
 mod oracle;
 mod recovery;

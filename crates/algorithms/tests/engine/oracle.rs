@@ -51,8 +51,11 @@ fn sign(x: f64) -> f64 {
     if x == 0.0 { 0.0 } else { x.signum() }
 }
 
+fn sigmoid(x: f64) -> f64 {
+    1.0 / (1.0 + libm::exp(-x))
+}
+
 fn slope(alpha: f64) -> f64 {
-    let sigmoid = |x: f64| 1.0 / (1.0 + libm::exp(-x));
     sigmoid(alpha) * (1.0 - sigmoid(alpha)) / (sigmoid(4.0) - sigmoid(-4.0))
 }
 
@@ -106,9 +109,78 @@ fn correction(rule: &Part, step_size: f64, w: &[f64], u: &[f64], d: f64) -> Vec<
         "set_membership" => (1.0 - rule.get("bound") / e.abs()).max(0.0) * e * u[j] / (1e-6 + dot(u, u)),
         "sign_error" => step_size * sign(e) * u[j],
         "correntropy" => step_size * e * libm::exp(-e * e / (2.0 * rule.get("width") * rule.get("width"))) * u[j],
+        "lmp" => step_size * libm::pow(e.abs(), rule.get("p") - 1.0) * sign(e) * u[j],
+        "lmf" => step_size * e * e * e * u[j],
+        "huber" => step_size * e.clamp(-rule.get("threshold"), rule.get("threshold")) * u[j],
+        "ipnlms" => {
+            let (alpha, size) = (rule.get("alpha"), w.iter().map(|w| w.abs()).sum::<f64>());
+            let gain =
+                |m: usize| (1.0 - alpha) / (2 * w.len()) as f64 + (1.0 + alpha) * w[m].abs() / (2.0 * size + 1e-6);
+            step_size * e * gain(j) * u[j] / ((0..w.len()).map(|m| gain(m) * u[m] * u[m]).sum::<f64>() + 1e-6)
+        }
         other => panic!("the oracle has no adapt rule {other}"),
     };
     (0..w.len()).map(tap).collect()
+}
+
+/// What the biased filter and affine projection keep.
+#[derive(Clone)]
+struct Filter {
+    v: Vec<f64>,
+    a: f64,
+    power: f64,
+    samples: Vec<(Vec<f64>, f64)>,
+}
+
+impl Filter {
+    fn biased(&mut self, rule: &Part, w: &[f64], u: &[f64], d: f64) -> Vec<f64> {
+        let scale = |a: f64| (sigmoid(a) - sigmoid(-4.0)) / (sigmoid(4.0) - sigmoid(-4.0));
+        let v: Vec<f64> = self.v.iter().zip(w).map(|(v, w)| v + w - scale(self.a) * v).collect();
+        let y = dot(u, &v);
+        self.v = v.iter().zip(u).map(|(v, u)| v + rule.get("mu") * (d - y) * u).collect();
+        self.power = rule.get("memory") * self.power + (1.0 - rule.get("memory")) * y * y;
+        if self.power > 0.0 {
+            let gradient = (d - scale(self.a) * y) * y * slope(self.a);
+            self.a = (self.a + rule.get("mu_a") * gradient / self.power).clamp(-4.0, 4.0);
+        }
+        self.v.iter().zip(w).map(|(v, w)| scale(self.a) * v - w).collect()
+    }
+
+    /// By Gauss–Jordan elimination.
+    fn projection(&mut self, rule: &Part, w: &[f64], u: &[f64], d: f64) -> Vec<f64> {
+        self.samples.insert(0, (u.into(), d));
+        self.samples.truncate(rule.get("order") as usize);
+        let (x, order) = (&self.samples, self.samples.len());
+        let entry = |i: usize, j: usize| match x.get(j) {
+            Some(other) => dot(&x[i].0, &other.0) + if i == j { rule.get("epsilon") } else { 0.0 },
+            None => x[i].1 - dot(&x[i].0, w),
+        };
+        let mut rows: Matrix = (0..order).map(|i| (0..=order).map(|j| entry(i, j)).collect()).collect();
+        for (pivot, i) in
+            (0..order).flat_map(|pivot| (0..order).map(move |i| (pivot, i))).filter(|(pivot, i)| pivot != i)
+        {
+            let factor = rows[i][pivot] / rows[pivot][pivot];
+            (0..=order).for_each(|j| rows[i][j] -= factor * rows[pivot][j]);
+        }
+        (0..w.len())
+            .map(|j| rule.get("mu") * (0..order).map(|i| x[i].0[j] * rows[i][order] / rows[i][i]).sum::<f64>())
+            .collect()
+    }
+}
+
+/// The adaptive combiner at one node. `heard` is `None` where a link is down.
+fn descend(rule: &Part, weights: &mut [f64], last: &mut Matrix, heard: &[Option<&Vec<f64>>]) {
+    let up: Vec<usize> = (0..heard.len()).filter(|&i| heard[i].is_some()).collect();
+    let change = |i: usize| heard[i].unwrap().iter().zip(&last[i]).map(|(now, last)| now - last).collect::<Vec<_>>();
+    let slopes: Vec<f64> =
+        up.iter().map(|&i| up.iter().map(|&j| weights[j] * dot(&change(i), &change(j))).sum()).collect();
+    let mean = slopes.iter().sum::<f64>() / up.len() as f64;
+    let steepest = slopes.iter().map(|slope| (slope - mean).abs()).fold(0.0, f64::max);
+    let step = rule.get("alpha") * weights.iter().copied().fold(1.0, f64::min) / (steepest + rule.get("epsilon"));
+    for (&i, slope) in up.iter().zip(slopes) {
+        weights[i] -= step * (slope - mean);
+        last[i].clone_from(heard[i].unwrap());
+    }
 }
 
 fn rls_update(p: &mut Matrix, psi: &mut [f64], u: &[f64], d: f64, weight: f64) {
@@ -180,6 +252,7 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
     let censor = parts["censor"] == true;
     let fixed = match strategy {
         "centralized" => vec![vec![1.0 / nodes as f64; nodes]; nodes],
+        _ if combine.0 == "adaptive_combiner" => fixed_weights(&Part("metropolis", &Value::Null), &adapt, bench),
         _ => fixed_weights(&combine, &adapt, bench),
     };
     let share = fixed_weights(&Part::of(parts, "share", "none"), &adapt, bench);
@@ -188,6 +261,10 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
     let mut step_sizes = vec![adapt.get("max"); nodes];
     let start = (0..taps).map(|i| (0..taps).map(|j| if i == j { 1.0 / adapt.get("delta") } else { 0.0 }).collect());
     let mut inverses: Vec<Matrix> = vec![start.collect(); nodes];
+    let mut filters = vec![Filter { v: vec![0.0; taps], a: 4.0, power: 0.0, samples: Vec::new() }; nodes];
+    let sizes = (0..nodes).map(|k| graph.neighbourhood(k).len());
+    let mut combiners: Vec<_> =
+        sizes.map(|size| (vec![1.0 / size as f64; size], vec![vec![0.0; taps]; size])).collect();
     let mut distances = vec![vec![0.0; nodes]; nodes];
     let known = |noise: f64| if sampling.1["noise"] == "estimated" { 0.0 } else { noise };
     let sampler = |&noise: &f64| Sampler { alpha: 4.0, noise: known(noise), fresh: true, ..Sampler::default() };
@@ -215,19 +292,41 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
             (0..nodes).map(|k| (0..taps).map(|j| tap(k, j)).collect()).collect()
         };
 
-        let combined = mix(&c, &w, &sent);
+        // A sampling rule hears by the Metropolis weights where a formula combines.
+        let mut combine_by_rule = |c: &Matrix, own: &Matrix, sent: &Matrix| {
+            let mut c = c.clone();
+            for (k, (weights, last)) in combiners.iter_mut().enumerate().filter(|_| combine.0 == "adaptive_combiner") {
+                let members = || graph.neighbourhood(k).iter().map(|&i| i as usize);
+                let heard: Vec<_> =
+                    members().map(|i| up[i][k].then(|| if i == k { &own[i] } else { &sent[i] })).collect();
+                descend(&combine, weights, last, &heard);
+                members().zip(&*weights).for_each(|(i, &weight)| c[i][k] = weight);
+            }
+            mix(&without_failed_links(c, &up), own, sent)
+        };
+        let combines_last = strategy == "atc" || strategy == "centralized";
+        let combined = if combines_last { Matrix::new() } else { combine_by_rule(&c, &w, &sent) };
         let from = if strategy == "cta" { &combined } else { &w }.clone();
         let errors: Vec<f64> = (0..nodes).map(|k| d(k) - dot(u(k), &from[k])).collect();
         let mut psi = from.clone();
         for k in (0..nodes).filter(|&k| sampled[k] || !censor) {
             let step_size = if adapt.0 == "variable_step" { step_sizes[k] } else { adapt.at("mu", n, k) };
+            let before = filters[k].clone();
             for (order, l) in (0..nodes).filter(|&l| sampled[l] && share[l][k] > 0.0).enumerate() {
                 if adapt.0 == "rls" {
                     let forgetting = if order == 0 { adapt.get("forgetting") } else { 1.0 };
                     inverses[k].iter_mut().flatten().for_each(|entry| *entry /= forgetting);
                     rls_update(&mut inverses[k], &mut psi[k], u(l), d(l), share[l][k]);
                 } else {
-                    let change = correction(&adapt, step_size, &from[k], u(l), d(l));
+                    let mut filter = before.clone();
+                    let change = match adapt.0 {
+                        "biased" => filter.biased(&adapt, &from[k], u(l), d(l)),
+                        "affine_projection" => filter.projection(&adapt, &from[k], u(l), d(l)),
+                        _ => correction(&adapt, step_size, &from[k], u(l), d(l)),
+                    };
+                    if l == k {
+                        filters[k] = filter;
+                    }
                     (0..taps).for_each(|j| psi[k][j] += share[l][k] * change[j]);
                 }
             }
@@ -254,7 +353,7 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
             }
             c = without_failed_links(c, &up);
         }
-        w = if strategy == "atc" || strategy == "centralized" { mix(&c, &psi, &sent) } else { psi };
+        w = if combines_last { combine_by_rule(&c, &psi, &sent) } else { psi };
         if sampling.0 == "as" || sampling.0 == "dtras" {
             steer(&sampling, bench, &mut samplers, &c, &sampled, &errors);
         }

@@ -22,6 +22,10 @@ pub(crate) fn resolved(tree: &Value) -> Value {
     }
     let mut tree = json!(experiment);
     drop_nulls(&mut tree, 4);
+    // A null among a rule's parameters is a required one.
+    if let Some(rules) = experiment.rules {
+        tree["rules"] = json!(rules);
+    }
     tree::tidy_numbers(&mut tree, "");
     tree
 }

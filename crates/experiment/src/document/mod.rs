@@ -1,7 +1,7 @@
 //! An experiment as it was written: a tree of settings, and where its input files are.
 
 mod defaults;
-mod expansion;
+mod rules;
 pub(crate) mod tree;
 mod yaml;
 
@@ -29,6 +29,8 @@ pub struct Document {
     pub(crate) folder: PathBuf,
     /// Input files that exist only in memory.
     pub(crate) attachments: IndexMap<String, Arc<[u8]>>,
+    /// The files that its rules were written in.
+    sources: Vec<rules::Source>,
     /// The manifest that it was read from, if it was.
     pub(crate) origin: Option<Arc<Manifest>>,
 }
@@ -57,7 +59,11 @@ impl Document {
 
     /// An experiment from YAML text, whose paths are relative to `folder`.
     pub fn from_yaml(name: &str, text: &str, folder: &Path) -> Result<Self, Error> {
-        Self::from_tree(name, yaml::parse(text, &Value::Null).map_err(|fault| Error::setting(name, fault))?, folder)
+        let tree = yaml::parse(text, &Value::Null).map_err(|fault| Error::setting(name, fault))?;
+        let source = rules::Source::new(name, text, &tree)?;
+        let mut document = Self::from_tree(name, tree, folder)?;
+        document.sources.insert(0, source);
+        Ok(document)
     }
 
     /// An experiment from a tree with the YAML's keys, whose paths are relative to `folder`.
@@ -67,7 +73,9 @@ impl Document {
             return Err(Error::document(name, advice));
         }
         tree::tidy_numbers(&mut tree, "");
-        Ok(Self { name: name.into(), tree, folder: folder.into(), attachments: IndexMap::new(), origin: None })
+        let (attachments, sources) = (IndexMap::new(), Vec::new());
+        let mut document = Self { name: name.into(), tree, folder: folder.into(), attachments, sources, origin: None };
+        document.include().map(|()| document)
     }
 
     /// Applies `KEY=VALUE`, where the key is a dotted path and the value is YAML.
@@ -89,7 +97,8 @@ impl Document {
             let message = "the sweep would replace this value; change the sweep, or first remove it with `sweep=null`";
             return Err(self.error(Fault::new(key, message)));
         }
-        tree::set(&mut self.tree, key, value).map_err(|fault| self.error(fault))
+        tree::set(&mut self.tree, key, value).map_err(|fault| self.error(fault))?;
+        self.include()
     }
 
     /// Takes the title, the figure, the formats and the labels of another document.

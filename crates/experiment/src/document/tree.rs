@@ -22,13 +22,13 @@ const TEXT_KEYS: [&str; 13] = [
 ];
 
 /// Keys that hold exactly one choice, which a new choice replaces.
-const CHOICE_KEYS: [&str; 5] = ["network", "adapt", "sampling", "combine", "share"];
+const CHOICE_KEYS: [&str; 7] = ["network", "adapt", "sampling", "combine", "weights", "share", "strategy"];
 
 /// Makes `1e4`, `10_000` and `10000.0` the whole number that was meant, and leaves text as it is.
 pub fn tidy_numbers(tree: &mut Value, key: &str) {
-    let last = key.rsplit('.').next().unwrap_or(key);
+    let last = key.rsplit('.').next().filter(|_| !is_named_by_a_rule(key)).unwrap_or_default();
     match tree {
-        Value::Object(map) => map.iter_mut().for_each(|(key, value)| tidy_numbers(value, key)),
+        Value::Object(map) => map.iter_mut().for_each(|(name, value)| tidy_numbers(value, &format!("{key}.{name}"))),
         Value::Array(items) => items.iter_mut().for_each(|item| tidy_numbers(item, key)),
         Value::Number(number) if TEXT_KEYS.contains(&last) && last != "edges" && !number.is_f64() => {
             *tree = number.to_string().into();
@@ -47,6 +47,14 @@ pub fn tidy_numbers(tree: &mut Value, key: &str) {
         }
         _ => {}
     }
+}
+
+/// Whether a dotted path ends in a rule's parameter or state, whose name has no meaning of its own.
+fn is_named_by_a_rule(key: &str) -> bool {
+    let mut steps = key.rsplit('.');
+    let [last, parent, grandparent] = [(); 3].map(|()| steps.next().unwrap_or_default());
+    let is_given = CHOICE_KEYS[1..].contains(&grandparent) && key.matches('.').count() >= 4;
+    (is_given || ["parameters", "state", "link_state"].contains(&parent)) && !["file", "variable"].contains(&last)
 }
 
 /// `nodes` may hold names, so there only digits in groups of three count as a number.

@@ -4,12 +4,14 @@ mod models;
 mod pilot;
 mod prediction;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use difflab_algorithms::{Algorithm, Control, Registry, Signals, Simulation, Tally};
+use difflab_algorithms::{Algorithm, Control, Quantity, Registry, Signals, Simulation, Tally};
+use difflab_formula::normal_name;
 use difflab_results::ModelName;
 use difflab_results::measure::Entry;
 
@@ -73,6 +75,10 @@ impl Job {
         }
         if let (true, Some(fault)) = (models.is_empty(), unpredicted.first()) {
             return Err(fault.clone());
+        }
+
+        if plan.mode != Mode::Predict {
+            check_record(&plan, &algorithms)?;
         }
 
         let simulate = |signals, algorithms, runs| Simulation {
@@ -145,11 +151,22 @@ impl Job {
         let (plan, taps) = (&self.plan, self.plan.signals.as_ref().map_or(0, |signals| signals.taps));
         let simulated = self.simulation.as_ref().map_or(0, |simulation| simulation.algorithms.len());
         let per_instant =
-            simulated * (10 + plan.record.nodes.len() * (1 + plan.record.width(taps))) + 6 * self.models.len();
+            simulated * (10 + plan.record.nodes.len() * (1 + self.recorded_columns())) + 6 * self.models.len();
         // Two tables name every node, and eight bytes of text count as a number.
         let names: usize = plan.network.labels.iter().map(|label| 8 + label.len()).sum();
         let per_algorithm = plan.network.labels.len() * (taps + 4) + 2 * names / 8;
         plan.iterations.div_ceil(plan.every) as f64 * per_instant as f64 + (simulated * per_algorithm) as f64
+    }
+
+    /// The columns of the table of trajectories, which has those of all algorithms and nodes.
+    fn recorded_columns(&self) -> usize {
+        let Some(Simulation { algorithms, signals, record, .. }) = &self.simulation else { return 0 };
+        let has_states = record.quantities.iter().any(|quantity| matches!(quantity, Quantity::State(_)));
+        let nodes = &record.nodes[..if has_states { record.nodes.len() } else { record.nodes.len().min(1) }];
+        let pairs = algorithms.iter().flat_map(|algorithm| nodes.iter().map(move |&node| (algorithm, node)));
+        let columns = pairs
+            .flat_map(|(algorithm, node)| record.columns(algorithm, node, signals.taps, &self.plan.network.labels));
+        columns.map(|(_, name)| name).collect::<HashSet<_>>().len()
     }
 
     /// About how many the export of the first run adds.
@@ -195,4 +212,27 @@ impl Job {
         }
         Some(predictions)
     }
+}
+
+/// Each state that is recorded must be one that some algorithm has.
+fn check_record(plan: &Plan, algorithms: &[Algorithm]) -> Result<(), Fault> {
+    let states = algorithms.iter().flat_map(Algorithm::state_names);
+    let known: IndexSet<&str> = Quantity::COMMON.map(|(name, _)| name).into_iter().chain(states).collect();
+    // In a sweep, a rule may serve at some points only.
+    let is_declared = |name: &str| {
+        let mut names = plan.rules.values().flat_map(|rule| rule.state.keys().chain(rule.link_state.keys()));
+        names.any(|other| normal_name(other) == name)
+    };
+    for quantity in &plan.record.quantities {
+        if let Quantity::State(name) = quantity
+            && !known.contains(name.as_str())
+            && !is_declared(name)
+        {
+            let known = known.into_iter().collect::<Vec<_>>().join("`, `");
+            let message =
+                format!("unknown choice `{name}`, expected one of `{known}`; a formula's value must be in its `state`");
+            return Err(Fault::new("record.quantities", message));
+        }
+    }
+    Ok(())
 }

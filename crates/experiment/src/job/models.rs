@@ -37,7 +37,7 @@ pub fn translate(
     let Generated { input_variance, correlation, regressor, noise_variance: _, impulses, changes, random_walk } =
         generated;
     // The rules are matched below, as they were built.
-    let Parts { adapt: _, sampling: _, combine: _, share: _, strategy, censor, link_failure } = parts;
+    let Parts { adapt: _, sampling: _, combine: _, weights: _, share: _, strategy: _, censor, link_failure } = parts;
     let nodes = signals.nodes();
     // A stage that is never reached must not decide the limit.
     let schedule = |values: &NodeValues| {
@@ -78,11 +78,11 @@ pub fn translate(
         return Err(assumes(assumption));
     }
     let fixed_weights = || algorithm.weights().cloned().ok_or_else(|| assumes("fixed combination weights"));
-    let (order, weights) = match strategy {
-        Strategy::Atc => (Order::AdaptThenCombine, fixed_weights()?),
-        Strategy::Cta => (Order::CombineThenAdapt, fixed_weights()?),
+    let (order, weights) = match algorithm.strategy() {
+        Some(Strategy::Atc) => (Order::AdaptThenCombine, fixed_weights()?),
+        Some(Strategy::Cta) => (Order::CombineThenAdapt, fixed_weights()?),
         // The mean of all corrections is diffusion on a complete graph with uniform weights.
-        Strategy::Centralized => {
+        Some(Strategy::Centralized) => {
             let complete = generate::complete(nodes).map_err(|e| assumes(&format!("a complete graph here: {e}")))?;
             (Order::AdaptThenCombine, Weights::uniform(&complete.graph))
         }

@@ -1,8 +1,9 @@
-//! The `algorithms` key, with the files that it names read in.
+//! The `rules` and `algorithms` keys, with the files that they name read in.
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use difflab_formula::Definition;
 use difflab_readers::{Square, match_names};
 use difflab_results::measure::Entry;
 use difflab_topology::Weights;
@@ -11,20 +12,37 @@ use super::Scope;
 use super::network::with_square;
 use crate::error::{Context, Fault};
 use crate::limits;
-use crate::spec::AlgorithmSpec;
+use crate::spec::{AlgorithmSpec, read_rule};
 
-pub fn resolve(specs: &IndexMap<String, Value>, scope: Scope) -> Result<Vec<Entry>, Fault> {
+type Rules = IndexMap<String, Definition>;
+
+pub fn rules(written: Option<&IndexMap<String, Value>>, scope: Scope) -> Result<Rules, Fault> {
+    if let Some(count) = written.map(IndexMap::len).filter(|&count| count > limits::RULES) {
+        return Err(Fault::new("rules", format!("found {count} rules; the limit is {}", limits::RULES)));
+    }
+    let rule = |(name, tree): (&String, &Value)| {
+        let mut definition = read_rule(name, tree)?;
+        for (key, default) in &mut definition.parameters {
+            scope.load_files(default).at(&format!("rules.{name}.parameters.{key}"))?;
+        }
+        Ok((name.clone(), definition))
+    };
+    written.into_iter().flatten().map(rule).collect()
+}
+
+pub fn resolve(specs: &IndexMap<String, Value>, rules: &Rules, scope: Scope) -> Result<Vec<Entry>, Fault> {
     if specs.len() > limits::ALGORITHMS {
         return Err(Fault::new("", format!("found {} algorithms; the limit is {}", specs.len(), limits::ALGORITHMS)));
     }
-    specs.iter().map(|(name, tree)| entry(name, tree.clone(), scope).at(name)).collect()
+    specs.iter().map(|(name, tree)| entry(name, tree.clone(), rules, scope).at(name)).collect()
 }
 
-fn entry(name: &str, mut tree: Value, scope: Scope) -> Result<Entry, Fault> {
+fn entry(name: &str, mut tree: Value, rules: &Rules, scope: Scope) -> Result<Entry, Fault> {
     if name.trim().is_empty() {
         return Err(Fault::new("", "an algorithm needs a name"));
     }
-    for key in ["combine", "share"] {
+    let is_hidden = rules.get("matrix").is_some_and(|rule| rule.combine.is_some());
+    for key in ["combine", "weights", "share"].into_iter().filter(|_| !is_hidden) {
         if let Some(matrix) =
             tree.pointer_mut(&format!("/{key}/matrix")).filter(|matrix| matrix.get("entries").is_none())
         {

@@ -7,10 +7,12 @@ mod signals;
 
 use std::sync::{Arc, Mutex};
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use difflab_algorithms::{Bounds, PerNode, Quantity, Record, Signals, Source};
+use difflab_formula::Definition;
 use difflab_readers::{Files, node_name};
 use difflab_results::measure::{Entry, LAST_VALUE, NaiveGuess, Point};
 use difflab_results::settings::{find_algorithm, show};
@@ -34,6 +36,8 @@ pub(crate) struct Plan {
     pub signals: Option<Signals>,
     /// How a recorded series was prepared, if the signals are one.
     pub series: Option<Preprocess>,
+    /// The experiment's own rules.
+    pub rules: IndexMap<String, Definition>,
     pub algorithms: Vec<Entry>,
     pub baseline: Option<usize>,
     pub record: Record,
@@ -140,7 +144,8 @@ impl Planner {
             }
         };
 
-        let algorithms = algorithms::resolve(&specs, scope).at("algorithms")?;
+        let rules = algorithms::rules(experiment.rules.as_ref(), scope)?;
+        let algorithms = algorithms::resolve(&specs, &rules, scope).at("algorithms")?;
         let changes = signals.iter().flat_map(Signals::changes).map(|change| change.at);
         if let Some(late) = changes
             .chain(algorithms.iter().flat_map(|entry| entry.parts.scheduled_changes()))
@@ -172,6 +177,7 @@ impl Planner {
             network,
             signals,
             series,
+            rules,
             algorithms,
             baseline,
             record,

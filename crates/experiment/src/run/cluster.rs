@@ -5,10 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use difflab_algorithms::{Control, Registry};
+use difflab_formula::Rule;
 use difflab_results::Tables;
 
 use super::executor::{Execution, Task};
 use crate::job::Job;
+use crate::plan::Plan;
 use crate::{Error, Results, Study};
 
 /// The version, and the hash of the sources that `build.rs` takes. Driver and workers must have the same.
@@ -26,8 +28,12 @@ pub fn run_task(task: &[u8], registry: &Registry) -> Result<Vec<u8>, Error> {
         return Err(Error::OtherBuild { worker: BUILD.into(), driver: driver.into() });
     }
     let (plan, task): (&str, Task) = postcard::from_bytes(rest).map_err(|_| Error::DamagedTask)?;
-    let plan = serde_json::from_str(plan).map_err(|_| Error::DamagedTask)?;
-    let job = Job::new(plan, registry).map_err(|fault| Error::setting("on a worker", fault))?;
+    let plan: Plan = serde_json::from_str(plan).map_err(|_| Error::DamagedTask)?;
+    let mut registry = registry.clone();
+    for (name, definition) in &plan.rules {
+        registry = registry.formula(name, Arc::new(Rule::check(definition).map_err(|_| Error::DamagedTask)?));
+    }
+    let job = Job::new(plan, &registry).map_err(|fault| Error::setting("on a worker", fault))?;
     Ok(postcard::to_stdvec(&task.perform(&job, Control::default(), &|_| true)?).expect("it is plain data"))
 }
 

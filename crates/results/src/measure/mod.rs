@@ -10,7 +10,7 @@ mod summary;
 
 use rayon::prelude::*;
 
-use difflab_algorithms::{Simulation, Tally, Trace};
+use difflab_algorithms::{Control, Simulation, Tally, Trace};
 
 pub use point::{Entry, LAST_VALUE, NaiveGuess, Point, Prediction};
 pub use settling::ROUNDING_FLOOR;
@@ -63,12 +63,16 @@ impl Point<'_> {
         let simulated = simulated.map(|(simulation, tally)| {
             let own = &tally.algorithms[index];
             let mut means = Means::simulated(self, own);
-            let row = summary::simulated(self, index, simulation, tally, &mut means);
+            let mut row = summary::simulated(self, index, simulation, tally, &mut means);
+            if let Some(blame) = simulation.blame(index, tally, Control::default()) {
+                summary::blame(self, &blame, &mut row);
+                tables.blames.push(blame);
+            }
             if own.diverged_runs == 0 {
                 tables.node_summary.push(nodes::summary(self, own, &row));
                 tables.estimates.push(nodes::estimates(self, own, &row));
             }
-            tables.trajectories = nodes::trajectories(self, own, &row);
+            tables.trajectories = nodes::trajectories(self, &simulation.algorithms[index], own, &row);
             tables.curves.push(means.curve(self, &row));
             tables.summary.push(row.clone());
             (means, row)

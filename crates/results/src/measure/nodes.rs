@@ -1,6 +1,6 @@
 //! The tables with lines for each node. `row` is the algorithm's row of the summary.
 
-use difflab_algorithms::{AlgorithmTally, Level, Quantity};
+use difflab_algorithms::{Algorithm, AlgorithmTally, Level, Quantity};
 
 use super::point::Point;
 use crate::Named;
@@ -36,29 +36,29 @@ pub(super) fn estimates(point: &Point, tally: &AlgorithmTally, row: &Summary) ->
 }
 
 /// One for each recorded node.
-pub(super) fn trajectories(point: &Point, tally: &AlgorithmTally, row: &Summary) -> Vec<Trajectory> {
-    let record = point.record;
-    let names = |&quantity: &Quantity| match quantity {
-        Quantity::Msd => vec![(quantity, "msd_db".into())],
-        Quantity::Weights => (1..=point.taps()).map(|tap| (quantity, format!("w{tap}"))).collect(),
-        Quantity::StepSize => vec![(quantity, "step_size".into())],
-        Quantity::Sampled => vec![(quantity, "sampled".into())],
-    };
-    let columns: Vec<(Quantity, String)> = record.quantities.iter().flat_map(names).collect();
+pub(super) fn trajectories(
+    point: &Point,
+    algorithm: &Algorithm,
+    tally: &AlgorithmTally,
+    row: &Summary,
+) -> Vec<Trajectory> {
+    let (record, labels) = (point.record, &point.network.labels);
+    let columns: Vec<_> =
+        record.nodes.iter().map(|&node| record.columns(algorithm, node, point.taps(), labels)).collect();
+    let (width, mut place) = (columns.iter().map(Vec::len).sum::<usize>(), 0);
     let instants = || (0..tally.curve.len()).step_by(point.every);
-    let trajectory = |(place, &node): (usize, &usize)| {
-        let column = |(column, (quantity, name)): (usize, &(Quantity, String))| {
-            let sums = instants().map(|at| tally.recorded[(at * record.nodes.len() + place) * columns.len() + column]);
-            let means = sums.map(|sum| sum / point.runs as f64);
-            (name.clone(), means.map(|mean| if *quantity == Quantity::Msd { decibels(mean) } else { mean }).collect())
-        };
-        Trajectory {
-            algorithm: row.algorithm.clone(),
-            node: point.network.labels[node].clone(),
-            n: instants().map(|at| (at + 1) as f64).collect(),
-            recorded: Named(columns.iter().enumerate().map(column).collect()),
-            point: row.point,
-        }
+    let mut column = |(quantity, name): (&Quantity, String)| {
+        let means = instants().map(|at| tally.recorded[at * width + place] / point.runs as f64);
+        let values = means.map(|mean| if *quantity == Quantity::Msd { decibels(mean) } else { mean }).collect();
+        place += 1;
+        (name, values)
     };
-    record.nodes.iter().enumerate().map(trajectory).collect()
+    let trajectory = |(&node, columns): (&usize, Vec<_>)| Trajectory {
+        algorithm: row.algorithm.clone(),
+        node: labels[node].clone(),
+        n: instants().map(|at| (at + 1) as f64).collect(),
+        recorded: Named(columns.into_iter().map(&mut column).collect()),
+        point: row.point,
+    };
+    record.nodes.iter().zip(columns).map(trajectory).collect()
 }

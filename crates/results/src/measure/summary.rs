@@ -1,6 +1,6 @@
 //! `summary.csv`: one row for each algorithm and source.
 
-use difflab_algorithms::{Level, Moments, Rate, Simulation, Source, Tally};
+use difflab_algorithms::{Blame, Level, Moments, Rate, Simulation, Source, Tally};
 
 use super::arrival::arrival;
 use super::curves::Means;
@@ -54,7 +54,7 @@ fn of_curve(
     point: &Point,
     (algorithm, source): (usize, Origin),
     means: &Means,
-    rate_varies: bool,
+    (rate_varies, scheduled_changes): (bool, &[usize]),
     judge: impl FnOnce(usize) -> Result<Settled, Reason>,
 ) -> (Summary, bool) {
     let entry = &point.algorithms[algorithm];
@@ -65,7 +65,8 @@ fn of_curve(
     let [first, last] = point.steady;
     let switch = rate_varies.then(|| switch(point, means)).flatten();
     let system_changes = point.signals.iter().flat_map(|signals| signals.changes()).map(|change| change.at);
-    let last_change = system_changes.chain(entry.parts.scheduled_changes()).filter(|&n| n <= last).fold(1, usize::max);
+    let last_change =
+        system_changes.chain(scheduled_changes.iter().copied()).filter(|&n| n <= last).fold(1, usize::max);
     let changes_inside = last_change > first || switch.is_some_and(|n| n > first && n <= last);
     let verdict = if changes_inside { Err(Reason::Change) } else { judge(last_change - 1) };
 
@@ -106,11 +107,16 @@ pub(super) fn simulated(
 ) -> Summary {
     let (own, runs) = (&tally.algorithms[index], point.runs);
     let judge = |index: usize, means: &Means| {
-        let (signals, tally, rate) =
-            (&simulation.signals, &tally.algorithms[index], simulation.algorithms[index].rate());
-        of_curve(point, (index, Origin::Simulation), means, rate != Rate::Constant, |last_change| {
-            Evidence { signals, means, tally, runs, rate, window: point.window(), last_change }.verdict()
-        })
+        let (signals, tally, algorithm) =
+            (&simulation.signals, &tally.algorithms[index], &simulation.algorithms[index]);
+        let rate = algorithm.rate();
+        of_curve(
+            point,
+            (index, Origin::Simulation),
+            means,
+            (rate != Rate::Constant, algorithm.scheduled_changes()),
+            |last_change| Evidence { signals, means, tally, runs, rate, window: point.window(), last_change }.verdict(),
+        )
     };
     let (mut row, has_bursts) = judge(index, means);
     if has_bursts {
@@ -147,6 +153,14 @@ pub(super) fn simulated(
     row
 }
 
+/// Says in a diverged row that it was a formula which failed, and where.
+pub(super) fn blame(point: &Point, blame: &Blame, row: &mut Summary) {
+    let Blame { time, node, rule, made, .. } = blame;
+    let (node, line) = (&point.network.labels[*node], blame.line());
+    row.fault = format!("the rule {rule} first made {made} at n = {time}, node {node}, in `{line}`");
+    row.reason = Some(Reason::NotANumber);
+}
+
 /// A model's row. One that does not hold has nothing but its gaps to the simulation.
 pub(super) fn predicted(
     point: &Point,
@@ -166,7 +180,8 @@ pub(super) fn predicted(
         Ok(Settled { arrival: place.map(|place| change + place), has_bursts: false })
     };
     let rate_varies = means.sampled.iter().any(|&share| share != means.sampled[0]);
-    let (mut model, _) = of_curve(point, (prediction.algorithm, source), means, rate_varies, judge);
+    let changes = point.algorithms[prediction.algorithm].parts.scheduled_changes();
+    let (mut model, _) = of_curve(point, (prediction.algorithm, source), means, (rate_varies, &changes), judge);
     // A schedule can diverge on its way to a stable stage.
     let (limit, stable) =
         if model.has_diverged() { (None, Some(false)) } else { (prediction.limit, prediction.stable) };

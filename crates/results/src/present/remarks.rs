@@ -39,6 +39,9 @@ fn name(row: &Summary, sweep: &Sweep) -> String {
 
 fn divergence(row: &Summary) -> Option<String> {
     let Summary { diverged_runs, simulated_runs, diverged_n, max_step_scale, .. } = *row;
+    if !row.fault.is_empty() {
+        return Some(format!("stopped in {diverged_runs} of {simulated_runs} runs: {}", printable(&row.fault)));
+    }
     if row.source == Origin::Simulation {
         return row
             .has_diverged()

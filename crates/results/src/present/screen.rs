@@ -45,5 +45,6 @@ pub fn report(results: &Results) -> String {
         }
     }
     let remarks = remarks(results);
-    if remarks.is_empty() { text } else { format!("{text}\n{}\n", remarks.join("\n")) }
+    let paragraphs = (!remarks.is_empty()).then(|| remarks.join("\n")).into_iter().chain(results.explanations.clone());
+    paragraphs.fold(text, |text, paragraph| format!("{text}\n{paragraph}\n"))
 }

@@ -6,9 +6,10 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::Value;
 
-use crate::error::Fault;
-use crate::limits;
+use crate::Error;
 
+/// What an experiment may grow to through its aliases.
+const EXPANDED_BYTES: usize = 16 << 20;
 /// What each key, value, list and map counts for, beside the bytes of its text.
 const VALUE_BYTES: usize = 8;
 /// A file may always count for this many times its length, which covers `1,1,1` written in full.
@@ -17,21 +18,21 @@ const PLAIN_FACTOR: usize = 5;
 const DIGITS: usize = 400;
 
 /// Refuses a `text`, which `parser` reads, whose aliases would take the experiment `beside` past the limit.
-pub fn check<'a>(text: &str, parser: impl Deserializer<'a>, beside: &Value) -> Result<(), Fault> {
+pub fn check<'a>(text: &str, parser: impl Deserializer<'a>, beside: &Value) -> Result<(), Error> {
     if !(text.contains('&') && text.contains('*')) {
         return Ok(());
     }
     if text.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() > DIGITS) {
-        return Err(Fault::new("", format!("found a number of more than {DIGITS} digits; 17 are enough")));
+        return Err(Error::new("", format!("found a number of more than {DIGITS} digits; 17 are enough")));
     }
-    let left = Cell::new(Some(limits::EXPANDED_BYTES));
+    let left = Cell::new(Some(EXPANDED_BYTES));
     // Counting stops at an error, which is either the end of the budget or one that the real parse will report.
     let _ = Budget(&left).deserialize(beside);
     left.set(left.get().max(Some(PLAIN_FACTOR * text.len())));
     let _ = Budget(&left).deserialize(parser);
     if left.get().is_none() {
-        let (limit, advice) = (limits::EXPANDED_BYTES >> 20, "put long lists in files, and name those with `file`");
-        return Err(Fault::new("", format!("its aliases expand to more than the limit of {limit} MiB; {advice}")));
+        let (limit, advice) = (EXPANDED_BYTES >> 20, "put long lists in files, and name those with `file`");
+        return Err(Error::new("", format!("its aliases expand to more than the limit of {limit} MiB; {advice}")));
     }
     Ok(())
 }

@@ -1,0 +1,5 @@
+rules:
+  my_cta:
+    description: Combine, then adapt
+    strategy: |
+      w = adapt(combine(w))

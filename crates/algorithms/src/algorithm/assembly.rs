@@ -1,0 +1,165 @@
+//! Putting built rules together: the links that they use, the operations of an instant, and the formulas among those.
+
+use std::sync::Arc;
+
+use difflab_formula::{Body, Input, Operation as Value, Program, Shape};
+use difflab_topology::Graph;
+
+use super::{Algorithm, Part, Rules, Weighting};
+use crate::formulas::bound::Bound;
+use crate::formulas::compile::Compiler;
+use crate::formulas::compile::stretches::{self, Stretch};
+use crate::record::NamedState;
+use crate::stages::links::Links;
+use crate::stages::pipeline::{Operation, Pipeline};
+use crate::strategy::Stage;
+use crate::{Kind, Parts, Strategy};
+
+impl Rules {
+    /// Each body that runs, with its rule, and the kind of part that it belongs to.
+    pub(super) fn bodies(&self) -> impl Iterator<Item = (Kind, &Arc<Bound>, &Program)> {
+        let parts = [
+            (Kind::Adapt, Body::Adapt, self.adapt.formula()),
+            (Kind::Sampling, Body::Sample, self.sampling.formula()),
+            (Kind::Sampling, Body::Learn, self.sampling.formula()),
+            (Kind::Combine, Body::Combine, self.combine.as_ref()),
+            (Kind::Strategy, Body::Strategy, self.strategy.formula()),
+        ];
+        parts.into_iter().filter_map(|(kind, body, bound)| Some((kind, bound?, bound?.rule.body(body)?)))
+    }
+}
+
+/// Whether a program looks at single links, and not only at a weighted mean over them.
+pub(super) fn uses_links(program: &Program) -> bool {
+    program.values.iter().any(|value| match value.operation {
+        Value::Their | Value::OverLinks(_) => true,
+        operation => matches!(operation, Value::Input(_)) && value.shape.on_links,
+    })
+}
+
+pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph) -> Algorithm {
+    let (mut stages, stretches) = match &rules.strategy {
+        Part::Rust(strategy) => (strategy.stages().to_vec(), Vec::new()),
+        Part::Formula(bound) => stretches::stages(bound.rule.body(Body::Strategy).expect("it is a strategy")),
+    };
+    let combine = rules.combine.as_ref().and_then(|bound| bound.rule.body(Body::Combine));
+    let is_exchanged =
+        |program: &Program, id: usize| matches!(program[id].operation, Value::Input(Input::Exchanged | Input::Message));
+    let hears_exchanged = combine.is_none_or(|program| program.heard().into_iter().any(|id| is_exchanged(program, id)));
+    let combines = stages.iter().any(|stage| matches!(stage, Stage::Combine { .. }));
+
+    let fixed = match &rules.weighting {
+        Weighting::Fixed(weights) => Some(weights),
+        Weighting::Changing(_) => None,
+    };
+    let starts_with_links =
+        |bound: &Bound| bound.rule.states.iter().any(|state| state.shape.on_links || uses_links(&state.start));
+    let listens =
+        combine.is_some() || rules.bodies().any(|(_, bound, program)| uses_links(program) || starts_with_links(bound));
+    let mut links = Links::new(graph, fixed, rules.share.as_ref(), listens);
+    links.has_centre = rules.strategy.rust() == Some(&Strategy::Centralized);
+    (links.failure, links.censor) = (parts.link_failure, parts.censor);
+    links.combines = (links.combines || combine.is_some()) && hears_exchanged && combines;
+    stages.retain(|stage| {
+        !matches!(stage, Stage::Learn)
+            || rules.sampling.formula().is_none_or(|bound| bound.rule.body(Body::Learn).is_some())
+    });
+
+    let reads_estimate = fixed.is_none() || combine.is_some_and(|program| program.reads(Input::Estimate));
+    let mut pipeline = Pipeline::new(&stages, reads_estimate);
+    let mut machines = Machines { links: &links, all: Vec::new() };
+    for operation in &mut pipeline.operations {
+        *operation = machines.stand_in(*operation, &rules, &stretches).unwrap_or(*operation);
+    }
+    let states = named_states(&rules, &machines);
+    let formulas = machines.all.into_iter().map(|machine| machine.compiler.finish()).collect();
+
+    let hears = rules.bodies().any(|(_, _, program)| program.heard().iter().any(|&id| program[id].shape.is_vector));
+    let nodes = 0..graph.nodes();
+    let groups = match (links.has_centre, links.combines || rules.share.is_some() || hears) {
+        (true, _) => vec![nodes.collect()],
+        (false, true) => graph.components(),
+        (false, false) => nodes.map(|node| vec![node]).collect(),
+    };
+    let mut scheduled_changes = parts.scheduled_changes();
+    scheduled_changes.extend(rules.bodies().flat_map(|(_, bound, _)| bound.scheduled_changes()));
+    Algorithm { rules, links, pipeline, formulas, states, scheduled_changes, groups }
+}
+
+/// A machine for each formula rule. A combination rule has one for each exchange, so that each has a state of its own.
+struct Machines<'a> {
+    links: &'a Links,
+    all: Vec<Machine<'a>>,
+}
+
+struct Machine<'a> {
+    bound: Arc<Bound>,
+    compiler: Compiler<'a>,
+    has_combined: bool,
+}
+
+impl Machines<'_> {
+    /// What does an operation's work, if that is a formula.
+    fn stand_in(&mut self, operation: Operation, rules: &Rules, stretches: &[Stretch]) -> Option<Operation> {
+        let (body, bound) = match operation {
+            Operation::Decide => (Body::Sample, rules.sampling.formula()?),
+            Operation::Learn => (Body::Learn, rules.sampling.formula()?),
+            Operation::Adapt(_) => (Body::Adapt, rules.adapt.formula()?),
+            Operation::Combine { .. } => (Body::Combine, rules.combine.as_ref()?),
+            Operation::Compute { .. } => (Body::Strategy, rules.strategy.formula()?),
+            _ => return None,
+        };
+        let fits =
+            |machine: &Machine| Arc::ptr_eq(&machine.bound, bound) && !(body == Body::Combine && machine.has_combined);
+        let machine = self.all.iter().position(fits).unwrap_or_else(|| {
+            self.all.push(Machine {
+                bound: bound.clone(),
+                compiler: Compiler::new(bound.clone(), self.links),
+                has_combined: false,
+            });
+            self.all.len() - 1
+        });
+        self.all[machine].has_combined |= body == Body::Combine;
+        let compiler = &mut self.all[machine].compiler;
+        let routine = match operation {
+            Operation::Adapt(buffer) => compiler.adapt(buffer),
+            Operation::Combine { from, to, timing } => compiler.combine(from, to, timing),
+            Operation::Compute { stretch } => compiler.stretch(&stretches[stretch]),
+            Operation::Decide => compiler.sample(),
+            _ => compiler.learn(),
+        };
+        Some(Operation::Formula { machine, routine, body })
+    }
+}
+
+fn named_states(rules: &Rules, machines: &Machines) -> Vec<NamedState> {
+    let in_rust = [
+        (Kind::Adapt, rules.adapt.rust().map(|rule| rule.state_names())),
+        (Kind::Sampling, rules.sampling.rust().map(|rule| rule.state_names())),
+    ];
+    let mut states = Vec::new();
+    for (kind, names) in in_rust {
+        let named = |(place, name): (usize, &&str)| NamedState {
+            name: name.to_string(),
+            shape: Shape::NUMBER,
+            kind,
+            place,
+            machine: None,
+        };
+        states.extend(names.into_iter().flatten().enumerate().map(named));
+    }
+    for (kind, bound, _) in rules.bodies() {
+        let machine = machines.all.iter().position(|machine| Arc::ptr_eq(&machine.bound, bound));
+        if machine.is_some() && states.iter().all(|state| state.machine != machine) {
+            let all = bound.rule.states.iter().enumerate();
+            states.extend(all.map(|(place, state)| NamedState {
+                name: state.name.clone(),
+                shape: state.shape,
+                kind,
+                place,
+                machine,
+            }));
+        }
+    }
+    states
+}

@@ -1,0 +1,71 @@
+//! Which parts do not fit together, and why.
+
+use difflab_formula::{Operation, Program};
+
+use super::assembly::uses_links;
+use super::{Algorithm, Weighting};
+use crate::formulas::compile::messages;
+use crate::sampling::Always;
+use crate::{Choice, Error, Kind, Parts};
+
+pub(super) fn check(algorithm: &Algorithm, parts: &Parts) -> Result<(), Error> {
+    let (rules, centralized) = (&algorithm.rules, algorithm.links.has_centre);
+    let (censor, fails, shares) = (parts.censor, parts.link_failure > 0.0, rules.share.is_some());
+    let any_body = |has: fn(&Program) -> bool| rules.bodies().any(|(.., program)| has(program));
+    let is_none = parts.combine == Some(Choice::named("none")) && rules.combine.is_none();
+    let silent = is_none && !shares && !any_body(uses_links);
+    let never_combines = !centralized && algorithm.pipeline.sent().next().is_none();
+    let no_links = "a centralized algorithm has one estimate and uses no links; remove this key";
+    let refusals = [
+        (centralized && parts.combine.is_some(), "combine", no_links),
+        (centralized && shares, "share", no_links),
+        (centralized && fails, "link_failure", no_links),
+        (centralized && censor, "censor", "an unsampled node already sends nothing to the centre; remove this key"),
+        (
+            centralized && any_body(|program| uses_links(program) || mixes(program, true)),
+            "strategy",
+            "a centralized algorithm uses no links, so its formulas can only `mix` numbers, over the whole network",
+        ),
+        (
+            parts.weights.is_some() && rules.combine.is_none(),
+            "weights",
+            "these are the weights c of a `combine` formula; name fixed weights under `combine` itself",
+        ),
+        (
+            never_combines && (rules.combine.is_some() || matches!(rules.weighting, Weighting::Changing(_))),
+            "combine",
+            "the strategy never calls `combine(…)`, so this rule would not run",
+        ),
+        (
+            matches!(rules.weighting, Weighting::Changing(_)) && !algorithm.pipeline.combines_adapted(),
+            "combine",
+            "these weights compare freshly adapted estimates, which only `strategy: atc` exchanges",
+        ),
+        (
+            shares
+                && rules.bodies().any(|(kind, _, program)| {
+                    kind == Kind::Adapt && (uses_links(program) || mixes(program, false) || mixes(program, true))
+                }),
+            "share",
+            "the adapt rule hears its neighbours itself, so it cannot also be applied to each of their samples",
+        ),
+        (
+            censor && algorithm.sampling_rule::<Always>().is_some(),
+            "censor",
+            "only unsampled nodes are censored, and every node is always sampled; choose a sampling rule",
+        ),
+        (
+            censor && any_body(|program| messages(program) > 0),
+            "censor",
+            "a formula hears a vector other than a `combine` body's `x`, and a silent node could not send that",
+        ),
+        (silent && censor, "censor", "with `combine: none` no node transmits anyway; remove this key"),
+        (silent && fails, "link_failure", "with `combine: none` no link is used; remove this key"),
+    ];
+    refusals.into_iter().find(|refusal| refusal.0).map_or(Ok(()), |(_, key, reason)| Err(Error::new(key, reason)))
+}
+
+/// Whether a program takes a neighbourhood's mean of vectors, or else of numbers.
+fn mixes(program: &Program, vectors: bool) -> bool {
+    program.values.iter().any(|value| value.operation == Operation::Mix && value.shape.is_vector == vectors)
+}

@@ -1,0 +1,141 @@
+//! An algorithm: a choice of parts, checked and ready to run.
+
+mod assembly;
+mod fit;
+mod rules;
+
+use std::{any::Any, sync::Arc};
+
+use difflab_topology::{Network, Weights};
+
+use crate::formulas::Compiled;
+use crate::formulas::bound::Bound;
+use crate::record::NamedState;
+use crate::stages::adapt::AnyAdapt;
+use crate::stages::links::Links;
+use crate::stages::pipeline::Pipeline;
+use crate::stages::sampling::AnySampling;
+use crate::stages::weigh::AnyCombine;
+use crate::{Adapt, Error, Parts, Rate, Registry, Sampling, Setup, Signals, Strategy};
+
+/// One part of an algorithm.
+pub(crate) enum Part<T> {
+    Rust(T),
+    Formula(Arc<Bound>),
+}
+
+impl<T> Part<T> {
+    pub fn rust(&self) -> Option<&T> {
+        if let Self::Rust(rule) = self { Some(rule) } else { None }
+    }
+
+    pub fn formula(&self) -> Option<&Arc<Bound>> {
+        if let Self::Formula(rule) = self { Some(rule) } else { None }
+    }
+}
+
+/// A combination rule in Rust.
+pub(crate) enum Weighting {
+    Fixed(Weights),
+    Changing(Arc<dyn AnyCombine>),
+}
+
+/// The rules of an algorithm, built from their parameters.
+pub(crate) struct Rules {
+    pub adapt: Part<Arc<dyn AnyAdapt>>,
+    pub sampling: Part<Arc<dyn AnySampling>>,
+    /// The combination rule, or else the weights that its formula knows as c.
+    pub weighting: Weighting,
+    pub combine: Option<Arc<Bound>>,
+    pub share: Option<Weights>,
+    pub strategy: Part<Strategy>,
+}
+
+/// Checked parts, ready to run.
+pub struct Algorithm {
+    pub(crate) rules: Rules,
+    pub(crate) links: Links,
+    pub(crate) pipeline: Pipeline,
+    /// One for each machine that the pipeline runs.
+    pub(crate) formulas: Vec<Compiled>,
+    states: Vec<NamedState>,
+    pub(crate) scheduled_changes: Vec<usize>,
+    /// The sets of nodes that learn from each other.
+    pub(crate) groups: Vec<Vec<usize>>,
+}
+
+impl Algorithm {
+    /// Builds the rules, and refuses a combination of parts that makes no sense.
+    pub fn new(
+        parts: &Parts,
+        registry: &Registry,
+        network: &Network,
+        signals: &Signals,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let parts = &parts.with_defaults();
+        let rules = rules::build(parts, registry, &Setup { network, signals, seed, step_size: None })?;
+        let algorithm = assembly::assemble(rules, parts, &network.graph);
+        fit::check(&algorithm, parts).map(|()| algorithm)
+    }
+
+    /// The adapt rule, if it is an `R`.
+    pub fn adapt_rule<R: Adapt>(&self) -> Option<&R> {
+        (self.rules.adapt.rust()?.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    /// The sampling rule, if it is an `R`.
+    pub fn sampling_rule<R: Sampling>(&self) -> Option<&R> {
+        (self.rules.sampling.rust()?.as_ref() as &dyn Any).downcast_ref()
+    }
+
+    /// The strategy, unless it is a formula.
+    pub fn strategy(&self) -> Option<Strategy> {
+        self.rules.strategy.rust().copied()
+    }
+
+    /// How its share of sampled nodes behaves.
+    pub fn rate(&self) -> Rate {
+        match &self.rules.sampling {
+            Part::Rust(rule) => rule.rate(),
+            Part::Formula(rule) => rule.rate(),
+        }
+    }
+
+    /// The combination weights, if they are fixed and the strategy uses them.
+    pub fn weights(&self) -> Option<&Weights> {
+        match &self.rules.weighting {
+            Weighting::Fixed(weights) if !self.links.has_centre && self.rules.combine.is_none() => Some(weights),
+            _ => None,
+        }
+    }
+
+    /// `(l, k, weight)` for each sample of a node l on which node k adapts. It is empty if nodes use only their own.
+    pub fn shared(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+        let links = &self.links;
+        let nodes = if links.share.is_empty() { 0 } else { links.nodes() };
+        (0..nodes).flat_map(move |k| links.slots(k).map(move |at| (links.members[at] as usize, k, links.share[at])))
+    }
+
+    /// The instants after the first at which a parameter of any rule takes a new value.
+    pub fn scheduled_changes(&self) -> &[usize] {
+        &self.scheduled_changes
+    }
+
+    /// The names of the states that can be recorded.
+    pub fn state_names(&self) -> impl Iterator<Item = &str> {
+        self.states.iter().map(|state| state.name.as_str())
+    }
+
+    pub(crate) fn states_named(&self, name: &str) -> impl Iterator<Item = &NamedState> {
+        self.states.iter().filter(move |state| state.name == name)
+    }
+
+    /// Whether the adapt rule keeps anything.
+    pub(crate) fn adapts_with_state(&self) -> bool {
+        match &self.rules.adapt {
+            Part::Rust(rule) => rule.state_width() > 0,
+            Part::Formula(bound) => !bound.rule.states.is_empty(),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Kernels that look at all the taps of a vector.
+
+use difflab_formula::OverTaps;
+
+use super::frame::Frame;
+use super::over_links::Sorter;
+use crate::Real;
+use crate::simd::{Bits, LANES, Lanes, Pack};
+
+pub(super) fn dot<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
+    let (x, y, taps) = (frame.view(0), frame.view(1), frame.taps());
+    frame.zero.vectorize(
+        #[inline(always)]
+        || {
+            for (out, row) in out.iter_mut().zip(frame.rows()) {
+                *out = L::dot(x.taps(row, taps), y.taps(row, taps));
+            }
+        },
+    );
+}
+
+pub(super) fn distance<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
+    frame.zero.vectorize(
+        #[inline(always)]
+        || {
+            sum_rows(
+                frame,
+                out,
+                #[inline(always)]
+                |x, y| (x - y) * (x - y),
+            )
+        },
+    );
+}
+
+pub(super) fn reduce<L: Pack>(reduction: OverTaps, frame: &Frame<L>, out: &mut [L]) {
+    frame.zero.vectorize(
+        #[inline(always)]
+        || match reduction {
+            OverTaps::Sum => sum_rows(
+                frame,
+                out,
+                #[inline(always)]
+                |x, _| x,
+            ),
+            OverTaps::Largest => {
+                let x = frame.view(0);
+                for (out, row) in out.iter_mut().zip(frame.rows()) {
+                    *out = x.number(row);
+                    for &tap in x.taps(row, frame.taps()) {
+                        *out = L::select(tap.eq(tap), out.max(tap), tap);
+                    }
+                }
+            }
+        },
+    );
+}
+
+/// Sums a `term` of the taps of the first and the last source.
+#[inline(always)]
+fn sum_rows<L: Pack>(frame: &Frame<L>, out: &mut [L], term: impl Fn(Lanes<L::Simd>, Lanes<L::Simd>) -> Lanes<L::Simd>) {
+    let (x, y, zero) = (frame.view(0), frame.view(frame.step.from.len() - 1), frame.zero.spread());
+    let length = frame.taps().next_multiple_of(L::SPAN);
+    let real_taps = zero.mask(Bits::MAX >> ((length - frame.taps()) % LANES));
+    for (out, row) in out.iter_mut().zip(frame.rows()) {
+        let ((x, x_last), (y, y_last)) =
+            (x.taps(row, length).split_at(length - L::SPAN), y.taps(row, length).split_at(length - L::SPAN));
+        // Two sums halve the chain of dependent additions.
+        let (mut sum, mut other) = (Lanes::select(real_taps, term(L::load(x_last), L::load(y_last)), 0.0), zero);
+        for (x, y) in x.chunks_exact(L::SPAN).zip(y.chunks_exact(L::SPAN)) {
+            (sum, other) = (other + term(L::load(x), L::load(y)), sum);
+        }
+        *out = L::collect(sum + other);
+    }
+}
+
+/// Sorts the taps to find the smallest that is among the largest. Of equal ones, the first count.
+pub(super) fn top<L: Pack>(frame: &Frame<L>, out: &mut [L], sorter: &mut Sorter<L>) {
+    let (x, count, taps) = (frame.view(0), frame.view(1), frame.taps());
+    frame.zero.vectorize(
+        #[inline(always)]
+        || {
+            for (out, row) in out.chunks_exact_mut(frame.stride).zip(frame.rows()) {
+                let (x, mut left) = (x.taps(row, taps), count.number(row));
+                sorter.numbers.clear();
+                sorter.numbers.extend_from_slice(x);
+                sorter.sort_numbers();
+                let mut threshold = left.constant(f64::INFINITY);
+                for (rank, &tap) in sorter.numbers.iter().rev().enumerate() {
+                    threshold = L::select(left.ge((rank + 1) as f64), tap, threshold);
+                }
+                let mut is_defined = left.eq(left);
+                for &tap in x {
+                    left -= L::select(tap.gt(threshold), 1.0, 0.0);
+                    is_defined = is_defined & tap.eq(tap);
+                }
+                for (out, &tap) in out.iter_mut().zip(x) {
+                    let wins_tie = tap.eq(threshold) & left.ge(1.0);
+                    left -= L::select(wins_tie, 1.0, 0.0);
+                    *out = L::select(is_defined, L::select(wins_tie | tap.gt(threshold), 1.0, 0.0), f64::NAN);
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,167 @@
+//! A rule's bodies as the machine runs them: steps that read and write registers.
+
+use std::sync::Arc;
+
+use difflab_formula::{Binary, Body, Input, Operation, OverLinks, OverTaps, Program, Shape, Unary};
+
+use super::bound::Bound;
+use crate::stages::pipeline::Timing;
+use crate::strategy::Buffer;
+
+/// One rule of one algorithm, for any layout and instruction set.
+pub(crate) struct Compiled {
+    pub rule: Arc<Bound>,
+    /// The first are the rule's states, and the next holds 1 at every tap.
+    pub registers: Vec<Place>,
+    /// They give the states their first values.
+    pub starts: Vec<Routine>,
+    pub routines: Vec<Routine>,
+}
+
+/// For which nodes a register has room.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    /// All have the same value.
+    Uniform,
+    /// Those of one tile.
+    Tile,
+    Network,
+    /// All, in memory that the engine lends while a routine runs.
+    Lent,
+    /// The regressors, which stay where the signals keep them.
+    Signal,
+}
+
+/// A register, with what it holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub register: usize,
+    pub shape: Shape,
+    pub extent: Extent,
+}
+
+/// What a step reads. On a link, a node's value is that of the node which hears, unless it `is_theirs`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Source {
+    pub place: Place,
+    pub is_theirs: bool,
+}
+
+/// What a step computes from its sources, which are listed in brackets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kernel {
+    // These take sources of the result's shape, or uniform numbers, and run straight through memory.
+    Unary(Unary),
+    Binary(Binary),
+    /// A power that is taken only when the parameters change, and so can afford to be exact.
+    ExactPower,
+    Where,
+    // The others go row by row.
+    /// (x): a number or a vector.
+    Copy,
+    /// (g, y): g y.
+    Scale,
+    /// (a, x, g, y): ±a x ± g y. In place, x is what the destination holds.
+    Update {
+        negated: [bool; 2],
+        in_place: bool,
+    },
+    /// (number, yes, no): one of two vectors. In place, `no` is what the destination holds.
+    Choose {
+        in_place: bool,
+    },
+    /// (x, y): xᵀy.
+    Dot,
+    /// (x, y): ‖x − y‖².
+    Distance,
+    OverTaps(OverTaps),
+    /// (x, count).
+    Top,
+    /// (number): Σ c_ik x_i, at all nodes at once.
+    Mix,
+    /// (g, y): Σ g y over a node's links, for a vector y.
+    WeightedTotal,
+    /// (x), or (x, count) for the trimmed mean.
+    OverLinks(OverLinks),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Step {
+    pub kernel: Kernel,
+    pub from: Vec<Source>,
+    pub to: Place,
+    /// Whether it leaves the destination as it is where a node is not sampled.
+    pub is_masked: bool,
+}
+
+/// Steps that need nothing of each other but a node's own values, and so can run on one tile of nodes after another,
+/// while those are in the cache.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Segment {
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Tape {
+    /// The numbers and inputs to put into registers first.
+    pub loads: Vec<(Operation, Place)>,
+    pub segments: Vec<Segment>,
+}
+
+/// One body, at one place in an instant.
+pub(crate) struct Routine {
+    /// `None` for a state's first value.
+    pub body: Option<Body>,
+    /// What the tapes compute.
+    pub program: Program,
+    /// It runs when the parameters change, and computes what follows from the setting alone.
+    pub setup: Tape,
+    pub main: Tape,
+    /// Where each input of the program is.
+    pub inputs: Vec<(Input, Place)>,
+    /// Where each of its outputs goes.
+    pub outputs: Vec<Place>,
+    pub costs: Vec<Cost>,
+    /// The vectors that each node sends for it, beside the one that the algorithm exchanges.
+    pub messages: u32,
+    pub ending: Ending,
+}
+
+/// So many multiplications for each of something.
+pub(crate) struct Cost {
+    pub each: f64,
+    pub of: Counted,
+}
+
+pub(crate) enum Counted {
+    Samples,
+    /// The nodes or the links at which a register holds 1.
+    Ones {
+        place: Place,
+        on_links: bool,
+        is_fixed: bool,
+    },
+}
+
+/// What is left to do once the tape has run.
+#[derive(Clone, Copy)]
+pub(crate) enum Ending {
+    Nothing,
+    /// The nodes are sampled where this is true.
+    Decide(Place),
+    Combine {
+        from: Buffer,
+        to: Buffer,
+        timing: Timing,
+        by: Combiner,
+    },
+}
+
+/// Who fills the buffer that a `combine` body gives. The engine's own combination is faster, and takes over where the
+/// body ends in a weighted sum of what was sent.
+#[derive(Clone, Copy)]
+pub(crate) enum Combiner {
+    Tape,
+    FixedWeights,
+    Weights(Place),
+}
