@@ -9,7 +9,7 @@ rules:
       y = dot(u, v)
       v = v + mu * (d - y) * u
 
-      power = memory * power + (1 - memory) * y^2
+      power = where(power > 0, memory * power + (1 - memory) * y^2, d^2)
       slope = 1 / (4 * tanh(2) * cosh(a / 2)^2)
       a = clip(a + where(power > 0, mu_a * (d - scale * y) * y * slope / power, 0), -4, 4)
       scale = (1 + tanh(a / 2) / tanh(2)) / 2    # the sigmoid of a, stretched to run from 0 to 1

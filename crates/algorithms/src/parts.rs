@@ -43,7 +43,7 @@ pub struct Parts {
 impl Parts {
     /// The same parts, with the default sampling and combination rules named.
     pub fn with_defaults(&self) -> Self {
-        let combines = self.strategy != Choice::named("centralized");
+        let combines = self.strategy.split().is_none_or(|(name, _)| name != "centralized");
         let sampling = self.sampling.clone().or(Some(Choice::named("always")));
         let combine = self.combine.clone().or(combines.then(|| Choice::named("metropolis")));
         Self { sampling, combine, ..self.clone() }

@@ -133,6 +133,23 @@ pub(crate) fn polynomial<R: Real, const N: usize>(x: R, coefficients: &[f64; N])
     sums[0] + sums[1] * x
 }
 
+/// The same sum by Estrin's scheme, for at most 16 coefficients: pairs of terms, then pairs of those, and so on. It takes
+/// a few more products, and a third of the wait.
+#[inline(always)]
+pub(crate) fn polynomial_in_pairs<R: Real, const N: usize>(x: R, coefficients: &[f64; N]) -> R {
+    let (mut sums, mut count, mut power) = ([x; N], N, x);
+    for i in 0..N {
+        sums[i] = x.constant(coefficients[i]);
+    }
+    for _round in 0..4 {
+        for i in 0..count.div_ceil(2) {
+            sums[i] = if 2 * i + 1 < count { sums[2 * i] + sums[2 * i + 1] * power } else { sums[2 * i] };
+        }
+        (count, power) = (count.div_ceil(2), power * power);
+    }
+    sums[0]
+}
+
 /// 1/first!, 1/(first + step)!, 1/(first + 2 step)! and so on: the Taylor series of exp, cosh and sinh.
 pub(crate) const fn inverse_factorials<const N: usize>(first: usize, step: usize) -> [f64; N] {
     let (mut series, mut factorial, mut order, mut i) = ([0.0; N], 1.0, 0, 0);

@@ -91,6 +91,7 @@ impl Default for Registry {
         let mut registry = Self { shelves: Default::default() }
             .adapt::<adapt::Lms>("lms")
             .adapt::<adapt::Nlms>("nlms")
+            .adapt::<adapt::SetMembership>("set_membership")
             .adapt::<adapt::Rls>("rls")
             .adapt::<adapt::AffineProjection>("affine_projection")
             .sampling::<sampling::Always>("always")

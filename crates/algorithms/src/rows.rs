@@ -14,10 +14,15 @@ pub(crate) struct Rows<L> {
 }
 
 impl<L: Pack> Rows<L> {
-    pub fn zeros(zero: L, rows: usize, taps: usize) -> Self {
+    #[inline(always)]
+    pub fn stride_for(taps: usize) -> usize {
         // Rows a large power of two apart would compete for the same cache sets.
         let vectors = taps.div_ceil(L::SPAN);
-        let stride = (vectors + usize::from(vectors.is_multiple_of(16))) * L::SPAN;
+        (vectors + usize::from(vectors.is_multiple_of(16))) * L::SPAN
+    }
+
+    pub fn zeros(zero: L, rows: usize, taps: usize) -> Self {
+        let stride = Self::stride_for(taps);
         let mut values = vec![zero; rows * stride + L::SPAN - 1];
         let start = values.as_ptr().align_offset(64).min(L::SPAN - 1);
         values.truncate(start + rows * stride);
@@ -33,6 +38,17 @@ impl<L: Pack> Rows<L> {
     #[inline(always)]
     pub fn all_mut(&mut self) -> &mut [L] {
         &mut self.values[self.start..]
+    }
+
+    /// [`Rows::all`] from a place on.
+    #[inline(always)]
+    pub fn rest(&self, from: usize) -> &[L] {
+        &self.values[if L::SPAN > 1 { self.start + from } else { from }..]
+    }
+
+    #[inline(always)]
+    pub fn part_mut(&mut self, from: usize, length: usize) -> &mut [L] {
+        &mut self.values[if L::SPAN > 1 { self.start + from } else { from }..][..length]
     }
 
     /// One row with its padding.

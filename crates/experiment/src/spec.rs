@@ -15,7 +15,8 @@ use difflab_results::{FigureSpec, ModelName, OutputSpec};
 
 use crate::error::Fault;
 
-pub const KEYS: [&str; 15] = [
+/// The keys that keep their meaning when they also hold an anchor.
+pub const KEYS: [&str; 13] = [
     "title",
     "seed",
     "runs",
@@ -23,8 +24,6 @@ pub const KEYS: [&str; 15] = [
     "steady",
     "network",
     "signals",
-    "include",
-    "rules",
     "algorithms",
     "baseline",
     "record",

@@ -20,6 +20,15 @@ signals:
   # A per-node value is a number, a list, {uniform: [low, high]} or {file: values.csv}.
   noise: {variance: {uniform: [0.001, 0.01]}}       # or {snr_db: 20}
 
+# A rule of your own is its equations. Name it below as `adapt: {heavy_ball: {mu: 0.005}}`.
+rules:
+  heavy_ball:
+    parameters: {mu: required, beta: 0.9}
+    state: {v: zeros(M)}
+    adapt: |
+      v = beta * v + e * u
+      w = w + mu * v
+
 algorithms:
   alone:
     label: No cooperation
@@ -28,8 +37,8 @@ algorithms:
     models: [mean_square]
   diffusion:
     label: Diffusion LMS
-    adapt: {lms: {mu: 0.05}}    # also nlms, leaky, zero_attracting, variable_step, set_membership, sign_error,
-    combine: metropolis         # correntropy and rls; and uniform, hastings, relative_degree, adaptive and others
+    adapt: {lms: {mu: 0.05}}    # `difflab rules` lists the others
+    combine: metropolis
     models: [mean_square]
   dtras:
     label: DTRAS

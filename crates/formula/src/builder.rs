@@ -175,7 +175,9 @@ impl Builder {
             && !self.shape(number).on_links
             && (self.program.as_scaled(term).is_some() || self.program[term].operation == Operation::Their)
         {
-            let scaled = self.binary(function, term, number);
+            let one = self.number(1.0);
+            let factor = self.binary(function, one, number);
+            let scaled = self.binary(Multiply, term, factor);
             return Some(self.apply(Operation::OverLinks(OverLinks::Total), &[scaled]));
         } else if function == Divide && self.program[vector].operation == Operation::Their {
             let one = self.number(1.0);

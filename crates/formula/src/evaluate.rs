@@ -65,7 +65,13 @@ impl<'a> Evaluator<'a> {
                 _ => true,
             };
             let is_alike = |number: f64| if found.is_nan() { number.is_nan() } else { number.is_infinite() };
-            match (0..numbers.len()).find(|&place| matters(place) && is_alike(numbers[place])) {
+            // One piece of text can be several operations, of which the first to fail says most.
+            let is_earlier_part = |place: usize| {
+                numbers[place].is_infinite() && self.program[sources[place].0].span == self.program[id].span
+            };
+            match (0..numbers.len())
+                .find(|&place| matters(place) && (is_alike(numbers[place]) || is_earlier_part(place)))
+            {
                 Some(place) => (id, at) = sources[place],
                 None if matches!(self.program[id].operation, Operation::Input(_)) => return None,
                 None => return Some((id, at, numbers)),

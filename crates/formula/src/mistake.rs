@@ -53,7 +53,9 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     };
     // Every single letter is one slip from every other.
     let allowed = if length == 1 { 0 } else { (length + 1) / 3 };
-    known.into_iter().min_by_key(slips).filter(|other| slips(other) <= allowed)
+    // A slip is less likely in the first letter.
+    let rank = |other: &&str| (slips(other), other.chars().next() != name.chars().next());
+    known.into_iter().min_by_key(rank).filter(|other| slips(other) <= allowed)
 }
 
 #[rustfmt::skip]

@@ -49,6 +49,13 @@ def test_dask_gives_the_bits_of_a_local_run(client, fig2):
     assert_same(difflab.run(fig2, overrides=LONG, executor=client.get_executor()), difflab.run(fig2, overrides=LONG))
 
 
+def test_dask_runs_formulas_to_the_same_bits(client, fig2):
+    rule = {"state": {"v": "normal(M)"}, "adapt": "v = v / 2 + erf(e) * u; w = w + 0.02 * v"}
+    overrides = LONG | {"rules.mine": rule, "algorithms.mine": {"adapt": "mine"}}
+    spread = difflab.run(fig2, overrides=overrides, executor=client.get_executor())
+    assert_same(spread, difflab.run(fig2, overrides=overrides))
+
+
 def test_a_killed_worker_changes_nothing(client, fig2):
     victim, unfinished = next(iter(client.run(os.getpid).values())), []
 

@@ -19,7 +19,7 @@ pub struct Results {
     pub(crate) tables: Tables,
     pub(crate) attachments: IndexMap<String, Arc<[u8]>>,
     pub(crate) input_folder: PathBuf,
-    /// What the report adds about formulas that made NaN.
+    /// What the remarks add about formulas that made NaN.
     pub(crate) explanations: Vec<String>,
 }
 
@@ -35,7 +35,7 @@ impl Results {
         Ok(Self { sweep, manifest, tables, attachments, input_folder, explanations })
     }
 
-    /// The same, with a report that ends in these paragraphs.
+    /// The same, with remarks that end in these paragraphs.
     pub fn explained(self, explanations: Vec<String>) -> Self {
         Self { explanations, ..self }
     }

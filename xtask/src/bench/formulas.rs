@@ -11,6 +11,9 @@ use difflab_settings::yaml;
 use super::sides::Case;
 use super::{FIG2, REPEATS};
 
+/// Each ratio is the median of so many pairs of runs.
+const PAIRS: usize = 15;
+
 /// Each twin's name, its key in an algorithm, and its parameters.
 fn twins(taps: usize) -> [(&'static str, &'static str, Value); 6] {
     [
@@ -52,11 +55,12 @@ pub fn against_twins() -> Result<()> {
 
 fn ratio(case: Case, (name, key, parameters): &(&str, &str, Value)) -> Result<String> {
     let rules = yaml::parse(text(name), &Value::Null)?["rules"].take();
-    let mut least = [f64::INFINITY; 2];
-    for (side, prefix) in ["my_", ""].into_iter().enumerate().cycle().take(2 * REPEATS) {
+    let seconds = |prefix: &str| -> Result<f64> {
         let mut parts = json!({"adapt": {"lms": twins(case.taps)[0].2}});
         parts[key] = json!({format!("{prefix}{name}"): parameters});
-        least[side] = least[side].min(case.simulate_these(json!({"only": parts}), rules.clone())?.0.seconds);
-    }
-    Ok(format!("{:.2}", least[0] / least[1]))
+        Ok(case.simulate_these(json!({"only": parts}), rules.clone())?.0.seconds)
+    };
+    let mut ratios: Vec<f64> = (0..PAIRS).map(|_| Ok(seconds("my_")? / seconds("")?)).collect::<Result<_>>()?;
+    ratios.sort_by(f64::total_cmp);
+    Ok(format!("{:.2}", ratios[PAIRS / 2]))
 }

@@ -104,7 +104,8 @@ impl AffineProjection {
                 }
                 if j < i {
                     (factors[at(j, i)], factors[at(i, j)]) = (entry, entry * factors[at(j, j)]);
-                    solution[i] = solution[i] - factors[at(i, j)] * solution[j];
+                    let known = factors[at(i, j)] * solution[j];
+                    solution[i] -= known;
                 } else {
                     let is_new = entry.gt(products[at(i, i)] * NEW_ENERGY);
                     factors[at(i, i)] = R::select(is_new, entry.constant(1.0) / entry, 0.0);
@@ -114,7 +115,8 @@ impl AffineProjection {
         for i in (0..self.order).rev() {
             solution[i] *= factors[at(i, i)];
             for j in i + 1..self.order {
-                solution[i] = solution[i] - factors[at(j, i)] * solution[j];
+                let known = factors[at(j, i)] * solution[j];
+                solution[i] -= known;
             }
         }
     }

@@ -5,11 +5,13 @@ mod affine_projection;
 mod lms;
 mod nlms;
 mod rls;
+mod set_membership;
 
 pub use affine_projection::AffineProjection;
 pub use lms::Lms;
 pub use nlms::Nlms;
 pub use rls::Rls;
+pub use set_membership::SetMembership;
 
 use crate::{Node, NodeValues, Real, Rule};
 

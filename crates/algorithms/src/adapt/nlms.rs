@@ -20,6 +20,13 @@ pub(super) fn default_epsilon() -> f64 {
     1e-6
 }
 
+/// Adds `gain` × u / (ε + ‖u‖²) to `estimate`, and nothing if that is 0/0.
+#[inline(always)]
+pub(super) fn normalised_step<R: Real>(sample: &Sample<R>, estimate: &mut [R], gain: R, epsilon: f64) {
+    let energy = dot(sample.regressor, sample.regressor) + epsilon;
+    sample.step(estimate, R::select(energy.gt(0.0), gain / energy, 0.0));
+}
+
 /// Normalised LMS.
 pub struct Nlms {
     step_size: NodeValues,
@@ -47,9 +54,7 @@ impl Rule for Nlms {
 impl Adapt for Nlms {
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
-        let (gain, energy) =
-            (node.value(&self.step_size) * sample.error, dot(sample.regressor, sample.regressor) + self.epsilon);
-        sample.step(estimate, R::select(energy.gt(0.0), gain / energy, 0.0));
+        normalised_step(sample, estimate, node.value(&self.step_size) * sample.error, self.epsilon);
     }
 
     fn step_size(&self) -> Option<&NodeValues> {

@@ -10,7 +10,7 @@ use difflab_topology::Weights;
 use super::{Part, Rules, Weighting};
 use crate::formulas::bound::Bound;
 use crate::registry::{Built, Chosen};
-use crate::{Bounds, Choice, Error, Kind, Parts, Registry, Setup};
+use crate::{Bounds, Choice, Error, Kind, Parts, Registry, Setup, Strategy};
 
 /// `parts` must have their defaults named.
 pub(super) fn build(parts: &Parts, registry: &Registry, setup: &Setup) -> Result<Rules, Error> {
@@ -48,7 +48,7 @@ pub(super) fn build(parts: &Parts, registry: &Registry, setup: &Setup) -> Result
     let weighting = match rust(Kind::Combine, setup)? {
         Some(Built::Weights(weights)) => Weighting::Fixed(weights),
         Some(Built::Combine(rule)) => Weighting::Changing(rule),
-        _ if combine.is_none() => Weighting::Fixed(Weights::none(graph)),
+        _ if strategy.rust() == Some(&Strategy::Centralized) => Weighting::Fixed(Weights::none(graph)),
         _ => Weighting::Fixed(
             fixed("weights", &parts.weights, registry, setup)?.unwrap_or_else(|| Weights::metropolis(graph)),
         ),
@@ -74,7 +74,13 @@ fn bind(chosen: &[(Kind, Chosen)], setup: &Setup) -> Result<[Option<Arc<Bound>>;
         let mut given = Map::new();
         for (kind, chosen) in uses() {
             let within = |error: Error| error.within(chosen.name).within(kind.key());
-            let own: Option<Map<String, Value>> = Error::read(chosen.parameters).map_err(within)?;
+            let own: Option<Map<String, Value>> = match chosen.parameters {
+                // As for any rule, a list gives the parameters in their order.
+                Value::Array(values) if values.len() <= rule.parameters.len() => {
+                    Some(rule.parameters.iter().map(|parameter| parameter.name.clone()).zip(values.clone()).collect())
+                }
+                named => Error::read(named).map_err(within)?,
+            };
             for (key, value) in own.into_iter().flatten() {
                 if given.insert(key.clone(), value.clone()).is_some_and(|earlier| earlier != value) {
                     let message = format!("`{}:` gives this rule another value; give it once", first_kind.key());

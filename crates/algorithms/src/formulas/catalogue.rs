@@ -17,12 +17,13 @@ macro_rules! files {
 
 /// Each rule's name and file, which holds it as an experiment would, under `rules`.
 pub const RULES: &[(&str, &str)] = files!("":
-    "leaky" "zero_attracting" "variable_step" "set_membership" "sign_error" "correntropy" "lmp" "lmf" "huber" "ipnlms"
+    "leaky" "zero_attracting" "variable_step" "sign_error" "correntropy" "lmp" "lmf" "huber" "ipnlms"
     "biased" "round_robin" "adaptive_combiner"
 );
 
 /// The same for rules that run as Rust. These files are there to be copied, and tests hold them to their originals.
-pub const TWINS: &[(&str, &str)] = files!("twins/": "lms" "nlms" "random" "dtras" "adaptive" "atc" "cta" "consensus");
+pub const TWINS: &[(&str, &str)] =
+    files!("twins/": "lms" "nlms" "set_membership" "random" "dtras" "adaptive" "atc" "cta" "consensus");
 
 static CHECKED: LazyLock<Vec<(&str, Arc<Rule>)>> =
     LazyLock::new(|| RULES.iter().map(|&(name, text)| (name, Arc::new(rule(text)))).collect());

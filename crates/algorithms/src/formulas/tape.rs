@@ -50,23 +50,16 @@ pub(crate) struct Source {
 /// What a step computes from its sources, which are listed in brackets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kernel {
-    // These take sources of the result's shape, or uniform numbers, and run straight through memory.
-    Unary(Unary),
-    Binary(Binary),
-    /// A power that is taken only when the parameters change, and so can afford to be exact.
-    ExactPower,
-    Where,
-    // The others go row by row.
-    /// (x): a number or a vector.
+    Straight(Straight),
+    /// (number): onto links, or into a state.
     Copy,
-    /// (g, y): g y.
-    Scale,
-    /// (a, x, g, y): ±a x ± g y. In place, x is what the destination holds.
-    Update {
-        negated: [bool; 2],
-        in_place: bool,
+    /// (g, y), up to three times: ±g y ± …, summed in that order. The y at `in_place` is what the destination holds.
+    Sum {
+        terms: usize,
+        negated: [bool; 3],
+        in_place: Option<usize>,
     },
-    /// (number, yes, no): one of two vectors. In place, `no` is what the destination holds.
+    /// (test, yes, test, no): one of two vectors by a number. In place, `no` is what the destination holds.
     Choose {
         in_place: bool,
     },
@@ -85,10 +78,36 @@ pub(crate) enum Kernel {
     OverLinks(OverLinks),
 }
 
+impl Kernel {
+    /// (g, y): g y.
+    pub const SCALE: Self = Self::Sum { terms: 1, negated: [false; 3], in_place: None };
+}
+
+/// The kernels whose sources are uniform numbers, or lie in memory as their result does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Straight {
+    Unary(Unary),
+    /// Any but the four orders, which are the next two with their sources either way round.
+    Binary(Binary),
+    Less,
+    AtMost,
+    /// A power that is taken only when the parameters change, and so can afford to be exact.
+    ExactPower,
+    Where,
+    /// (x, low, high).
+    Clip,
+    /// (x, a, b): x + a b, with both roundings.
+    AddProduct,
+    SubtractProduct,
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Step {
     pub kernel: Kernel,
-    pub from: Vec<Source>,
+    /// The last is repeated to fill the list.
+    pub from: [Source; 6],
+    /// A bit for each source that is uniform, unless all are.
+    pub uniform_sources: u8,
     pub to: Place,
     /// Whether it leaves the destination as it is where a node is not sampled.
     pub is_masked: bool,
@@ -106,6 +125,8 @@ pub(crate) struct Tape {
     /// The numbers and inputs to put into registers first.
     pub loads: Vec<(Operation, Place)>,
     pub segments: Vec<Segment>,
+    /// Each is a state, and a register that holds its new value when the steps are done.
+    pub swaps: Vec<[usize; 2]>,
 }
 
 /// One body, at one place in an instant.
@@ -119,6 +140,8 @@ pub(crate) struct Routine {
     pub main: Tape,
     /// Where each input of the program is.
     pub inputs: Vec<(Input, Place)>,
+    /// Those of them that the engine lends.
+    pub lent: Vec<(Input, Place)>,
     /// Where each of its outputs goes.
     pub outputs: Vec<Place>,
     pub costs: Vec<Cost>,

@@ -4,8 +4,8 @@ use std::f64::consts::{FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_4, SQRT_2};
 
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
-use super::{LANES, Lanes, Pack};
-use crate::real::{Real, inverse_factorials, polynomial};
+use super::{Bits, LANES, Lanes, Pack};
+use crate::real::{Real, inverse_factorials, polynomial, polynomial_in_pairs};
 
 impl<S: Simd> Lanes<S> {
     /// 1 where `holds`, 0 where `fails`, and NaN where neither does.
@@ -96,8 +96,13 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     pub fn cosh(self) -> Self {
+        let (series, is_small) =
+            (polynomial_in_pairs(self * self, &const { inverse_factorials::<12>(0, 2) }), self.abs().le(2.0));
+        if Self::bits(is_small) == Bits::MAX {
+            return series;
+        }
         let grown = self.abs().exp();
-        grown * 0.5 + self.constant(0.5) / grown
+        Self::select(is_small, series, grown * 0.5 + self.constant(0.5) / grown)
     }
 
     #[inline(always)]

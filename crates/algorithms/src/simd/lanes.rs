@@ -5,7 +5,7 @@ use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
 use super::{Bits, LANES, Pack};
-use crate::real::{Operand, Packed, Real, inverse_factorials, polynomial};
+use crate::real::{Operand, Packed, Real, inverse_factorials, polynomial, polynomial_in_pairs};
 
 /// 2⁵². Added to a small whole number, it leaves that number in the low bits.
 const SHIFT: f64 = (1_u64 << 52) as f64;
@@ -94,7 +94,8 @@ impl<S: Simd> Lanes<S> {
     /// 2ⁱ exp(`rest`) for a `rest` within ±0.35, where `self` is i + 1023 + `SHIFT`.
     #[inline(always)]
     fn scaled_exp(self, rest: Self) -> Self {
-        polynomial(rest, &const { inverse_factorials::<14>(0, 1) }) * Self::of((self.value.to_bits() << 52).bitcast())
+        polynomial_in_pairs(rest, &const { inverse_factorials::<14>(0, 1) })
+            * Self::of((self.value.to_bits() << 52).bitcast())
     }
 }
 

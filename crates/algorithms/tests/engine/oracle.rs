@@ -138,7 +138,8 @@ impl Filter {
         let v: Vec<f64> = self.v.iter().zip(w).map(|(v, w)| v + w - scale(self.a) * v).collect();
         let y = dot(u, &v);
         self.v = v.iter().zip(u).map(|(v, u)| v + rule.get("mu") * (d - y) * u).collect();
-        self.power = rule.get("memory") * self.power + (1.0 - rule.get("memory")) * y * y;
+        let memory = rule.get("memory");
+        self.power = if self.power > 0.0 { memory * self.power + (1.0 - memory) * y * y } else { d * d };
         if self.power > 0.0 {
             let gradient = (d - scale(self.a) * y) * y * slope(self.a);
             self.a = (self.a + rule.get("mu_a") * gradient / self.power).clamp(-4.0, 4.0);

@@ -4,6 +4,7 @@ mod comparing;
 mod delay_line;
 mod errors;
 mod files;
+mod formulas;
 mod fuzzing;
 mod models;
 mod paper;

@@ -52,6 +52,7 @@ impl Shown {
                 format(window) + UNSETTLED
             }
             Self::Steady { steady, .. } => format(steady),
+            Self::Level { .. } if row.reason == Some(Reason::NotANumber) => Reason::NotANumber.key().into(),
             Self::Level { .. } if row.has_diverged() => "diverged".into(),
             Self::Level { .. } if row.is_unstable() => "unstable".into(),
             Self::Level { .. } if row.reason == Some(Reason::Unconfirmed) => "does not hold".into(),

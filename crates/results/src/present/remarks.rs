@@ -28,6 +28,7 @@ pub fn remarks(results: &Results) -> Vec<String> {
             remarks.push(format!("The same goes for {} more.", all.len() - MAX_REMARKS));
         }
     }
+    remarks.extend(results.explanations.iter().cloned());
     remarks
 }
 

@@ -45,6 +45,5 @@ pub fn report(results: &Results) -> String {
         }
     }
     let remarks = remarks(results);
-    let paragraphs = (!remarks.is_empty()).then(|| remarks.join("\n")).into_iter().chain(results.explanations.clone());
-    paragraphs.fold(text, |text, paragraph| format!("{text}\n{paragraph}\n"))
+    if remarks.is_empty() { text } else { format!("{text}\n{}\n", remarks.join("\n")) }
 }

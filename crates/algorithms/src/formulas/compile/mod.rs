@@ -1,10 +1,11 @@
 //! From an algorithm's formulas to tapes.
 //!
-//! [`fit`] rewrites a body for the algorithm's links, [`stretches`] cuts a strategy at its calls, [`lower`] picks a
-//! kernel for each value, and [`place`] gives the values registers.
+//! [`fit`] rewrites a body for the algorithm's links, [`stretches`] cuts a strategy at its calls, [`patterns`] picks a
+//! kernel for each value, [`lower`] lists them, and [`place`] gives the values registers.
 
 mod fit;
 mod lower;
+mod patterns;
 mod place;
 pub(crate) mod stretches;
 
@@ -115,7 +116,7 @@ impl<'a> Compiler<'a> {
         let mut inputs = if body == Some(Body::Strategy) { self.draws.clone() } else { HashMap::new() };
         let fixed = fixed_numbers(&program, &varying);
         let mut setup = Lowering::new(&program, &self.rule, &mut self.registers, &mut inputs, &HashMap::new());
-        setup.is_setup = true;
+        setup.patterns.is_setup = true;
         let wanted: Vec<_> = fixed.iter().map(|&id| setup.keep(id, false)).collect();
         let (setup, places) = setup.finish(false);
         let stored: HashMap<_, _> = fixed.into_iter().zip(wanted.into_iter().map(|node| places[node])).collect();
@@ -149,8 +150,9 @@ impl<'a> Compiler<'a> {
         let outputs: Vec<Place> = outputs.into_iter().map(|node| places[node]).collect();
         let result = program.outputs.iter().position(|(output, _)| *output == Output::Result);
         let kept = result.filter(|_| to.is_none()).map(|place| outputs[place]);
-        let (inputs, ending) = (inputs.into_iter().collect(), Ending::Nothing);
-        (Routine { body, program, setup, main, inputs, outputs, costs, messages: 0, ending }, kept)
+        let (inputs, ending): (Vec<_>, _) = (inputs.into_iter().collect(), Ending::Nothing);
+        let lent = inputs.iter().copied().filter(|(_, place)| place.extent == Extent::Lent).collect();
+        (Routine { body, program, setup, main, inputs, lent, outputs, costs, messages: 0, ending }, kept)
     }
 }
 

@@ -2,7 +2,10 @@
 
 use difflab_formula::Shape;
 
-use crate::formulas::tape::{Extent, Kernel, Place, Segment, Source, Step};
+use crate::formulas::tape::{Extent, Kernel, Place, Segment, Source, Step, Tape};
+
+/// The first node of every list. It holds 1 at every tap.
+pub(super) const ONE: usize = 0;
 
 /// A value that a kernel computes, or that is given in a `place`.
 pub(super) struct Node {
@@ -13,6 +16,13 @@ pub(super) struct Node {
     /// Whether it is read after the tape has ended.
     pub is_kept: bool,
     pub place: Option<Place>,
+}
+
+impl Node {
+    pub fn given(place: Place) -> Self {
+        let (shape, is_uniform) = (place.shape, place.extent == Extent::Uniform);
+        Self { kernel: None, from: Vec::new(), shape, is_uniform, is_kept: false, place: Some(place) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -43,24 +53,26 @@ impl Registers {
     }
 }
 
-/// The segments of a tape, and each node's place. Each of the `stores` is a node and the home where it must end up.
+/// A tape without its loads, and each node's place. Each of the `stores` is a node and the home where it must end up.
 pub(super) fn arrange(
     mut nodes: Vec<Node>,
     stores: &[(usize, Place)],
     is_masked: bool,
     registers: &mut Registers,
-) -> (Vec<Segment>, Vec<Place>) {
+) -> (Tape, Vec<Place>) {
+    let mut swapped = Vec::new();
     for &(node, home) in stores {
-        if !write_directly(&mut nodes, node, home) {
-            let (from, shape) = (vec![Operand { node, is_theirs: false }], home.shape);
-            nodes.push(Node {
-                kernel: Some(Kernel::Copy),
-                from,
-                shape,
-                is_uniform: false,
-                is_kept: false,
-                place: Some(home),
-            });
+        let is_alone = stores.iter().filter(|store| store.0 == node).count() == 1 && !nodes[node].is_kept;
+        if write_directly(&mut nodes, node, home) {
+            continue;
+        } else if is_alone && !is_masked && home.extent == Extent::Network {
+            nodes[node].is_kept = true;
+            swapped.push((home.register, node));
+        } else {
+            let (kernel, from) =
+                if home.shape.is_vector { (Kernel::SCALE, vec![ONE, node]) } else { (Kernel::Copy, vec![node]) };
+            let from = from.into_iter().map(|node| Operand { node, is_theirs: false }).collect();
+            nodes.push(Node { kernel: Some(kernel), from, ..Node::given(home) });
         }
     }
     let segment_of = segment_numbers(&nodes);
@@ -84,9 +96,12 @@ pub(super) fn arrange(
         });
         places.push(to);
         let Some(kernel) = node.kernel else { continue };
-        let from =
-            node.from.iter().map(|from| Source { place: places[from.node], is_theirs: from.is_theirs }).collect();
-        segments[segment_of[index]].steps.push(Step { kernel, from, to, is_masked: is_masked && node.place.is_some() });
+        let operands: [Operand; 6] = std::array::from_fn(|source| node.from[source.min(node.from.len() - 1)]);
+        let from = operands.map(|from| Source { place: places[from.node], is_theirs: from.is_theirs });
+        let uniform =
+            (0..node.from.len()).filter(|&source| !node.is_uniform && nodes[node.from[source].node].is_uniform);
+        let (uniform_sources, is_masked) = (uniform.map(|source| 1 << source).sum(), is_masked && node.place.is_some());
+        segments[segment_of[index]].steps.push(Step { kernel, from, uniform_sources, to, is_masked });
         for operand in node.from.iter().map(|operand| operand.node) {
             let is_temporary = nodes[operand].place.is_none() && !nodes[operand].is_kept && !nodes[operand].is_uniform;
             if is_temporary && last_use[operand] == index {
@@ -100,7 +115,8 @@ pub(super) fn arrange(
     }
     registers.free.append(&mut free_after_segment);
     segments.retain(|segment| !segment.steps.is_empty());
-    (segments, places)
+    let swaps = swapped.into_iter().map(|(state, node)| [state, places[node].register]).collect();
+    (Tape { loads: Vec::new(), segments, swaps }, places)
 }
 
 /// Lets a node write straight into its `home`, if nothing needs what is there any more.
@@ -111,21 +127,22 @@ fn write_directly(nodes: &mut [Node], index: usize, home: Place) -> bool {
         return false;
     }
     let (mut from, mut kernel) = (nodes[index].from.clone(), nodes[index].kernel);
+    // A step cannot have its destination as a source.
+    let stand_in = Operand { node: ONE, is_theirs: false };
     match &mut kernel {
-        Some(Kernel::Update { negated, in_place }) => {
-            if is_own(&from[3]) {
-                from.rotate_left(2);
-                negated.reverse();
+        Some(Kernel::Sum { terms, negated, in_place }) => {
+            if *terms > 1 && is_own(&from[3]) {
+                from[..4].rotate_left(2);
+                negated.swap(0, 1);
             }
-            *in_place = is_own(&from[1]);
-            // A step cannot read its destination as a source, so another stands in.
-            from[1] = from[if *in_place { 3 } else { 1 }];
+            *in_place = [0, 2].into_iter().find(|&term| term < *terms && is_own(&from[2 * term + 1]));
+            in_place.iter().for_each(|term| from[2 * term + 1] = stand_in);
         }
         Some(Kernel::Choose { in_place }) => {
-            *in_place = is_own(&from[2]);
-            from[2] = from[if *in_place { 1 } else { 2 }];
+            *in_place = is_own(&from[3]);
+            from[3] = if *in_place { stand_in } else { from[3] };
         }
-        Some(Kernel::Copy | Kernel::Scale) => {}
+        Some(Kernel::Copy) => {}
         _ => return false,
     }
     let is_possible = !from.iter().any(is_old);

@@ -104,8 +104,7 @@ fn blame<L: Pack>(
 ) -> Option<Blame> {
     let mut evaluator = Evaluator::new(&routine.program, before);
     let (id, at, operands) = evaluator.origin(id, at)?;
-    let (value, made) =
-        (&routine.program[id], Some(evaluator.value(id, at)).filter(|x| !x.is_finite()).unwrap_or(stored));
+    let value = &routine.program[id];
     let definition = &rule.rule.definition;
     let (path, text) = match (routine.body, output) {
         (Some(body), _) => (vec![body.key().into()], definition.text(body)?.into()),
@@ -120,19 +119,20 @@ fn blame<L: Pack>(
         }
         (None, Output::Result) => return None,
     };
-    let given: Vec<_> = operands.iter().take(3).map(|&number| short(number)).collect();
-    let remedy = match value.operation {
-        Operation::Binary(Binary::Divide) => "add a small number to the divisor, or guard it with `where`",
+    let given = operands.iter().take(3).map(|&number| short(number)).collect::<Vec<_>>().join(" and ");
+    let advice = match value.operation {
+        Operation::Number(_) => "change these numbers".into(),
+        Operation::Binary(Binary::Divide) if operands[1] == 0.0 => {
+            "it divides by 0; add a small number to the divisor, or guard it with `where`".into()
+        }
         Operation::Unary(Unary::Sqrt | Unary::Log | Unary::Log2 | Unary::Log10) | Operation::Binary(Binary::Power)
             if operands[0] <= 0.0 =>
         {
-            "keep it above 0 with `abs`, `max` or a small added number"
+            format!("it was given {given}; keep that above 0 with `abs`, `max` or a small added number")
         }
-        _ => "keep it finite with `clip`, or guard it with `where`",
+        _ => format!("it was given {given}; keep it finite with `clip`, or guard it with `where`"),
     };
-    let advice =
-        if given.is_empty() { remedy.into() } else { format!("it was given {}; {remedy}", given.join(" and ")) };
-    let made = if made.is_nan() { "NaN" } else { "an infinite value" }.into();
+    let made = if stored.is_nan() { "NaN" } else { "an infinite value" }.into();
     let (time, span) = (before.around.time, value.span.clone());
     Some(Blame { time, node: at.node, rule: rule.name.clone(), path, text, span, made, advice })
 }

@@ -16,8 +16,6 @@ pub(super) struct Frame<'a, L: Pack> {
     /// The registers on either side of the destination.
     before: &'a [Rows<L>],
     after: &'a [Rows<L>],
-    /// From one row of the destination to the next.
-    pub stride: usize,
 }
 
 /// A source, row by row.
@@ -56,20 +54,28 @@ impl<'a, L: Copy> View<'a, L> {
     }
 }
 
-/// The part of a register that holds a tile, in whole vectors.
-#[inline(always)]
-fn span<L: Pack>(place: Place, stride: usize, tile: &Tile) -> Range<usize> {
-    let (rows, stride) = (tile.rows(place.shape), if place.shape.is_vector { stride } else { 1 });
-    let (start, length) = match place.extent {
-        Extent::Uniform => (0, 1),
-        Extent::Tile => (0, rows.len() * stride),
-        _ => (rows.start * stride, rows.len() * stride),
+/// Runs a kernel's `$work` compiled for the CPU's wide registers, and once for rows that are links and once for those
+/// that are nodes, which need no look-up.
+macro_rules! by_rows {
+    ($frame:ident, |$on_links:ident| $work:expr) => {
+        $frame.zero.vectorize(
+            #[inline(always)]
+            || {
+                if $frame.step.to.shape.on_links {
+                    let $on_links = true;
+                    $work
+                } else {
+                    let $on_links = false;
+                    $work
+                }
+            },
+        )
     };
-    start..start + length.next_multiple_of(L::SPAN)
 }
+pub(super) use by_rows;
 
 impl<'a, L: Pack> Frame<'a, L> {
-    /// The frame, and the tile's part of the destination.
+    /// The frame, and the tile's part of the destination in whole vectors.
     #[inline(always)]
     pub fn new(
         zero: L,
@@ -80,51 +86,47 @@ impl<'a, L: Pack> Frame<'a, L> {
     ) -> (Self, &'a mut [L]) {
         let (before, rest) = registers.split_at_mut(step.to.register);
         let (out, after) = rest.split_first_mut().expect("it is a register");
-        let (stride, span) =
-            (if step.to.shape.is_vector { out.stride } else { 1 }, span::<L>(step.to, out.stride, tile));
-        (Self { zero, step, tile, around, before, after, stride }, &mut out.all_mut()[span])
+        let length = if step.to.extent == Extent::Uniform { L::SPAN } else { tile.length(step.to.shape) };
+        (Self { zero, step, tile, around, before, after }, out.part_mut(tile.start(step.to), length))
     }
 
     #[inline(always)]
     fn register(&self, place: Place) -> &'a Rows<L> {
-        match place.register.checked_sub(self.before.len() + 1) {
-            Some(index) => &self.after[index],
-            None => &self.before[place.register],
-        }
+        self.before.get(place.register).unwrap_or_else(|| &self.after[place.register - self.before.len() - 1])
     }
 
-    /// A source that lies as the destination does, or one vector of a uniform number.
+    /// A source that lies as the destination does or is one uniform number, from where the tile starts.
     #[inline(always)]
     pub fn straight(&self, source: usize) -> &'a [L] {
         let place = self.step.from[source].place;
-        &self.register(place).all()[span::<L>(place, self.stride, self.tile)]
-    }
-
-    /// A source for rows that are those of the destination.
-    #[inline(always)]
-    pub fn view(&self, source: usize) -> View<'a, L> {
-        self.view_from(source, self.step.to.shape.on_links)
+        self.register(place).rest(self.tile.start(place))
     }
 
     /// A source for rows that are links, or else nodes.
     #[inline(always)]
-    pub fn view_from(&self, source: usize, links: bool) -> View<'a, L> {
+    pub fn view(&self, source: usize, on_links: bool) -> View<'a, L> {
         let (place, is_theirs) = (self.step.from[source].place, self.step.from[source].is_theirs);
-        let (register, signal, network) = (self.register(place), self.around.regressors, self.around.exchange.links);
+        let (register, signal, links) = (self.register(place), self.around.regressors, self.around.exchange.links);
         let (values, stride) = match place.extent {
             Extent::Signal => (signal.lines, signal.stride),
             Extent::Uniform => (register.all(), 0),
             _ => (register.all(), if place.shape.is_vector { register.stride } else { 1 }),
         };
-        let first = if place.extent == Extent::Tile { self.tile.rows(place.shape).start } else { 0 };
-        let nodes = if is_theirs { &network.members } else { &network.listeners };
-        View { values, stride, first, nodes: (links && !place.shape.on_links && stride > 0).then_some(nodes) }
+        let first = if place.extent == Extent::Tile { self.tile.rows(place.shape.on_links).start } else { 0 };
+        let nodes = if is_theirs { &links.members } else { &links.listeners };
+        View { values, stride, first, nodes: (on_links && !place.shape.on_links && stride > 0).then_some(nodes) }
     }
 
     /// The destination's rows in this tile.
     #[inline(always)]
     pub fn rows(&self) -> Range<usize> {
-        self.tile.rows(self.step.to.shape)
+        self.tile.rows(self.step.to.shape.on_links)
+    }
+
+    /// From one of those to the next.
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        if self.step.to.shape.is_vector { Rows::<L>::stride_for(self.taps()) } else { 1 }
     }
 
     /// M.
@@ -135,10 +137,10 @@ impl<'a, L: Pack> Frame<'a, L> {
 
     /// The runs in which each row of the destination may change.
     #[inline(always)]
-    pub fn mask(&self) -> Mask<'a> {
+    pub fn mask(&self, on_links: bool) -> Mask<'a> {
         let (activity, links) = (self.around.activity, self.around.exchange.links);
         let sampled = if self.step.is_masked { &activity.sampled[..] } else { &[] };
-        Mask { sampled, nodes: self.step.to.shape.on_links.then_some(&links.listeners), live: activity.live }
+        Mask { sampled, nodes: on_links.then_some(&links.listeners), live: activity.live }
     }
 }
 

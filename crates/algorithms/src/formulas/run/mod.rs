@@ -1,19 +1,21 @@
 //! The machine that holds one rule's registers for one batch, and plays its tapes.
 
 pub(crate) mod blame;
+mod ending;
 mod frame;
 mod load;
 mod over_links;
 mod over_taps;
 mod rows;
+mod state;
 mod straight;
 mod tiles;
 
 use std::ops::Range;
 
-use difflab_formula::{Body, Input};
+use difflab_formula::Input;
 
-use super::tape::{Combiner, Compiled, Counted, Ending, Extent, Kernel, Place, Routine, Step, Tape};
+use super::tape::{Compiled, Ending, Extent, Kernel, Place, Routine, Step, Tape};
 use crate::rows::Rows;
 use crate::simd::Pack;
 use crate::stages::buffers::{Activity, Buffers};
@@ -25,11 +27,16 @@ use blame::Watch;
 use frame::Frame;
 use load::Chance;
 use over_links::Sorter;
+use rows::APART;
 use tiles::Tile;
 
 /// Every so many instants, what has decayed to almost nothing becomes 0, since many CPUs slow down badly on subnormal
 /// numbers.
 const FLUSH_EVERY: usize = 64;
+
+/// A routine's two tapes.
+const SETUP: usize = 0;
+const MAIN: usize = 1;
 
 pub(crate) struct Machine<'a, L: Pack> {
     zero: L,
@@ -110,16 +117,15 @@ impl<'a, L: Pack> Machine<'a, L> {
         let mut machine = Self { zero, compiled, registers, routines, sorter: Sorter::default(), watch };
         let regressors = Regressors { lines: &[], stride: 0 };
         for (index, routine) in all().enumerate().skip(compiled.routines.len()) {
-            machine.play(
-                index,
-                routine,
-                &Surroundings { time: 1, taps: context.taps, regressors, desired: &[], exchange, activity },
-            );
+            let around = Surroundings { time: 1, taps: context.taps, regressors, desired: &[], exchange, activity };
+            machine.set_up(index, routine, &around);
+            machine.play_with_care(index, routine, &around);
         }
         machine
     }
 
     /// Runs one body at all nodes.
+    #[inline(never)]
     pub fn run(
         &mut self,
         index: usize,
@@ -129,17 +135,13 @@ impl<'a, L: Pack> Machine<'a, L> {
         activity: &mut Activity<L>,
     ) {
         let routine = &self.compiled.routines[index];
-        self.swap_lent(routine, buffers, exchange);
-        let (time, regressors, desired) = (now.time, now.regressors, now.desired);
-        self.play(
-            index,
-            routine,
-            &Surroundings { time, taps: now.system.len(), regressors, desired, exchange, activity },
-        );
-        self.swap_lent(routine, buffers, exchange);
         self.zero.vectorize(
             #[inline(always)]
             || {
+                self.swap_lent(routine, buffers, exchange);
+                let (time, taps, regressors, desired) = (now.time, now.system.len(), now.regressors, now.desired);
+                self.play(index, routine, &Surroundings { time, taps, regressors, desired, exchange, activity });
+                self.swap_lent(routine, buffers, exchange);
                 self.charge(index, exchange, activity);
                 self.end(routine.ending, now, buffers, exchange, activity);
             },
@@ -149,34 +151,42 @@ impl<'a, L: Pack> Machine<'a, L> {
     /// Takes the engine's vectors into their registers, or gives them back.
     #[inline(always)]
     fn swap_lent(&mut self, routine: &Routine, buffers: &mut Buffers<L>, exchange: &mut Exchange<L>) {
-        for &(input, place) in &routine.inputs {
+        for &(input, place) in &routine.lent {
             let lent = match (input, routine.ending) {
                 (Input::Buffer(number), _) => &mut buffers[Buffer(number)].rows,
                 (Input::Message, Ending::Combine { from, .. }) => exchange.message(from).expect("nodes are censored"),
-                _ => continue,
+                _ => unreachable!("nothing else is lent"),
             };
             std::mem::swap(lent, &mut self.registers[place.register]);
         }
     }
 
+    #[inline(always)]
     fn play(&mut self, index: usize, routine: &Routine, around: &Surroundings<L>) {
         if !self.routines[index].settled.contains(&around.time) {
             self.set_up(index, routine, around);
         }
-        self.load(index, routine.body, &routine.main, around);
-        let before = self.watch.as_ref().filter(|watch| watch.is_open()).map(|_| self.registers.clone());
-        self.steps(&routine.main, (index, 1), around);
+        if self.watch.is_some() || around.time.is_multiple_of(FLUSH_EVERY) {
+            self.play_with_care(index, routine, around);
+        } else {
+            self.load(index, &routine.main, routine, around);
+            self.steps((index, MAIN), &routine.main, around);
+        }
+    }
+
+    #[cold]
+    fn play_with_care(&mut self, index: usize, routine: &Routine, around: &Surroundings<L>) {
+        let before = self.tape((index, MAIN), routine, around);
         if let (Some(watch), Some(before)) = (&mut self.watch, before) {
             watch.inspect(&self.compiled.rule, routine, [&before, &self.registers], around);
         }
-        if around.time.is_multiple_of(FLUSH_EVERY) {
+        for place in routine.outputs.iter().filter(|_| around.time.is_multiple_of(FLUSH_EVERY)) {
+            let values = self.registers[place.register].all_mut();
             self.zero.vectorize(
                 #[inline(always)]
                 || {
-                    for place in &routine.outputs {
-                        for value in self.registers[place.register].all_mut() {
-                            *value = value.flush();
-                        }
+                    for value in values {
+                        *value = value.flush();
                     }
                 },
             );
@@ -188,163 +198,86 @@ impl<'a, L: Pack> Machine<'a, L> {
         let changes = &self.compiled.rule.changes;
         let next = changes.partition_point(|&change| change <= around.time);
         self.routines[index].settled = changes[next - 1]..changes.get(next).copied().unwrap_or(usize::MAX);
-        self.load(index, routine.body, &routine.setup, around);
-        self.steps(&routine.setup, (index, 0), around);
+        self.tape((index, SETUP), routine, around);
         self.routines[index].fixed_cost = self.cost(routine, true, around.exchange.links);
     }
 
+    /// Plays one of a routine's tapes. Under a watch, it gives the registers as they were before the first step.
+    #[inline(never)]
+    fn tape(
+        &mut self,
+        (index, which): (usize, usize),
+        routine: &Routine,
+        around: &Surroundings<L>,
+    ) -> Option<Vec<Rows<L>>> {
+        let tape = [&routine.setup, &routine.main][which];
+        self.zero.vectorize(
+            #[inline(always)]
+            || {
+                self.load(index, tape, routine, around);
+                let before = self.watch.as_ref().filter(|watch| watch.is_open()).map(|_| self.registers.clone());
+                self.steps((index, which), tape, around);
+                before
+            },
+        )
+    }
+
     #[inline(always)]
-    fn load(&mut self, index: usize, body: Option<Body>, tape: &Tape, around: &Surroundings<L>) {
-        if !tape.loads.is_empty() {
-            let chance = &mut self.routines[index].chance;
-            self.zero.vectorize(
-                #[inline(always)]
-                || {
-                    for &(what, place) in &tape.loads {
-                        let into = &mut self.registers[place.register];
-                        load::fill(self.zero, (what, place), into, (&self.compiled.rule, body), chance, around);
-                    }
-                },
-            );
+    fn load(&mut self, index: usize, tape: &Tape, routine: &Routine, around: &Surroundings<L>) {
+        for &(what, place) in &tape.loads {
+            let (register, chance) = (&mut self.registers[place.register], &mut self.routines[index].chance);
+            load::fill(self.zero, (what, place), register, (&self.compiled.rule, routine.body), chance, around);
         }
     }
 
-    fn steps(&mut self, tape: &Tape, (index, which): (usize, usize), around: &Surroundings<L>) {
+    #[inline(always)]
+    fn steps(&mut self, (index, which): (usize, usize), tape: &Tape, around: &Surroundings<L>) {
+        let registers = &mut self.registers[..];
         for (segment, tiles) in tape.segments.iter().zip(&self.routines[index].tiles[which]) {
             for tile in tiles {
                 for step in &segment.steps {
-                    let (frame, out) = Frame::new(self.zero, &mut self.registers, step, tile, around);
-                    perform(step, &frame, out, &mut self.sorter);
+                    if let Kernel::Straight(kernel) = step.kernel {
+                        let (frame, out) = Frame::new(self.zero, registers, step, tile, around);
+                        if straight::cheap(kernel, &frame, out) {
+                            continue;
+                        }
+                    }
+                    perform(self.zero, registers, (step, tile), around, &mut self.sorter);
                 }
             }
         }
-    }
-
-    /// The multiplications of a routine that are fixed, or those that are not, but for those of each sample.
-    #[inline(always)]
-    fn cost(&self, routine: &Routine, fixed: bool, links: &Links) -> L {
-        let mut sum = self.zero.constant(0.0);
-        for cost in &routine.costs {
-            if let Counted::Ones { place, on_links, is_fixed } = cost.of
-                && is_fixed == fixed
-            {
-                let (flags, rows) =
-                    (self.registers[place.register].all(), if on_links { links.members.len() } else { links.nodes() });
-                let mut ones = self.zero.constant(0.0);
-                match place.extent {
-                    Extent::Uniform => ones = flags[0] * rows as f64,
-                    _ => flags[..rows].iter().for_each(|&flag| ones += flag),
-                }
-                sum += ones * cost.each;
-            }
-        }
-        sum
-    }
-
-    #[inline(always)]
-    fn charge(&self, index: usize, exchange: &Exchange<L>, activity: &mut Activity<L>) {
-        let (routine, prepared) = (&self.compiled.routines[index], &self.routines[index]);
-        activity.multiplications += prepared.fixed_cost + self.cost(routine, false, exchange.links);
-        for cost in routine.costs.iter().filter(|cost| matches!(cost.of, Counted::Samples)) {
-            let samples: u32 = activity.sampled.iter().map(|bits| bits.count_ones()).sum();
-            activity.multiplications += self.zero.constant(f64::from(samples) * cost.each).only(1);
-        }
-        activity.transmissions += routine.messages * prepared.senders * activity.live.count_ones();
-        if routine.body == Some(Body::Adapt) && exchange.shares_samples() {
-            exchange.send_samples(activity);
-        }
-    }
-
-    #[inline(always)]
-    fn end(
-        &self,
-        ending: Ending,
-        now: &Instant<L>,
-        buffers: &mut Buffers<L>,
-        exchange: &mut Exchange<L>,
-        activity: &mut Activity<L>,
-    ) {
-        match ending {
-            Ending::Nothing => {}
-            Ending::Decide(place) => {
-                let (live, mut decided) = (activity.live, activity.live);
-                for (sampled, &decision) in activity.sampled.iter_mut().zip(self.registers[place.register].all()) {
-                    *sampled = L::bits(decision.abs().gt(0.0)) & live;
-                    decided &= L::bits(decision.eq(decision));
-                }
-                activity.undecided |= live & !decided;
-                activity.skip_unusable(now.usable);
-            }
-            Ending::Combine { from: buffer, to, timing, by } => {
-                let ([from, to], against) = (buffers.pair(buffer, to), (now.padded_system, now.regressors_for(timing)));
-                let weights = match by {
-                    Combiner::Tape => return to.take_products(against.0, against.1),
-                    Combiner::FixedWeights => None,
-                    Combiner::Weights(place) => Some(self.registers[place.register].all()),
-                };
-                exchange.combine((buffer, &from.rows), to, against, weights);
-            }
-        }
-    }
-
-    /// The numbers of one state at a node: link by link, and within that tap by tap.
-    pub fn state(&self, state: usize, node: usize, links: &Links) -> impl Iterator<Item = &L> + use<'_, 'a, L> {
-        let (shape, register) = (self.compiled.registers[state].shape, &self.registers[state]);
-        let rows = if shape.on_links { links.slots(node) } else { node..node + 1 };
-        rows.flat_map(move |row| if shape.is_vector { &register[row] } else { &register.all()[row..=row] })
-    }
-
-    /// The numbers of all states at all nodes.
-    pub fn states<'b>(&'b self, links: &'b Links) -> impl Iterator<Item = &'b L> {
-        let states = 0..self.compiled.rule.rule.states.len();
-        states.flat_map(move |state| (0..links.nodes()).flat_map(move |node| self.state(state, node, links)))
-    }
-
-    /// Goes on from where another machine is: with its random numbers, and with those of its states that are `wanted`,
-    /// given whether they are vectors.
-    /// A state that follows the estimate moves with it, by `displacement(node, tap)`.
-    pub fn take_over(
-        &mut self,
-        other: &Machine<L>,
-        wanted: impl Fn(bool) -> bool,
-        links: &Links,
-        displacement: impl Fn(usize, usize) -> L,
-    ) {
-        let rule = &self.compiled.rule;
-        self.routines.iter_mut().zip(&other.routines).for_each(|(own, other)| own.chance = other.chance.clone());
-        for (state, &place) in self.compiled.registers[..rule.rule.states.len()].iter().enumerate() {
-            if !wanted(place.shape.is_vector) {
-                continue;
-            }
-            self.registers[state].all_mut().copy_from_slice(other.registers[state].all());
-            let mut bodies = self.compiled.routines.iter().filter_map(|routine| routine.body);
-            if place.shape.is_vector && bodies.any(|body| rule.follows_estimate(body, state)) {
-                for row in 0..if place.shape.on_links { links.members.len() } else { links.nodes() } {
-                    let node = if place.shape.on_links { links.members[row] as usize } else { row };
-                    self.registers[state][row]
-                        .iter_mut()
-                        .enumerate()
-                        .for_each(|(tap, held)| *held += displacement(node, tap));
-                }
-            }
+        for &pair in &tape.swaps {
+            let [state, new] = registers.get_disjoint_mut(pair).expect("they are two registers");
+            std::mem::swap(state, new);
         }
     }
 }
 
-#[inline(always)]
-fn perform<L: Pack>(step: &Step, frame: &Frame<L>, out: &mut [L], sorter: &mut Sorter<L>) {
+/// Any step but a cheap one.
+#[inline(never)]
+fn perform<L: Pack>(
+    zero: L,
+    registers: &mut [Rows<L>],
+    (step, tile): (&Step, &Tile),
+    around: &Surroundings<L>,
+    sorter: &mut Sorter<L>,
+) {
+    let (frame, out) = Frame::new(zero, registers, step, tile, around);
+    let frame = &frame;
     match step.kernel {
-        Kernel::Unary(function) => straight::unary(function, frame, out),
-        Kernel::Binary(function) => straight::binary(function, frame, out),
-        Kernel::ExactPower => straight::exact_power(frame, out),
-        Kernel::Where => straight::choose(frame, out),
-        Kernel::Copy if step.to.shape.is_vector => rows::copy(frame, out),
+        Kernel::Straight(kernel) => straight::dear(kernel, frame, out),
         Kernel::Copy => rows::copy_numbers(frame, out),
-        Kernel::Scale => rows::scale(frame, out),
-        Kernel::Update { negated, in_place: true } => rows::update::<L, true>(negated, frame, out),
-        Kernel::Update { negated, in_place: false } => rows::update::<L, false>(negated, frame, out),
-        Kernel::Choose { in_place: true } => rows::choose::<L, true>(frame, out),
-        Kernel::Choose { in_place: false } => rows::choose::<L, false>(frame, out),
+        Kernel::Sum { terms, negated, in_place } => match (terms, in_place) {
+            (1, None) => rows::sum::<L, 1, APART>(negated, frame, out),
+            (1, _) => rows::sum::<L, 1, 0>(negated, frame, out),
+            (2, None) => rows::sum::<L, 2, APART>(negated, frame, out),
+            (2, _) => rows::sum::<L, 2, 0>(negated, frame, out),
+            (_, None) => rows::sum::<L, 3, APART>(negated, frame, out),
+            (_, Some(0)) => rows::sum::<L, 3, 0>(negated, frame, out),
+            _ => rows::sum::<L, 3, 2>(negated, frame, out),
+        },
+        Kernel::Choose { in_place: true } => rows::choose::<L, 1>(frame, out),
+        Kernel::Choose { in_place: false } => rows::choose::<L, APART>(frame, out),
         Kernel::Dot => over_taps::dot(frame, out),
         Kernel::Distance => over_taps::distance(frame, out),
         Kernel::OverTaps(reduction) => over_taps::reduce(reduction, frame, out),

@@ -21,12 +21,12 @@ pub(super) fn mix<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
 
 /// A link whose weight is 0 adds nothing, even if what it carries is not finite.
 pub(super) fn weighted_total<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
-    let (gain, y, links) = (frame.view_from(0, true), frame.view_from(1, true), frame.around.exchange.links);
+    let (gain, y, links) = (frame.view(0, true), frame.view(1, true), frame.around.exchange.links);
     let vectors = frame.taps().div_ceil(L::SPAN);
     frame.zero.vectorize(
         #[inline(always)]
         || {
-            for (out, node) in out.chunks_exact_mut(frame.stride).zip(frame.rows()) {
+            for (out, node) in out.chunks_exact_mut(frame.stride()).zip(frame.rows()) {
                 let mut done = 0;
                 while done + BLOCK <= vectors {
                     done += sum_block::<L, BLOCK>(out, done, links.slots(node), gain, y);
@@ -64,7 +64,7 @@ fn sum_block<L: Pack, const VECTORS: usize>(
 }
 
 pub(super) fn reduce<L: Pack>(reduction: OverLinks, frame: &Frame<L>, out: &mut [L], sorter: &mut Sorter<L>) {
-    let (x, links, is_vector) = (frame.view_from(0, true), frame.around.exchange.links, frame.step.to.shape.is_vector);
+    let (x, links, is_vector) = (frame.view(0, true), frame.around.exchange.links, frame.step.to.shape.is_vector);
     frame.zero.vectorize(
         #[inline(always)]
         || {
@@ -79,8 +79,8 @@ pub(super) fn reduce<L: Pack>(reduction: OverLinks, frame: &Frame<L>, out: &mut 
                 }
                 return;
             }
-            let count = frame.view(frame.step.from.len() - 1);
-            for (out, node) in out.chunks_exact_mut(frame.stride).zip(frame.rows()) {
+            let count = frame.view(1, false);
+            for (out, node) in out.chunks_exact_mut(frame.stride()).zip(frame.rows()) {
                 let dropped = if reduction == OverLinks::Trimmed { count.number(node) } else { frame.zero }.spread();
                 for start in (0..if is_vector { frame.taps() } else { 1 }).step_by(L::SPAN) {
                     sorter.vectors.clear();

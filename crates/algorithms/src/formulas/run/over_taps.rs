@@ -2,64 +2,57 @@
 
 use difflab_formula::OverTaps;
 
-use super::frame::Frame;
+use super::frame::{Frame, by_rows};
 use super::over_links::Sorter;
 use crate::Real;
 use crate::simd::{Bits, LANES, Lanes, Pack};
 
 pub(super) fn dot<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
-    let (x, y, taps) = (frame.view(0), frame.view(1), frame.taps());
-    frame.zero.vectorize(
-        #[inline(always)]
-        || {
-            for (out, row) in out.iter_mut().zip(frame.rows()) {
-                *out = L::dot(x.taps(row, taps), y.taps(row, taps));
-            }
-        },
-    );
+    by_rows!(frame, |on_links| {
+        let (x, y, taps) = (frame.view(0, on_links), frame.view(1, on_links), frame.taps());
+        for (out, row) in out.iter_mut().zip(frame.tile.rows(on_links)) {
+            *out = L::dot(x.taps(row, taps), y.taps(row, taps));
+        }
+    })
 }
 
 pub(super) fn distance<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
-    frame.zero.vectorize(
+    by_rows!(frame, |on_links| sum_rows(
+        (frame, on_links),
+        out,
         #[inline(always)]
-        || {
-            sum_rows(
-                frame,
-                out,
-                #[inline(always)]
-                |x, y| (x - y) * (x - y),
-            )
-        },
-    );
+        |x, y| (x - y) * (x - y)
+    ))
 }
 
 pub(super) fn reduce<L: Pack>(reduction: OverTaps, frame: &Frame<L>, out: &mut [L]) {
-    frame.zero.vectorize(
-        #[inline(always)]
-        || match reduction {
-            OverTaps::Sum => sum_rows(
-                frame,
-                out,
-                #[inline(always)]
-                |x, _| x,
-            ),
-            OverTaps::Largest => {
-                let x = frame.view(0);
-                for (out, row) in out.iter_mut().zip(frame.rows()) {
-                    *out = x.number(row);
-                    for &tap in x.taps(row, frame.taps()) {
-                        *out = L::select(tap.eq(tap), out.max(tap), tap);
-                    }
+    by_rows!(frame, |on_links| match reduction {
+        OverTaps::Sum => sum_rows(
+            (frame, on_links),
+            out,
+            #[inline(always)]
+            |x, _| x,
+        ),
+        OverTaps::Largest => {
+            let x = frame.view(0, on_links);
+            for (out, row) in out.iter_mut().zip(frame.rows()) {
+                *out = x.number(row);
+                for &tap in x.taps(row, frame.taps()) {
+                    *out = L::select(tap.eq(tap), out.max(tap), tap);
                 }
             }
-        },
-    );
+        }
+    })
 }
 
-/// Sums a `term` of the taps of the first and the last source.
+/// Sums a `term` of the taps of two sources.
 #[inline(always)]
-fn sum_rows<L: Pack>(frame: &Frame<L>, out: &mut [L], term: impl Fn(Lanes<L::Simd>, Lanes<L::Simd>) -> Lanes<L::Simd>) {
-    let (x, y, zero) = (frame.view(0), frame.view(frame.step.from.len() - 1), frame.zero.spread());
+fn sum_rows<L: Pack>(
+    (frame, on_links): (&Frame<L>, bool),
+    out: &mut [L],
+    term: impl Fn(Lanes<L::Simd>, Lanes<L::Simd>) -> Lanes<L::Simd>,
+) {
+    let (x, y, zero) = (frame.view(0, on_links), frame.view(1, on_links), frame.zero.spread());
     let length = frame.taps().next_multiple_of(L::SPAN);
     let real_taps = zero.mask(Bits::MAX >> ((length - frame.taps()) % LANES));
     for (out, row) in out.iter_mut().zip(frame.rows()) {
@@ -76,11 +69,12 @@ fn sum_rows<L: Pack>(frame: &Frame<L>, out: &mut [L], term: impl Fn(Lanes<L::Sim
 
 /// Sorts the taps to find the smallest that is among the largest. Of equal ones, the first count.
 pub(super) fn top<L: Pack>(frame: &Frame<L>, out: &mut [L], sorter: &mut Sorter<L>) {
-    let (x, count, taps) = (frame.view(0), frame.view(1), frame.taps());
+    let on_links = frame.step.to.shape.on_links;
+    let (x, count, taps) = (frame.view(0, on_links), frame.view(1, on_links), frame.taps());
     frame.zero.vectorize(
         #[inline(always)]
         || {
-            for (out, row) in out.chunks_exact_mut(frame.stride).zip(frame.rows()) {
+            for (out, row) in out.chunks_exact_mut(frame.stride()).zip(frame.rows()) {
                 let (x, mut left) = (x.taps(row, taps), count.number(row));
                 sorter.numbers.clear();
                 sorter.numbers.extend_from_slice(x);

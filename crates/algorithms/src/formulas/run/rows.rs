@@ -1,39 +1,58 @@
-//! Kernels that write one row after another. Only these write to a state or a buffer, so they leave an unsampled node
-//! alone where they must, and keep a row's padding at 0.
+//! Kernels that write one row after another. Only these write to a buffer, so they keep a row's padding at 0, and leave
+//! an unsampled node alone where they must.
 
-use super::frame::Frame;
+use super::frame::{Frame, by_rows};
 use crate::Real;
 use crate::simd::{Bits, LANES, Lanes, Pack};
 
-/// Sets each row of the destination, tap by tap. `sources` gives a row's two vectors and what else it needs, and `value`
-/// makes a tap from that, the two taps and the destination's old one.
+/// Sets each row of the destination from the step's sources, which are `N` pairs of a number and a vector. `value` makes
+/// a tap of the numbers and the vectors' taps. The vector at `IN_PLACE`, if there is one, is the destination's own.
 #[inline(always)]
-fn write<'a, L: Pack, T: Copy>(
-    frame: &Frame<'a, L>,
+fn write<L: Pack, const N: usize, const IN_PLACE: usize>(
+    frame: &Frame<L>,
+    on_links: bool,
     out: &mut [L],
-    sources: impl Fn(usize, usize) -> (T, [&'a [L]; 2]),
-    value: impl Fn(T, [Lanes<L::Simd>; 3]) -> Lanes<L::Simd>,
+    signs: [f64; N],
+    value: impl Fn([Lanes<L::Simd>; N], [Lanes<L::Simd>; N]) -> Lanes<L::Simd>,
 ) {
-    let (mask, length, zero) = (frame.mask(), frame.taps().next_multiple_of(L::SPAN), frame.zero.spread());
+    let (mask, length, zero) = (frame.mask(on_links), frame.taps().next_multiple_of(L::SPAN), frame.zero.spread());
     let real_taps = zero.mask(Bits::MAX >> ((length - frame.taps()) % LANES));
-    let mut start = 0;
-    for row in frame.rows() {
+    let mut views = [[frame.view(0, on_links); 2]; N];
+    for j in 0..N {
+        views[j] = [frame.view(2 * j, on_links), frame.view(2 * j + 1, on_links)];
+    }
+    let (mut start, stride) = (0, frame.stride());
+    for row in frame.tile.rows(on_links) {
         let (bits, out) = (mask.of(row), &mut out[start..start + length]);
-        start += frame.stride;
+        start += stride;
         if bits == 0 {
             continue;
         }
-        let (numbers, [x, y]) = sources(row, length);
-        let pieces = out.chunks_exact_mut(L::SPAN).zip(x.chunks_exact(L::SPAN)).zip(y.chunks_exact(L::SPAN));
+        let mut numbers = [zero; N];
+        for j in 0..N {
+            numbers[j] = views[j][0].number(row).spread() * signs[j];
+        }
+        // Where there is nothing to walk, another vector stands in, and is not read.
+        let is_read = |j: usize| j < N && j != IN_PLACE;
+        let stand_in = views[usize::from(IN_PLACE == 0) % N][1].taps(row, length);
+        let walk = |j: usize| (if is_read(j) { views[j][1].taps(row, length) } else { stand_in }).chunks_exact(L::SPAN);
+        macro_rules! each_tap {
+            (|$new:ident, $old:ident| $kept:expr) => {
+                for (((out, a), b), c) in out.chunks_exact_mut(L::SPAN).zip(walk(0)).zip(walk(1)).zip(walk(2)) {
+                    let $old = L::load(out);
+                    let mut taps = [$old; N];
+                    for j in 0..N {
+                        taps[j] = if j == IN_PLACE { $old } else { L::load([a, b, c][j]) };
+                    }
+                    let $new = value(numbers, taps);
+                    L::store($kept, out);
+                }
+            };
+        }
         if L::WIDTH > 1 && bits != mask.live {
-            for ((out, x), y) in pieces {
-                let old = L::load(out);
-                L::store(Lanes::select(zero.mask(bits), value(numbers, [L::load(x), L::load(y), old]), old), out);
-            }
+            each_tap!(|new, old| Lanes::select(zero.mask(bits), new, old));
         } else {
-            for ((out, x), y) in pieces {
-                L::store(value(numbers, [L::load(x), L::load(y), L::load(out)]), out);
-            }
+            each_tap!(|new, old| new);
         }
         if L::SPAN > 1 {
             let last = &mut out[length - L::SPAN..];
@@ -42,77 +61,49 @@ fn write<'a, L: Pack, T: Copy>(
     }
 }
 
-/// [`write`], compiled for the CPU's wide registers.
-macro_rules! write_rows {
-    ($frame:ident, $out:ident, |$row:pat_param, $length:ident| $sources:expr, |$numbers:pat_param, $taps:pat_param| $value:expr) => {
-        $frame.zero.vectorize(
-            #[inline(always)]
-            || {
-                write(
-                    $frame,
-                    $out,
-                    #[inline(always)]
-                    |$row, $length| $sources,
-                    #[inline(always)]
-                    |$numbers, $taps| $value,
-                )
-            },
-        )
-    };
-}
+/// No vector is the destination's own.
+pub(super) const APART: usize = usize::MAX;
 
-pub(super) fn copy<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
-    let x = frame.view(0);
-    write_rows!(frame, out, |row, length| ((), [x.taps(row, length); 2]), |(), [x, ..]| x);
-}
-
-pub(super) fn scale<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
-    let (gain, y) = (frame.view(0), frame.view(1));
-    write_rows!(frame, out, |row, length| (gain.number(row).spread(), [y.taps(row, length); 2]), |gain, [y, ..]| gain
-        * y);
-}
-
-pub(super) fn update<L: Pack, const IN_PLACE: bool>(negated: [bool; 2], frame: &Frame<L>, out: &mut [L]) {
-    let (keep, x, gain, y) = (frame.view(0), frame.view(1), frame.view(2), frame.view(3));
-    let [keep_sign, gain_sign] = negated.map(|is_negated| if is_negated { -1.0 } else { 1.0 });
-    write_rows!(
+pub(super) fn sum<L: Pack, const N: usize, const IN_PLACE: usize>(negated: [bool; 3], frame: &Frame<L>, out: &mut [L]) {
+    let signs = std::array::from_fn(|j| if negated[j] { -1.0 } else { 1.0 });
+    by_rows!(frame, |on_links| write::<L, N, IN_PLACE>(
         frame,
+        on_links,
         out,
-        |row, length| {
-            let factors = ((keep.number(row) * keep_sign).spread(), (gain.number(row) * gain_sign).spread());
-            let y = y.taps(row, length);
-            (factors, [if IN_PLACE { y } else { x.taps(row, length) }, y])
-        },
-        |(keep, gain), [x, y, old]| keep * if IN_PLACE { old } else { x } + gain * y
-    );
+        signs,
+        #[inline(always)]
+        |gains, taps| {
+            let mut sum = gains[0] * taps[0];
+            for j in 1..N {
+                sum += gains[j] * taps[j];
+            }
+            sum
+        }
+    ))
 }
 
-pub(super) fn choose<L: Pack, const IN_PLACE: bool>(frame: &Frame<L>, out: &mut [L]) {
-    let (test, yes, no) = (frame.view(0), frame.view(1), frame.view(2));
-    write_rows!(
+pub(super) fn choose<L: Pack, const IN_PLACE: usize>(frame: &Frame<L>, out: &mut [L]) {
+    by_rows!(frame, |on_links| write::<L, 2, IN_PLACE>(
         frame,
+        on_links,
         out,
-        |row, length| (test.number(row).spread(), [yes.taps(row, length), no.taps(row, length)]),
-        |test, [yes, no, old]| test.choose(yes, if IN_PLACE { old } else { no })
-    );
+        [1.0; 2],
+        #[inline(always)]
+        |[test, _], [yes, no]| test.choose(yes, no)
+    ))
 }
 
 pub(super) fn copy_numbers<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
-    let (x, mask, rows) = (frame.view(0), frame.mask(), frame.rows());
-    frame.zero.vectorize(
-        #[inline(always)]
-        || match (frame.step.is_masked, x.in_a_run(rows.clone())) {
-            (false, Some(numbers)) => out[..rows.len()].copy_from_slice(numbers),
-            (false, None) => {
-                for (out, row) in out.iter_mut().zip(rows) {
-                    *out = x.number(row);
-                }
+    by_rows!(frame, |on_links| {
+        let (x, mask, rows) = (frame.view(0, on_links), frame.mask(on_links), frame.tile.rows(on_links));
+        if frame.step.is_masked {
+            for (out, row) in out.iter_mut().zip(rows) {
+                *out = L::select(out.mask(mask.of(row)), x.number(row), *out);
             }
-            (true, _) => {
-                for (out, row) in out.iter_mut().zip(rows) {
-                    *out = L::select(out.mask(mask.of(row)), x.number(row), *out);
-                }
+        } else {
+            for (out, row) in out.iter_mut().zip(rows) {
+                *out = x.number(row);
             }
-        },
-    );
+        }
+    })
 }

@@ -1,4 +1,6 @@
 //! Kernels that run straight through memory, whatever the shape. They mean what `difflab_formula` says of plain numbers.
+//!
+//! The cheap ones are part of the machine's own loop, since calling them would cost more than they do.
 
 use std::f64::consts::LOG10_2;
 
@@ -6,113 +8,104 @@ use difflab_formula::{Binary, Unary};
 
 use super::frame::Frame;
 use crate::Real;
+use crate::formulas::tape::Straight;
 use crate::simd::{Lanes, Pack};
 
-pub(super) fn unary<L: Pack>(function: Unary, frame: &Frame<L>, out: &mut [L]) {
-    let source = frame.straight(0);
-    macro_rules! each {
-        (|$x:ident| $value:expr) => {
-            frame.zero.vectorize(
-                #[inline(always)]
-                || {
-                    // A uniform number fills a vector only where that is the result's shape.
-                    for (out, x) in out.chunks_exact_mut(L::SPAN).zip(source.chunks_exact(L::SPAN)) {
-                        let $x = L::load(x);
-                        L::store($value, out);
-                    }
-                },
-            )
+/// Fills `out` from three sources. Those with a bit in `UNIFORM` are one number.
+#[inline(always)]
+fn fill<L: Pack, const UNIFORM: u8>(
+    out: &mut [L],
+    sources: [&[L]; 3],
+    value: impl Fn([Lanes<L::Simd>; 3]) -> Lanes<L::Simd>,
+) {
+    let is_uniform = const { [UNIFORM & 1 != 0, UNIFORM & 2 != 0, UNIFORM & 4 != 0] };
+    let numbers = [L::load(sources[0]), L::load(sources[1]), L::load(sources[2])];
+    // A uniform source is not walked. Another stands in for it, and is not read.
+    let (stand_in, length) = (sources[UNIFORM.trailing_ones() as usize], out.len());
+    let walk = |j: usize| (if is_uniform[j] { stand_in } else { sources[j] })[..length].chunks_exact(L::SPAN);
+    for (((out, a), b), c) in out.chunks_exact_mut(L::SPAN).zip(walk(0)).zip(walk(1)).zip(walk(2)) {
+        let a = if is_uniform[0] { numbers[0] } else { L::load(a) };
+        let b = if is_uniform[1] { numbers[1] } else { L::load(b) };
+        let c = if is_uniform[2] { numbers[2] } else { L::load(c) };
+        L::store(value([a, b, c]), out);
+    }
+}
+
+/// [`fill`], for whichever sources of a step are uniform.
+macro_rules! each {
+    ($frame:ident, $out:ident, |$x:ident| $value:expr) => {
+        each!(@ $frame, $out, [$frame.straight(0); 3], |[$x, ..]| $value,)
+    };
+    ($frame:ident, $out:ident, |$a:ident, $b:ident| $value:expr) => {{
+        let (first, second) = ($frame.straight(0), $frame.straight(1));
+        each!(@ $frame, $out, [first, second, second], |[$a, $b, _]| $value, 1 => 1, 2 => 6)
+    }};
+    ($frame:ident, $out:ident, |$a:ident, $b:ident, $c:ident| $value:expr) => {{
+        let sources = [$frame.straight(0), $frame.straight(1), $frame.straight(2)];
+        each!(@ $frame, $out, sources, |[$a, $b, $c]| $value, 1 => 1, 2 => 2, 3 => 3, 4 => 4, 5 => 5, 6 => 6)
+    }};
+    (@ $frame:ident, $out:ident, $sources:expr, |$operands:pat_param| $value:expr, $($found:literal => $uniform:literal),*) => {
+        match $frame.step.uniform_sources {
+            $($found => fill::<L, $uniform>($out, $sources, #[inline(always)] |$operands| $value),)*
+            _ => fill::<L, 0>($out, $sources, #[inline(always)] |$operands| $value),
+        }
+    };
+}
+
+/// Whether the kernel was a cheap one, and is done.
+#[inline(always)]
+pub(super) fn cheap<L: Pack>(kernel: Straight, frame: &Frame<L>, out: &mut [L]) -> bool {
+    use Straight::{Binary as Two, Unary as One};
+    match kernel {
+        One(Unary::Negate) => each!(frame, out, |x| -x),
+        One(Unary::Abs) => each!(frame, out, |x| x.abs()),
+        One(Unary::Sign) => each!(frame, out, |x| x.sign_or_nan()),
+        Two(Binary::Add) => each!(frame, out, |a, b| a + b),
+        Two(Binary::Subtract) => each!(frame, out, |a, b| a - b),
+        Two(Binary::Multiply) => each!(frame, out, |a, b| a * b),
+        Two(Binary::Divide) => each!(frame, out, |a, b| a / b),
+        Two(Binary::Min) => each!(frame, out, |a, b| a.least(b)),
+        Two(Binary::Max) => each!(frame, out, |a, b| a.most(b)),
+        Straight::Less => each!(frame, out, |a, b| Lanes::truth(a.lt(b), a.ge(b))),
+        Straight::AtMost => each!(frame, out, |a, b| Lanes::truth(a.le(b), a.gt(b))),
+        Straight::Where => each!(frame, out, |test, yes, no| test.choose(yes, no)),
+        Straight::Clip => each!(frame, out, |x, low, high| x.most(low).least(high)),
+        Straight::AddProduct => each!(frame, out, |x, a, b| x + a * b),
+        Straight::SubtractProduct => each!(frame, out, |x, a, b| x - a * b),
+        One(_) | Two(_) | Straight::ExactPower => return false,
+    }
+    true
+}
+
+pub(super) fn dear<L: Pack>(kernel: Straight, frame: &Frame<L>, out: &mut [L]) {
+    use Straight::{Binary as Two, Unary as One};
+    macro_rules! apart {
+        (|$($operand:ident),+| $value:expr) => {
+            frame.zero.vectorize(#[inline(always)] || each!(frame, out, |$($operand),+| $value))
         };
     }
-    match function {
-        Unary::Negate => each!(|x| -x),
-        Unary::Not => each!(|x| Lanes::truth(x.eq(0.0), x.is_true())),
-        Unary::Abs => each!(|x| x.abs()),
-        Unary::Sign => each!(|x| x.sign_or_nan()),
-        Unary::Floor => each!(|x| x.floor()),
-        Unary::Ceil => each!(|x| -(-x).floor()),
-        Unary::Round => each!(|x| x.round()),
-        Unary::Sqrt => each!(|x| x.sqrt()),
-        Unary::Exp => each!(|x| x.exp()),
-        Unary::Log => each!(|x| x.ln()),
-        Unary::Log2 => each!(|x| x.log2()),
-        Unary::Log10 => each!(|x| x.log2() * LOG10_2),
-        Unary::Tanh => each!(|x| x.tanh()),
-        Unary::Cosh => each!(|x| x.cosh()),
-        Unary::Atan => each!(|x| x.atan()),
-        Unary::Erf => each!(|x| x.erf()),
-        Unary::Sinh | Unary::Sin | Unary::Cos => each!(|x| x.by_lane(x, |x, _| function.of(x))),
+    match kernel {
+        One(Unary::Not) => apart!(|x| Lanes::truth(x.eq(0.0), x.is_true())),
+        One(Unary::Floor) => apart!(|x| x.floor()),
+        One(Unary::Ceil) => apart!(|x| -(-x).floor()),
+        One(Unary::Round) => apart!(|x| x.round()),
+        One(Unary::Sqrt) => apart!(|x| x.sqrt()),
+        One(Unary::Exp) => apart!(|x| x.exp()),
+        One(Unary::Log) => apart!(|x| x.ln()),
+        One(Unary::Log2) => apart!(|x| x.log2()),
+        One(Unary::Log10) => apart!(|x| x.log2() * LOG10_2),
+        One(Unary::Tanh) => apart!(|x| x.tanh()),
+        One(Unary::Cosh) => apart!(|x| x.cosh()),
+        One(Unary::Atan) => apart!(|x| x.atan()),
+        One(Unary::Erf) => apart!(|x| x.erf()),
+        One(function) => apart!(|x| x.by_lane(x, |x, _| function.of(x))),
+        Two(Binary::Power) => apart!(|a, b| a.power(b)),
+        Two(Binary::Mod) => apart!(|a, b| a - b * (a / b).floor()),
+        Two(Binary::Equal) => apart!(|a, b| Lanes::truth(a.eq(b), a.lt(b) | a.gt(b))),
+        Two(Binary::Unequal) => apart!(|a, b| Lanes::truth(a.lt(b) | a.gt(b), a.eq(b))),
+        Two(Binary::And) => apart!(|a, b| Lanes::truth(a.is_true() & b.is_true(), a.eq(0.0) | b.eq(0.0))),
+        Two(Binary::Or) => apart!(|a, b| Lanes::truth(a.is_true() | b.is_true(), a.eq(0.0) & b.eq(0.0))),
+        Straight::ExactPower => apart!(|a, b| a.by_lane(b, libm::pow)),
+        _ => unreachable!("{kernel:?} is one of the cheap kernels"),
     }
-}
-
-/// Applies an expression to two sources, of which either may be one uniform number.
-macro_rules! each_pair {
-    ($frame:ident, $out:ident, |$a:ident, $b:ident| $value:expr) => {{
-        let (left, right) = ($frame.straight(0), $frame.straight(1));
-        $frame.zero.vectorize(
-            #[inline(always)]
-            || {
-                let (lefts, rights) = (left.chunks_exact(L::SPAN), right.chunks_exact(L::SPAN));
-                let ($a, $b, outs) = (L::load(left), L::load(right), $out.chunks_exact_mut(L::SPAN));
-                if left.len() < right.len() {
-                    for (out, right) in outs.zip(rights) {
-                        let $b = L::load(right);
-                        L::store($value, out);
-                    }
-                } else if right.len() < left.len() {
-                    for (out, left) in outs.zip(lefts) {
-                        let $a = L::load(left);
-                        L::store($value, out);
-                    }
-                } else {
-                    for ((out, left), right) in outs.zip(lefts).zip(rights) {
-                        let ($a, $b) = (L::load(left), L::load(right));
-                        L::store($value, out);
-                    }
-                }
-            },
-        )
-    }};
-}
-
-pub(super) fn binary<L: Pack>(function: Binary, frame: &Frame<L>, out: &mut [L]) {
-    match function {
-        Binary::Add => each_pair!(frame, out, |a, b| a + b),
-        Binary::Subtract => each_pair!(frame, out, |a, b| a - b),
-        Binary::Multiply => each_pair!(frame, out, |a, b| a * b),
-        Binary::Divide => each_pair!(frame, out, |a, b| a / b),
-        Binary::Power => each_pair!(frame, out, |a, b| a.power(b)),
-        Binary::Mod => each_pair!(frame, out, |a, b| a - b * (a / b).floor()),
-        Binary::Min => each_pair!(frame, out, |a, b| a.least(b)),
-        Binary::Max => each_pair!(frame, out, |a, b| a.most(b)),
-        Binary::Less => each_pair!(frame, out, |a, b| Lanes::truth(a.lt(b), a.ge(b))),
-        Binary::AtMost => each_pair!(frame, out, |a, b| Lanes::truth(a.le(b), a.gt(b))),
-        Binary::Greater => each_pair!(frame, out, |a, b| Lanes::truth(a.gt(b), a.le(b))),
-        Binary::AtLeast => each_pair!(frame, out, |a, b| Lanes::truth(a.ge(b), a.lt(b))),
-        Binary::Equal => each_pair!(frame, out, |a, b| Lanes::truth(a.eq(b), a.lt(b) | a.gt(b))),
-        Binary::Unequal => each_pair!(frame, out, |a, b| Lanes::truth(a.lt(b) | a.gt(b), a.eq(b))),
-        Binary::And => each_pair!(frame, out, |a, b| Lanes::truth(a.is_true() & b.is_true(), a.eq(0.0) | b.eq(0.0))),
-        Binary::Or => each_pair!(frame, out, |a, b| Lanes::truth(a.is_true() | b.is_true(), a.eq(0.0) & b.eq(0.0))),
-    }
-}
-
-pub(super) fn exact_power<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
-    each_pair!(frame, out, |a, b| a.by_lane(b, libm::pow));
-}
-
-pub(super) fn choose<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
-    let sources = [frame.straight(0), frame.straight(1), frame.straight(2)];
-    frame.zero.vectorize(
-        #[inline(always)]
-        || {
-            let [test, yes, no] = sources;
-            // A uniform number is read again and again.
-            let [test_last, yes_last, no_last] = [test.len() - L::SPAN, yes.len() - L::SPAN, no.len() - L::SPAN];
-            for (index, out) in out.chunks_exact_mut(L::SPAN).enumerate() {
-                let at = index * L::SPAN;
-                let (yes, no) = (L::load(&yes[at.min(yes_last)..]), L::load(&no[at.min(no_last)..]));
-                L::store(L::load(&test[at.min(test_last)..]).choose(yes, no), out);
-            }
-        },
-    );
 }

@@ -13,26 +13,44 @@ use crate::stages::links::Links;
 const TILE_BYTES: usize = 20 << 10;
 
 /// Successive nodes, and their slots.
-#[derive(Clone)]
 pub(super) struct Tile {
-    pub nodes: Range<usize>,
-    pub slots: Range<usize>,
+    /// The nodes, and the slots.
+    rows: [Range<usize>; 2],
+    /// For each shape, where the tile starts in a register of the whole network, and its length in whole vectors.
+    spans: [[[usize; 2]; 2]; 2],
 }
 
 impl Tile {
-    /// Where the values of this shape are.
+    fn new<L: Pack>(nodes: Range<usize>, links: &Links, taps: usize) -> Self {
+        let rows = [nodes.clone(), links.slots(nodes.start).start..links.slots(nodes.end - 1).end];
+        let span =
+            |rows: &Range<usize>, stride: usize| [rows.start * stride, (rows.len() * stride).next_multiple_of(L::SPAN)];
+        Self { spans: rows.each_ref().map(|rows| [span(rows, 1), span(rows, Rows::<L>::stride_for(taps))]), rows }
+    }
+
     #[inline(always)]
-    pub fn rows(&self, shape: Shape) -> Range<usize> {
-        if shape.on_links { self.slots.clone() } else { self.nodes.clone() }
+    pub fn rows(&self, on_links: bool) -> Range<usize> {
+        self.rows[usize::from(on_links)].clone()
+    }
+
+    #[inline(always)]
+    pub fn start(&self, place: Place) -> usize {
+        let start = self.spans[usize::from(place.shape.on_links)][usize::from(place.shape.is_vector)][0];
+        if matches!(place.extent, Extent::Uniform | Extent::Tile) { 0 } else { start }
+    }
+
+    #[inline(always)]
+    pub fn length(&self, shape: Shape) -> usize {
+        self.spans[usize::from(shape.on_links)][usize::from(shape.is_vector)][1]
     }
 }
 
 /// The tiles of each segment.
-pub(super) fn of_tape<L>(tape: &Tape, links: &Links, taps: usize) -> Vec<Vec<Tile>> {
-    tape.segments.iter().map(|segment| of_segment(segment, links, taps, TILE_BYTES / size_of::<L>())).collect()
+pub(super) fn of_tape<L: Pack>(tape: &Tape, links: &Links, taps: usize) -> Vec<Vec<Tile>> {
+    tape.segments.iter().map(|segment| of_segment::<L>(segment, links, taps)).collect()
 }
 
-fn of_segment(segment: &Segment, links: &Links, taps: usize, room: usize) -> Vec<Tile> {
+fn of_segment<L: Pack>(segment: &Segment, links: &Links, taps: usize) -> Vec<Tile> {
     let mut used: Vec<Place> = Vec::new();
     for step in segment.steps.iter().filter(|step| step.kernel != Kernel::Mix) {
         let mut own: Vec<Place> = step.from.iter().map(|source| source.place).chain([step.to]).collect();
@@ -50,11 +68,11 @@ fn of_segment(segment: &Segment, links: &Links, taps: usize, room: usize) -> Vec
     let size = |nodes: Range<usize>| {
         nodes.len() * for_node + (links.slots(nodes.end - 1).end - links.slots(nodes.start).start) * for_slot
     };
-    let share = size(0..links.nodes()).div_ceil(size(0..links.nodes()).div_ceil(room).max(1));
+    let share = size(0..links.nodes()).div_ceil(size(0..links.nodes()).div_ceil(TILE_BYTES / size_of::<L>()).max(1));
     let (mut tiles, mut first) = (Vec::new(), 0);
     for end in 1..=links.nodes() {
         if end == links.nodes() || (share > 0 && size(first..end) >= share) {
-            tiles.push(Tile { nodes: first..end, slots: links.slots(first).start..links.slots(end - 1).end });
+            tiles.push(Tile::new::<L>(first..end, links, taps));
             first = end;
         }
     }
@@ -73,7 +91,7 @@ pub(super) fn registers<'a, L: Pack>(
     for (segment, tiles) in tapes.flat_map(|(tape, tiles)| tape.segments.iter().zip(tiles)) {
         for to in segment.steps.iter().map(|step| step.to) {
             widest[to.register] =
-                tiles.iter().map(|tile| tile.rows(to.shape).len()).fold(widest[to.register], usize::max);
+                tiles.iter().map(|tile| tile.rows(to.shape.on_links).len()).fold(widest[to.register], usize::max);
         }
     }
     let register = |place: &Place| {

@@ -11,6 +11,7 @@ use crate::oracle::Expected;
 
 /// By node, then by member of its neighbourhood with the node itself first, then by tap.
 type Full = Vec<Vec<Vec<f64>>>;
+type ByPlace<'a> = &'a dyn Fn(usize, usize, usize) -> f64;
 type Names = HashMap<String, Full>;
 
 /// One rule with all bodies, of which an algorithm uses all.
@@ -234,7 +235,7 @@ pub fn simulate(
     let mut own =
         Interpreter { algorithm, members: members.clone(), taps, common, signals, errors: None, message: Full::new() };
     let (noise, zero) = (bench.signals.noise_variance().unwrap(), own.full(|_, _, _| 0.0));
-    let first: [(&str, &dyn Fn(usize, usize, usize) -> f64); 9] = [
+    let first: [(&str, ByPlace); 9] = [
         ("s", &|_, _, _| 0.3),
         ("t", &|k, _, _| (k + 1) as f64 / nodes as f64),
         ("v", &|_, _, _| 0.3),

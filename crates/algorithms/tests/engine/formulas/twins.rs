@@ -36,6 +36,7 @@ fn each_twin_equals_its_original_in_every_arrangement() {
     for (parts, keys, arrangements, costs_agree) in [
         (json!({"sampling": random}), &["adapt", "sampling"][..], &with_centre[..], true),
         (json!({"adapt": nlms, "sampling": random}), &["adapt"], &with_centre, true),
+        (json!({"adapt": {"set_membership": {"bound": 0.3}}, "sampling": random}), &["adapt"], &with_centre, true),
         (json!({"strategy": "atc", "sampling": dtras}), &["strategy"], &all, true),
         (json!({"strategy": "cta", "sampling": random}), &["strategy", "adapt"], &all, true),
         (json!({"strategy": "consensus", "sampling": random}), &["strategy"], &all, true),

@@ -1,5 +1,5 @@
 rules:
-  set_membership:
+  my_set_membership:
     description: Set-membership NLMS, which updates only when the error passes a bound
     parameters: {bound: required, epsilon: 1e-6}
     require: [bound >= 0, epsilon >= 0]

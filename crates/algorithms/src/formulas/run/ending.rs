@@ -1,0 +1,80 @@
+//! What follows a tape: counting its cost, and handing its result to the engine.
+
+use difflab_formula::Body;
+
+use super::Machine;
+use crate::formulas::tape::{Combiner, Counted, Ending, Extent, Routine};
+use crate::simd::Pack;
+use crate::stages::buffers::{Activity, Buffers};
+use crate::stages::context::Instant;
+use crate::stages::exchange::Exchange;
+use crate::stages::links::Links;
+
+impl<L: Pack> Machine<'_, L> {
+    /// The multiplications of a routine that are fixed, or those that are not, but for those of each sample.
+    #[inline(always)]
+    pub(super) fn cost(&self, routine: &Routine, fixed: bool, links: &Links) -> L {
+        let mut sum = self.zero.constant(0.0);
+        for cost in &routine.costs {
+            if let Counted::Ones { place, on_links, is_fixed } = cost.of
+                && is_fixed == fixed
+            {
+                let (flags, rows) =
+                    (self.registers[place.register].all(), if on_links { links.members.len() } else { links.nodes() });
+                let mut ones = self.zero.constant(0.0);
+                match place.extent {
+                    Extent::Uniform => ones = flags[0] * rows as f64,
+                    _ => flags[..rows].iter().for_each(|&flag| ones += flag),
+                }
+                sum += ones * cost.each;
+            }
+        }
+        sum
+    }
+
+    #[inline(always)]
+    pub(super) fn charge(&self, index: usize, exchange: &Exchange<L>, activity: &mut Activity<L>) {
+        let (routine, prepared) = (&self.compiled.routines[index], &self.routines[index]);
+        activity.multiplications += prepared.fixed_cost + self.cost(routine, false, exchange.links);
+        for cost in routine.costs.iter().filter(|cost| matches!(cost.of, Counted::Samples)) {
+            let samples: u32 = activity.sampled.iter().map(|bits| bits.count_ones()).sum();
+            activity.multiplications += self.zero.constant(f64::from(samples) * cost.each).only(1);
+        }
+        activity.transmissions += routine.messages * prepared.senders * activity.live.count_ones();
+        if routine.body == Some(Body::Adapt) && exchange.shares_samples() {
+            exchange.send_samples(activity);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn end(
+        &self,
+        ending: Ending,
+        now: &Instant<L>,
+        buffers: &mut Buffers<L>,
+        exchange: &mut Exchange<L>,
+        activity: &mut Activity<L>,
+    ) {
+        match ending {
+            Ending::Nothing => {}
+            Ending::Decide(place) => {
+                let (live, mut decided) = (activity.live, activity.live);
+                for (sampled, &decision) in activity.sampled.iter_mut().zip(self.registers[place.register].all()) {
+                    *sampled = L::bits(decision.abs().gt(0.0)) & live;
+                    decided &= L::bits(decision.eq(decision));
+                }
+                activity.undecided |= live & !decided;
+                activity.skip_unusable(now.usable);
+            }
+            Ending::Combine { from: buffer, to, timing, by } => {
+                let ([from, to], against) = (buffers.pair(buffer, to), (now.padded_system, now.regressors_for(timing)));
+                let weights = match by {
+                    Combiner::Tape => return to.take_products(against.0, against.1),
+                    Combiner::FixedWeights => None,
+                    Combiner::Weights(place) => Some(self.registers[place.register].all()),
+                };
+                exchange.combine((buffer, &from.rows), to, against, weights);
+            }
+        }
+    }
+}
