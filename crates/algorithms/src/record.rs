@@ -1,6 +1,7 @@
 //! Per-node trajectories: what can be kept, and the columns that it fills.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
@@ -92,6 +93,18 @@ impl Record {
             Quantity::Msd | Quantity::StepSize | Quantity::Sampled => 1,
         };
         self.quantities.iter().map(width).sum()
+    }
+
+    /// A name that would stand for two things: a quantity that every algorithm has and a state, or two columns.
+    pub fn clash(&self, algorithm: &Algorithm, taps: usize) -> Option<String> {
+        let common =
+            self.quantities.iter().filter(|quantity| !matches!(quantity, Quantity::State(_) | Quantity::StepSize));
+        let hidden = common.cloned().map(String::from).find(|name| algorithm.states_named(name).next().is_some());
+        let numbers: Vec<_> = (1..=algorithm.links.nodes()).map(|node| node.to_string()).collect();
+        let mut meanings = HashMap::new();
+        let mut columns = self.columns(algorithm, *self.nodes.first()?, taps, &numbers).into_iter();
+        let twice = columns.find(|(quantity, name)| *meanings.entry(name.clone()).or_insert(*quantity) != *quantity);
+        hidden.or(twice.map(|(_, name)| name))
     }
 
     /// The names of those numbers, each with its quantity. `labels` name the nodes.

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::body::{INSTANT, SETTING};
 use crate::syntax::{self, Equation, Expression, Form};
 use crate::{Binary, Body, Builder, Id, Input, Mistake, Operation, Output, Part, Program, Rule, Shape, Span};
-use crate::{cost, functions, habits, limits, nearest};
+use crate::{cost, functions, habits, limits, nearest, normal_name, slips};
 
 const CONSTANTS: [(&str, f64); 4] =
     [("pi", std::f64::consts::PI), ("inf", f64::INFINITY), ("true", 1.0), ("false", 0.0)];
@@ -17,8 +17,8 @@ pub(crate) fn body(rule: &Rule, body: Body, text: &str) -> Result<Program, Mista
     for equation in &equations {
         checker.assign(equation)?;
     }
+    slips::check_assignments(rule, body, &checker.builder.program, equations.last(), &checker.unread)?;
     let last_line = equations.last().map_or(0..0, |equation| equation.name_span.clone());
-    checker.check_result(body, &last_line)?;
     let program = checker.builder.finish();
     let adapts = program.values.iter().any(|value| matches!(value.operation, Operation::Call(Part::Adapt, _)));
     if body == Body::Strategy && !adapts {
@@ -37,7 +37,7 @@ pub(crate) fn setting(rule: &Rule, text: &str) -> Result<Program, Mistake> {
 }
 
 pub(crate) struct Checker<'a> {
-    rule: &'a Rule,
+    pub rule: &'a Rule,
     pub body: Option<Body>,
     equations: &'a [Equation],
     pub builder: Builder,
@@ -45,6 +45,8 @@ pub(crate) struct Checker<'a> {
     names: IndexMap<String, Id>,
     /// The names that were assigned and not read since, and where.
     unread: IndexMap<String, Span>,
+    /// Each state that was named so far, by its place: whether it was assigned, and where.
+    pub named_states: Vec<(usize, bool, Span)>,
     /// In an adapt body that hears neighbours, `sampled`. They must hear no sample that was not taken.
     sampled: Option<Id>,
     /// The random draws and the calls of parts so far.
@@ -72,18 +74,22 @@ impl<'a> Checker<'a> {
         for (place, state) in rule.states.iter().enumerate().filter(|_| body.is_some()) {
             names.insert(state.name.clone(), builder.shaped_input(Input::State(place), state.shape));
         }
-        Self { rule, body, equations, builder, names, unread: IndexMap::new(), sampled, draws: 0, calls: 0 }
+        let (unread, named_states) = (IndexMap::new(), Vec::new());
+        Self { rule, body, equations, builder, names, unread, named_states, sampled, draws: 0, calls: 0 }
     }
 
     fn assign(&mut self, Equation { name, name_span, value }: &Equation) -> Result<(), Mistake> {
         let mut id = self.expression(value)?;
         let is_result = self.body.and_then(Body::result).is_some_and(|(result, _)| result == name);
-        let output = match self.rule.states.iter().position(|state| state.name == *name) {
+        let output = match self.state(name, true, name_span) {
             Some(place) => Some((Output::State(place), self.rule.states[place].shape)),
             None => is_result.then_some((Output::Result, Shape { is_vector: name != "sampled", on_links: false })),
         };
         if let Some((output, shape)) = output {
             id = self.fitted(id, shape, (name, output), &value.span)?;
+            if self.body == Some(Body::Sample) && is_result {
+                slips::check_decision(&self.builder.program, id, &value.span)?;
+            }
             let up = shape.on_links.then(|| self.builder.input(Input::Up));
             for test in up.into_iter().chain(self.sampled) {
                 id = self.builder.apply(Operation::Where, &[test, id, self.names[name]]);
@@ -104,6 +110,13 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// The place of the state that has this name, if there is one.
+    fn state(&mut self, name: &str, is_assigned: bool, span: &Span) -> Option<usize> {
+        let place = self.rule.states.iter().position(|state| state.name == name)?;
+        self.named_states.push((place, is_assigned, span.clone()));
+        Some(place)
+    }
+
     /// A value in the shape of the name that it is assigned to.
     fn fitted(&mut self, id: Id, wanted: Shape, (name, output): (&str, Output), span: &Span) -> Result<Id, Mistake> {
         let found = self.builder.shape(id);
@@ -120,33 +133,12 @@ impl<'a> Checker<'a> {
         Err(Mistake::new(span, format!("`{name}` is {wanted}, but this is {found}"), advice))
     }
 
-    /// A body must assign its result, and a state whose line has a slip in its name would silently stay as it began.
-    fn check_result(&self, body: Body, last_line: &Span) -> Result<(), Mistake> {
-        let is_assigned = |output: Output| self.builder.program.outputs.iter().any(|&(other, _)| other == output);
-        if let Some((result, example)) = body.result().filter(|_| !is_assigned(Output::Result)) {
-            let (span, advice) = match self.unread.last() {
-                Some((name, span)) => (span, format!("write `{result}` for `{name}`, or add `{result} = {name}`")),
-                None => (last_line, format!("add a line such as `{example}`")),
-            };
-            return Err(Mistake::new(span, format!("`{}` never assigns its result, `{result}`", body.key()), advice));
-        }
-        let states = self.rule.states.iter().enumerate().filter(|&(place, _)| !is_assigned(Output::State(place)));
-        let idle: Vec<&str> = states.map(|(_, state)| state.name.as_str()).collect();
-        for (name, span) in &self.unread {
-            let is_next_value = |state: &&str| name.strip_prefix(*state).is_some_and(|rest| rest.starts_with('_'));
-            if let Some(state) = nearest(name, idle.iter().copied()).or(idle.iter().copied().find(is_next_value)) {
-                let message = format!("`{name}` is never used, and the state `{state}` is not assigned");
-                return Err(Mistake::new(span, message, format!("did you mean `{state}`?")));
-            }
-        }
-        Ok(())
-    }
-
     pub fn expression(&mut self, Expression { form, span }: &Expression) -> Result<Id, Mistake> {
         let id = match form {
             Form::Number(number) => self.at(span).number(*number),
             Form::Name(name) => {
                 self.unread.shift_remove(name);
+                self.state(name, false, span);
                 *self.names.get(name).ok_or_else(|| self.unknown(name, span))?
             }
             Form::Unary(function, operand) => {
@@ -156,6 +148,14 @@ impl<'a> Checker<'a> {
             Form::Binary(function, operands) => {
                 let (a, b) = (self.expression(&operands[0])?, self.expression(&operands[1])?);
                 self.at(span).binary(*function, a, b)
+            }
+            Form::Dotted(operands) => {
+                let (a, b) = (self.expression(&operands[0])?, self.expression(&operands[1])?);
+                if self.builder.shape(a).is_vector && self.builder.shape(b).is_vector {
+                    let advice = "write `dot(a, b)` for the inner product, or `a * b` for the product tap by tap";
+                    return Err(Mistake::new(span, "`·` between two vectors has two meanings", advice));
+                }
+                self.at(span).binary(Binary::Multiply, a, b)
             }
             Form::Chain(functions, operands) => self.chain(functions, operands, span)?,
             Form::Call { name, name_span, arguments } => functions::call(self, (name, name_span), arguments, span)?,
@@ -192,7 +192,12 @@ impl<'a> Checker<'a> {
         let sees = |body: &Body| body.sees().iter().chain(&INSTANT).any(|&(other, _)| other == name);
         let is_in_a_body = Body::ALL.iter().any(sees) || self.rule.states.iter().any(|state| state.name == name);
         let is_assigned = self.equations.iter().any(|equation| equation.name == name);
+        let is_parameter = self.rule.definition.parameters.keys().any(|other| normal_name(other) == name);
         match self.body {
+            None if is_parameter => {
+                let advice = "give it a number, and work out what follows from both in a body, where that is free";
+                return Mistake::new(span, format!("a default cannot use another parameter, as `{name}` is"), advice);
+            }
             None if is_in_a_body => {
                 let advice = "use numbers, parameters, `k`, `M`, `V`, `degree` and the two variances";
                 return Mistake::new(span, format!("`{name}` has no value before a run starts"), advice);
@@ -227,7 +232,7 @@ fn hears(expression: &Expression) -> bool {
     match &expression.form {
         Form::Number(_) | Form::Name(_) => false,
         Form::Unary(_, operand) => hears(operand),
-        Form::Binary(_, operands) => operands.iter().any(hears),
+        Form::Binary(_, operands) | Form::Dotted(operands) => operands.iter().any(hears),
         Form::Chain(_, operands) => operands.iter().any(hears),
         Form::Call { name, arguments, .. } => name == "their" || name == "mix" || arguments.iter().any(hears),
     }

@@ -3,7 +3,7 @@
 use crate::check::Checker;
 use crate::syntax::Expression;
 use crate::{Binary, Body, Id, Input, Mistake, Operation, OverLinks, OverTaps, Part, Shape, Span, Unary};
-use crate::{habits, limits, nearest};
+use crate::{habits, limits, nearest, slips};
 
 /// What an argument must be.
 #[derive(Clone, Copy, PartialEq)]
@@ -118,6 +118,13 @@ pub(crate) fn call(
         Meaning::Call(_) => (checker.draws, checker.calls + 1),
         _ => (checker.draws, checker.calls),
     };
+    match meaning {
+        Meaning::Call(part) => slips::check_call(checker.rule, part.body(), &checker.named_states)?,
+        Meaning::Plain(Operation::OverLinks(OverLinks::Total)) => {
+            slips::check_total(&checker.builder.program, ids[0], &arguments[0].span)?
+        }
+        _ => {}
+    }
     Ok(build(checker, meaning, &ids, span))
 }
 
@@ -165,9 +172,10 @@ fn fitted(
             return Err(Mistake::new(span, message, format!("write `{name}(M)`")));
         }
         Takes::Vector if found == Shape::NUMBER => ("a vector of M taps", "for numbers, use `*`, `^` and `abs`".into()),
-        Takes::Vector if !found.is_vector => {
-            ("a vector of M taps", "reduce links with `total`, `least` or `most`".into())
-        }
+        Takes::Vector if !found.is_vector => (
+            "a vector of M taps",
+            "reduce links with `total`, `least` or `most`; their mean is `total(x) / degree`".into(),
+        ),
         Takes::OnLinks if matches!(operation, Operation::Number(_)) => {
             return Ok(checker.builder.spread(id, Shape::LINK_NUMBER));
         }

@@ -30,6 +30,7 @@ mod mistake;
 mod operation;
 mod program;
 mod rule;
+mod slips;
 mod syntax;
 mod token;
 

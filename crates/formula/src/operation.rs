@@ -3,6 +3,8 @@
 //! A truth value is 1 or 0. NaN is never swallowed: it passes through comparisons, `min` and `max`, and is dropped only
 //! where it cannot matter, as on the side that `where` does not take.
 
+use crate::Body;
+
 /// How a value follows from its operands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -100,6 +102,16 @@ impl Input {
 pub enum Part {
     Adapt,
     Combine,
+}
+
+impl Part {
+    /// The body that does its work.
+    pub fn body(self) -> Body {
+        match self {
+            Self::Adapt => Body::Adapt,
+            Self::Combine => Body::Combine,
+        }
+    }
 }
 
 /// The functions of one number.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Index;
 
-use crate::{Binary, Builder, Input, Operation, Span, Unary};
+use crate::{Binary, Builder, Input, Operation, OverLinks, OverTaps, Span, Unary};
 
 /// A value's place in its program.
 pub type Id = usize;
@@ -99,6 +99,16 @@ impl Program {
         self.values.iter().any(|value| value.operation == Operation::Input(input))
     }
 
+    /// Whether it assigns a state.
+    pub fn assigns_state(&self, place: usize) -> bool {
+        self.outputs.iter().any(|&(output, _)| output == Output::State(place))
+    }
+
+    /// Whether a value is the vector that the algorithm exchanges: `x`, or the `message` that was made of it.
+    pub fn is_exchanged(&self, id: Id) -> bool {
+        matches!(self[id].operation, Operation::Input(Input::Exchanged | Input::Message))
+    }
+
     /// For each value, whether it `is_source` or follows from one that is.
     pub fn follows_from(&self, is_source: impl Fn(&Value) -> bool) -> Vec<bool> {
         let mut follows = Vec::with_capacity(self.values.len());
@@ -127,14 +137,25 @@ impl Program {
 
     /// Whether a value can only be 0 or 1.
     pub fn is_truth(&self, id: Id) -> bool {
-        match self[id].operation {
-            Operation::Number(bits) => [0.0, 1.0].contains(&f64::from_bits(bits)),
-            Operation::Input(input) => matches!(input, Input::Sampled | Input::Own | Input::Up),
-            Operation::Binary(operator) => operator.is_test(),
-            Operation::Unary(Unary::Not) | Operation::Top => true,
-            Operation::Their | Operation::OnTaps | Operation::OnLinks => self.is_truth(self[id].operands[0]),
-            _ => false,
+        let mut truths: Vec<bool> = Vec::with_capacity(id + 1);
+        for value in &self.values[..=id] {
+            let all = |operands: &[Id]| operands.iter().all(|&operand| truths[operand]);
+            truths.push(match value.operation {
+                Operation::Number(bits) => [0.0, 1.0].contains(&f64::from_bits(bits)),
+                Operation::Input(input) => matches!(input, Input::Sampled | Input::Own | Input::Up),
+                Operation::Unary(Unary::Not) | Operation::Top => true,
+                Operation::Binary(Binary::Multiply | Binary::Min | Binary::Max)
+                | Operation::OverLinks(OverLinks::Least | OverLinks::Most)
+                | Operation::OverTaps(OverTaps::Largest)
+                | Operation::Their
+                | Operation::OnTaps
+                | Operation::OnLinks => all(&value.operands),
+                Operation::Binary(operator) => operator.is_test(),
+                Operation::Where => all(&value.operands[1..]),
+                _ => false,
+            });
         }
+        truths[id]
     }
 
     /// The number and the vector of which a value is the product, if it is such a one.

@@ -68,7 +68,9 @@ impl Rule {
         for (name, default) in &definition.parameters {
             let fallback = match default {
                 Value::String(text) if text != "required" => {
-                    Fallback::Computed(Self::default().number(text).map_err(|m| m.under(&["parameters", name]))?)
+                    // It sees none of the parameters.
+                    let bare = Self { definition: definition.clone(), ..Self::default() };
+                    Fallback::Computed(bare.number(text).map_err(|m| m.under(&["parameters", name]))?)
                 }
                 Value::String(_) | Value::Null => Fallback::Required,
                 written => Fallback::Written(written.clone()),

@@ -15,6 +15,8 @@ pub(crate) enum Form {
     Name(String),
     Unary(Unary, Box<Expression>),
     Binary(Binary, Box<[Expression; 2]>),
+    /// `a · b`, which print uses for the inner product too.
+    Dotted(Box<[Expression; 2]>),
     /// `a < b <= c`: the comparisons, and one more operand than those.
     Chain(Vec<Binary>, Vec<Expression>),
     Call {
@@ -148,10 +150,15 @@ impl<'a> Parser<'a> {
                 left = self.comparisons(left)?;
                 continue;
             }
+            let is_dot = matches!(&self.text[self.peek().1], "·" | "⋅");
             self.place += 1;
             // A power groups from the right.
             let floor = if operator == Binary::Power { SIGN } else { precedence(operator) };
             left = binary(operator, left, self.expression(floor)?);
+            left.form = match left.form {
+                Form::Binary(_, operands) if is_dot => Form::Dotted(operands),
+                form => form,
+            };
         }
         self.depth -= 1;
         Ok(left)

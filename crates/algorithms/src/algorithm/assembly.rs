@@ -1,11 +1,13 @@
 //! Putting built rules together: the links that they use, the operations of an instant, and the formulas among those.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use difflab_formula::{Body, Input, Operation as Value, Program, Shape};
+use difflab_formula::{self as formula, Body, Input, Program, Shape};
 use difflab_topology::Graph;
 
 use super::{Algorithm, Part, Rules, Weighting};
+use crate::formulas::Compiled;
 use crate::formulas::bound::Bound;
 use crate::formulas::compile::Compiler;
 use crate::formulas::compile::stretches::{self, Stretch};
@@ -32,8 +34,8 @@ impl Rules {
 /// Whether a program looks at single links, and not only at a weighted mean over them.
 pub(super) fn uses_links(program: &Program) -> bool {
     program.values.iter().any(|value| match value.operation {
-        Value::Their | Value::OverLinks(_) => true,
-        operation => matches!(operation, Value::Input(_)) && value.shape.on_links,
+        formula::Operation::Their | formula::Operation::OverLinks(_) => true,
+        operation => matches!(operation, formula::Operation::Input(_)) && value.shape.on_links,
     })
 }
 
@@ -43,9 +45,7 @@ pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph) -> Algorithm 
         Part::Formula(bound) => stretches::stages(bound.rule.body(Body::Strategy).expect("it is a strategy")),
     };
     let combine = rules.combine.as_ref().and_then(|bound| bound.rule.body(Body::Combine));
-    let is_exchanged =
-        |program: &Program, id: usize| matches!(program[id].operation, Value::Input(Input::Exchanged | Input::Message));
-    let hears_exchanged = combine.is_none_or(|program| program.heard().into_iter().any(|id| is_exchanged(program, id)));
+    let hears_exchanged = combine.is_none_or(|program| program.heard().into_iter().any(|id| program.is_exchanged(id)));
     let combines = stages.iter().any(|stage| matches!(stage, Stage::Combine { .. }));
 
     let fixed = match &rules.weighting {
@@ -72,7 +72,8 @@ pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph) -> Algorithm 
         *operation = machines.stand_in(*operation, &rules, &stretches).unwrap_or(*operation);
     }
     let states = named_states(&rules, &machines);
-    let formulas = machines.all.into_iter().map(|machine| machine.compiler.finish()).collect();
+    let mut formulas: Vec<_> = machines.all.into_iter().map(|machine| machine.compiler.finish()).collect();
+    separate_streams(&mut formulas);
 
     let hears = rules.bodies().any(|(_, _, program)| program.heard().iter().any(|&id| program[id].shape.is_vector));
     let nodes = 0..graph.nodes();
@@ -84,6 +85,17 @@ pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph) -> Algorithm 
     let mut scheduled_changes = parts.scheduled_changes();
     scheduled_changes.extend(rules.bodies().flat_map(|(_, bound, _)| bound.scheduled_changes()));
     Algorithm { rules, links, pipeline, formulas, states, scheduled_changes, groups }
+}
+
+/// Numbers the routines that would draw the same random numbers, as those of two exchanges would.
+fn separate_streams(formulas: &mut [Compiled]) {
+    let mut counts = HashMap::<String, usize>::new();
+    for routine in formulas.iter_mut().flat_map(|rule| rule.routines.iter_mut().chain(&mut rule.starts)) {
+        let earlier = *counts.entry(routine.stream.clone()).and_modify(|count| *count += 1).or_default();
+        if earlier > 0 {
+            routine.stream += &format!(" {earlier}");
+        }
+    }
 }
 
 /// A machine for each formula rule. A combination rule has one for each exchange, so that each has a state of its own.

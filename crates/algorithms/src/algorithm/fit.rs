@@ -1,9 +1,11 @@
 //! Which parts do not fit together, and why.
 
-use difflab_formula::{Operation, Program};
+use std::sync::Arc;
+
+use difflab_formula::{Body, Input, Operation, Program};
 
 use super::assembly::uses_links;
-use super::{Algorithm, Weighting};
+use super::{Algorithm, Rules, Weighting};
 use crate::formulas::compile::messages;
 use crate::sampling::Always;
 use crate::{Choice, Error, Kind, Parts};
@@ -55,14 +57,33 @@ pub(super) fn check(algorithm: &Algorithm, parts: &Parts) -> Result<(), Error> {
             "only unsampled nodes are censored, and every node is always sampled; choose a sampling rule",
         ),
         (
-            censor && any_body(|program| messages(program) > 0),
+            censor && any_body(|program| !messages(program).is_empty()),
             "censor",
             "a formula hears a vector other than a `combine` body's `x`, and a silent node could not send that",
+        ),
+        (
+            algorithm.pipeline.exchanges() > 1 && combine_shares_state(rules),
+            "combine",
+            "each `combine(…)` of the strategy has a state of its own, so the rule's other bodies cannot share it",
         ),
         (silent && censor, "censor", "with `combine: none` no node transmits anyway; remove this key"),
         (silent && fails, "link_failure", "with `combine: none` no link is used; remove this key"),
     ];
     refusals.into_iter().find(|refusal| refusal.0).map_or(Ok(()), |(_, key, reason)| Err(Error::new(key, reason)))
+}
+
+/// Whether the `combine` body works on a state that another body assigns, or assigns one that another reads.
+fn combine_shares_state(rules: &Rules) -> bool {
+    let Some((bound, combine)) =
+        rules.combine.as_ref().and_then(|bound| Some((bound, bound.rule.body(Body::Combine)?)))
+    else {
+        return false;
+    };
+    let passes = |from: &Program, to: &Program| {
+        (0..bound.rule.states.len()).any(|state| from.assigns_state(state) && to.reads(Input::State(state)))
+    };
+    let mut others = rules.bodies().filter(|(kind, other, _)| *kind != Kind::Combine && Arc::ptr_eq(other, bound));
+    others.any(|(.., other)| passes(other, combine) || passes(combine, other))
 }
 
 /// Whether a program takes a neighbourhood's mean of vectors, or else of numbers.

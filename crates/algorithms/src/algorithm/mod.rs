@@ -131,6 +131,11 @@ impl Algorithm {
         self.states.iter().filter(move |state| state.name == name)
     }
 
+    /// Whether a formula makes the estimates depend on n.
+    pub(crate) fn drifts(&self) -> bool {
+        self.formulas.iter().any(|compiled| compiled.rule.drifts)
+    }
+
     /// Whether the adapt rule keeps anything.
     pub(crate) fn adapts_with_state(&self) -> bool {
         match &self.rules.adapt {

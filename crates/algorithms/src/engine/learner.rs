@@ -5,6 +5,7 @@ use std::sync::Arc;
 use difflab_formula::{Body, Shape};
 
 use crate::algorithm::Weighting;
+use crate::formulas::bound::STEP_SIZE;
 use crate::formulas::run::{self, Machine};
 use crate::record::NamedState;
 use crate::simd::Pack;
@@ -179,16 +180,22 @@ impl<'a, L: Pack> Learner<'a, L> {
         estimates.take_products(now.padded_system, now.next_regressors);
     }
 
-    /// Takes the state of a `leader` from whose estimates it has just been moved away: the vectors that formulas keep,
-    /// and the adapt rule's whole state if that is `wanted`.
-    pub fn take_state_of(&mut self, leader: &Learner<L>, wanted: bool) {
-        if let (Some(own), Some(other), true) = (&mut self.adapt, &leader.adapt, wanted) {
+    /// Takes the state of a `leader` from whose estimates it has just been moved away, at the end of the instant `time`.
+    ///
+    /// It takes the vectors that formulas keep, and all state of the adapt rule and of rules that drift with n. If it
+    /// starts `afresh`, it takes nothing of the adapt rule and no numbers, and counts n from 1 again.
+    pub fn take_state_of(&mut self, leader: &Learner<L>, time: usize, afresh: bool) {
+        if let (Some(own), Some(other), false) = (&mut self.adapt, &leader.adapt, afresh) {
             own.state_mut().copy_from_slice(other.state());
         }
         let (own, other, adapting) = (&self.buffers[W].rows, &leader.buffers[W].rows, leader.adapting_machine());
         for (index, (machine, leader)) in self.machines.iter_mut().zip(&leader.machines).enumerate() {
-            let is_taken = |is_vector| if Some(index) == adapting { wanted } else { is_vector };
+            let (adapts, drifts) = (Some(index) == adapting, self.algorithm.formulas[index].rule.drifts);
+            let is_taken = |is_vector| if adapts { !afresh } else { is_vector || (drifts && !afresh) };
             machine.take_over(leader, is_taken, &self.algorithm.links, |node, tap| own[node][tap] - other[node][tap]);
+            if afresh {
+                machine.restart_clock(time);
+            }
         }
     }
 
@@ -226,7 +233,7 @@ impl<'a, L: Pack> Learner<'a, L> {
         if let Some(adapt) = &mut self.adapt {
             return adapt.step_size(node, time);
         }
-        let mut states = ["step_size", "mu", "μ"].into_iter().flat_map(|name| self.algorithm.states_named(name));
+        let mut states = STEP_SIZE.into_iter().flat_map(|name| self.algorithm.states_named(name));
         match states.find(|state| state.kind == Kind::Adapt && state.shape == Shape::NUMBER) {
             Some(state) => self.state(state, node).next().copied(),
             None => Some(self.zero.constant(self.algorithm.rules.adapt.formula()?.step_size()?.at(time, node))),

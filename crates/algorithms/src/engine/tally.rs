@@ -90,6 +90,14 @@ pub enum TwinKind {
     Displaced,
     /// At the answer, with the adapt rule's first state. It finds a step size that is itself still on its way.
     FreshState,
+    /// The same for formulas that read n, which it counts from 1 again. It finds a level that follows a step of 1 / n.
+    FreshClock,
+}
+
+impl TwinKind {
+    pub(super) fn is_fresh(self) -> bool {
+        matches!(self, Self::FreshState | Self::FreshClock)
+    }
 }
 
 /// How near a twin came to the algorithm.

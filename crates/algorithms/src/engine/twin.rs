@@ -26,7 +26,8 @@ pub(super) fn kinds(algorithm: &Algorithm, signals: &Signals, batch: usize) -> V
     let wanted = [
         (TwinKind::FromAnswer, true),
         (TwinKind::Displaced, !excites_all_taps),
-        (TwinKind::FreshState, algorithm.adapts_with_state()),
+        (TwinKind::FreshState, algorithm.adapts_with_state() && !algorithm.drifts()),
+        (TwinKind::FreshClock, algorithm.drifts()),
     ];
     let is_twinned = batch.is_multiple_of(8) && batch < 32;
     wanted.into_iter().filter(|&(_, wanted)| wanted && is_twinned).map(|(kind, _)| kind).collect()
@@ -52,11 +53,7 @@ struct Twin<'a, L: Pack> {
 impl<L: Pack> Twin<'_, L> {
     /// By how much the adapt rule's state is larger or smaller than the algorithm's.
     fn state_gap(&self, leader: &Learner<L>) -> f64 {
-        if self.kind == TwinKind::FreshState {
-            (self.learner.adapt_state_size() - leader.adapt_state_size()).abs()
-        } else {
-            0.0
-        }
+        if self.kind.is_fresh() { (self.learner.adapt_state_size() - leader.adapt_state_size()).abs() } else { 0.0 }
     }
 
     /// The share of that gap which is left.
@@ -107,7 +104,7 @@ impl<'a, L: Pack> Twins<'a, L> {
         let changes = changes.chain(algorithm.scheduled_changes.iter().copied()).filter(|&at| at <= window_start);
         // An early start gives twins time to arrive. But they share, and so hide, what a rule's state does to the error
         // after their start, as when a step size collapses or sampling stops.
-        let has_state = algorithm.adapts_with_state() || algorithm.rate() != Rate::Constant;
+        let has_state = algorithm.adapts_with_state() || algorithm.drifts() || algorithm.rate() != Rate::Constant;
         (!twins.is_empty()).then(|| Self {
             simulation,
             twins,
@@ -199,7 +196,7 @@ impl<'a, L: Pack> Twins<'a, L> {
                 (_, Some(best_fit)) => now.system[tap].constant(best_fit[tap]),
                 (_, None) => now.system[tap],
             });
-            twin.learner.take_state_of(leader, twin.kind != TwinKind::FreshState);
+            twin.learner.take_state_of(leader, now.time, twin.kind.is_fresh());
             (twin.has_met, twin.first_state_gap) = (false, twin.state_gap(leader));
         }
         self.waiting_for = None;

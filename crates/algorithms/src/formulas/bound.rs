@@ -7,7 +7,10 @@ use serde_json::{Map, Value};
 use difflab_formula::{At, Body, Evaluator, Fallback, Input, Inputs, Operation, Output, Program, Rule};
 use difflab_formula::{Binary, nearest, normal_name};
 
-use crate::{Bounds, Error, NodeValues, PerNode, Rate, Setup};
+use crate::{Bounds, Error, Kind, NodeValues, PerNode, Rate, Setup};
+
+/// The names of a state that is the step size. All but the first also name such a parameter.
+pub(crate) const STEP_SIZE: [&str; 3] = ["step_size", "mu", "μ"];
 
 pub(crate) struct Bound {
     pub name: String,
@@ -16,6 +19,8 @@ pub(crate) struct Bound {
     /// The instants at which some parameter takes new values, from 1.
     pub changes: Vec<usize>,
     pub taps: usize,
+    /// Whether the estimates depend on n other than through a cycle, as with a step size of 1 / n.
+    pub drifts: bool,
     degrees: Vec<f64>,
     noise_variance: Vec<f64>,
     input_variance: Vec<f64>,
@@ -39,11 +44,13 @@ impl Bound {
             parameters: Vec::new(),
             changes: vec![1],
             taps: setup.signals.taps,
+            drifts: drifts(&rule, bodies),
             degrees: (0..graph.nodes()).map(|k| graph.neighbourhood(k).len() as f64).collect(),
             noise_variance: noise.ok_or_else(|| Error::new("", unknown))?.to_vec(),
             input_variance: if reads(Input::InputVariance) { setup.signals.input_variance() } else { Vec::new() },
             rule: rule.clone(),
         };
+        check_states(&rule, bodies)?;
         bound.read_parameters(given, setup)?;
         bound.check_requirements(setup)?;
         Ok(bound)
@@ -63,7 +70,7 @@ impl Bound {
             let own = given.iter().find(|(key, value)| normal_name(key) == parameter.name && !value.is_null());
             let written = match (own, &parameter.fallback) {
                 (Some((_, value)), _) | (None, Fallback::Written(value)) => value.clone(),
-                (None, Fallback::Computed(program)) => (0..self.nodes()).map(|k| self.result(program, 1, k)).collect(),
+                (None, Fallback::Computed(program)) => self.computed(&parameter.name, program)?,
                 (None, Fallback::Required) => return Err(Error::new("", format!("missing key `{}`", parameter.name))),
             };
             let written = written.as_bool().map_or(written, |flag| f64::from(flag).into());
@@ -74,6 +81,15 @@ impl Bound {
         self.changes.sort_unstable();
         self.changes.dedup();
         Ok(())
+    }
+
+    /// A default that is a formula, at each node.
+    fn computed(&self, name: &str, program: &Program) -> Result<Value, Error> {
+        let values: Vec<f64> = (0..self.nodes()).map(|k| self.result(program, 1, k)).collect();
+        match values.iter().find(|value| !value.is_finite()) {
+            Some(value) => Err(Error::new(name, format!("its default is {value}; for no limit, write 1e300"))),
+            None => Ok(values.into()),
+        }
     }
 
     fn check_requirements(&self, setup: &Setup) -> Result<(), Error> {
@@ -147,24 +163,23 @@ impl Bound {
 
     /// The parameter `mu`, which counts as the step size.
     pub fn step_size(&self) -> Option<&NodeValues> {
-        let place = self.rule.parameters.iter().position(|parameter| ["mu", "μ"].contains(&parameter.name.as_str()));
+        let place = self.rule.parameters.iter().position(|parameter| STEP_SIZE[1..].contains(&parameter.name.as_str()));
         place.map(|place| &self.parameters[place])
     }
 
     /// The rate is constant if the decision follows from chance, the setting and a cycle of n.
     pub fn rate(&self) -> Rate {
         let program = self.rule.body(Body::Sample).expect("it is a sampling rule");
-        let mut drifts: Vec<bool> = Vec::new();
-        for value in &program.values {
-            drifts.push(match value.operation {
-                Operation::Input(Input::Uniform(_) | Input::Normal(_) | Input::Up) => false,
-                Operation::Input(Input::Parameter(place)) => self.parameters[place].stages().len() > 1,
-                Operation::Input(input) => !input.is_setting(),
-                Operation::Binary(Binary::Mod) if is_count(program, value.operands[0]) => drifts[value.operands[1]],
-                _ => value.operands.iter().any(|&id| drifts[id]),
-            });
+        let changes = |input: Input| match input {
+            Input::Uniform(_) | Input::Normal(_) | Input::Up => false,
+            Input::Parameter(place) => self.parameters[place].stages().len() > 1,
+            _ => !input.is_setting(),
+        };
+        if follow_beyond_cycles(program, changes)[program.result().expect("it has one")] {
+            Rate::Varies
+        } else {
+            Rate::Constant
         }
-        if drifts[program.result().expect("it has one")] { Rate::Varies } else { Rate::Constant }
     }
 
     /// Whether a body keeps a copy or a mean of the estimate in this state: it then follows a constant estimate.
@@ -177,6 +192,44 @@ impl Bound {
         };
         (next(1.0, 1.0) - 1.0).abs() < 1e-9 && next(1.0, 0.0) != next(0.0, 0.0)
     }
+}
+
+/// For each value, whether it follows from a `source`. n does not count where it only makes a cycle, as in `mod(n, 4)`.
+fn follow_beyond_cycles(program: &Program, source: impl Fn(Input) -> bool) -> Vec<bool> {
+    let mut follows: Vec<bool> = Vec::new();
+    for value in &program.values {
+        follows.push(match value.operation {
+            Operation::Input(input) => source(input),
+            Operation::Binary(Binary::Mod) if is_count(program, value.operands[0]) => follows[value.operands[1]],
+            _ => value.operands.iter().any(|&id| follows[id]),
+        });
+    }
+    follows
+}
+
+/// See [`Bound::drifts`]. A rule that only samples does not: its twins are given the decisions.
+fn drifts(rule: &Rule, bodies: &[Body]) -> bool {
+    let follows_time = |program: &Program| {
+        let follows = follow_beyond_cycles(program, |input| input == Input::Time);
+        program.outputs.iter().any(|&(_, id)| follows[id])
+    };
+    let only_samples = bodies.iter().all(|body| matches!(body, Body::Sample | Body::Learn));
+    !only_samples && bodies.iter().filter_map(|&body| rule.body(body)).any(follows_time)
+}
+
+/// A state that is read must not be left as it began because the algorithm does not name the body that assigns it.
+fn check_states(rule: &Rule, bodies: &[Body]) -> Result<(), Error> {
+    for (place, state) in rule.states.iter().enumerate() {
+        let reads = |body: &Body| rule.body(*body).is_some_and(|program| program.reads(Input::State(place)));
+        let assigns = |body: &&Body| rule.body(**body).is_some_and(|program| program.assigns_state(place));
+        let is_stale = bodies.iter().any(reads) && !bodies.iter().any(|body| assigns(&body));
+        if let Some(&body) = Body::ALL.iter().find(assigns).filter(|_| is_stale) {
+            let kind = Kind::ALL.into_iter().find(|kind| kind.body() == body).unwrap_or(Kind::Sampling);
+            let (name, body, key) = (&state.name, body.key(), kind.key());
+            return Err(Error::new("", format!("only `{body}` assigns `{name}`; name the rule under `{key}:` too")));
+        }
+    }
+    Ok(())
 }
 
 /// Whether a value is n, give or take something that is set.

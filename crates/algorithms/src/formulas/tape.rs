@@ -133,6 +133,8 @@ pub(crate) struct Tape {
 pub(crate) struct Routine {
     /// `None` for a state's first value.
     pub body: Option<Body>,
+    /// The name of its random numbers, which no other routine of the algorithm has.
+    pub stream: String,
     /// What the tapes compute.
     pub program: Program,
     /// It runs when the parameters change, and computes what follows from the setting alone.

@@ -113,6 +113,11 @@ impl Pipeline {
         self.stages.iter().filter_map(|stage| if let Stage::Send(buffer) = *stage { Some(buffer) } else { None })
     }
 
+    /// How often nodes combine in an instant.
+    pub fn exchanges(&self) -> usize {
+        self.stages.iter().filter(|stage| matches!(stage, Stage::Combine { .. })).count()
+    }
+
     /// Whether all that nodes combine is freshly adapted, which weights that follow the data rely on.
     pub fn combines_adapted(&self) -> bool {
         let is_adapted = |sent| self.stages.iter().any(|stage| matches!(stage, Stage::Adapt { to, .. } if *to == sent));

@@ -78,7 +78,7 @@ impl Job {
         }
 
         if plan.mode != Mode::Predict {
-            check_record(&plan, &algorithms)?;
+            check_record(&plan, &algorithms, signals.taps)?;
         }
 
         let simulate = |signals, algorithms, runs| Simulation {
@@ -214,8 +214,8 @@ impl Job {
     }
 }
 
-/// Each state that is recorded must be one that some algorithm has.
-fn check_record(plan: &Plan, algorithms: &[Algorithm]) -> Result<(), Fault> {
+/// Each state that is recorded must be one that some algorithm has, and have columns of its own.
+fn check_record(plan: &Plan, algorithms: &[Algorithm], taps: usize) -> Result<(), Fault> {
     let states = algorithms.iter().flat_map(Algorithm::state_names);
     let known: IndexSet<&str> = Quantity::COMMON.map(|(name, _)| name).into_iter().chain(states).collect();
     // In a sweep, a rule may serve at some points only.
@@ -234,5 +234,8 @@ fn check_record(plan: &Plan, algorithms: &[Algorithm]) -> Result<(), Fault> {
             return Err(Fault::new("record.quantities", message));
         }
     }
-    Ok(())
+    let clash = algorithms.iter().find_map(|algorithm| plan.record.clash(algorithm, taps));
+    clash.map_or(Ok(()), |name| {
+        Err(Fault::new("record.quantities", format!("`{name}` has two meanings; rename the state")))
+    })
 }

@@ -147,6 +147,87 @@ fn parts_that_do_not_fit_a_formula_are_refused() {
 }
 
 #[test]
+fn state_is_shared_as_written_or_refused() {
+    let (gain, counter) = ("adapt: w = w + g * e * u", "adapt: \"g = g + 1; w = w + 0.1 * e * u\"");
+    let learned = "sample: sampled = true, learn: g = 0.1";
+    let twice = "strategy: w = combine(combine(adapt(w))), combine: x = g * mix(x)";
+    for (bodies, parts, said) in [
+        (format!("{gain}, strategy: \"g = 1 / n; w = combine(adapt(w))\""), "strategy: r", "only after calling"),
+        (format!("{counter}, strategy: \"y = g; w = y * adapt(w)\""), "strategy: r", "only after calling"),
+        (format!("{counter}, {twice}"), "strategy: r, combine: r", "has a state of its own"),
+        (format!("{gain}, {learned}"), "strategy: atc", "name the rule under `sampling:` too"),
+    ] {
+        let settings =
+            [format!("rules.r={{state: {{g: 0}}, {bodies}}}"), format!("algorithms.a={{adapt: r, {parts}}}")];
+        let message = error(SMALL, &[&settings[0], &settings[1]]);
+        assert!(message.contains(said), "{message}");
+    }
+    let after = format!("rules.r={{state: {{g: 0.1}}, {gain}, strategy: \"w = combine(adapt(w)); g = 0.1\"}}");
+    let after = run(SMALL, &[&after, "algorithms.a={adapt: r, strategy: r}"]);
+    assert!((after.curves()[0].nmsd_db[299] - run(SMALL, &[]).curves()[0].nmsd_db[299]).abs() < 1e-9);
+
+    for (state, recorded) in [("{v: zeros(M), v1: 7}", "[v, v1]"), ("{msd: 0}", "[msd]")] {
+        let rule = format!("rules.r={{state: {state}, adapt: w = w}}");
+        let message = error(SMALL, &[&rule, "algorithms.a.adapt=r", &format!("record.quantities={recorded}")]);
+        assert!(message.contains("has two meanings"), "{message}");
+    }
+}
+
+#[test]
+fn each_rule_and_each_exchange_draws_numbers_of_its_own() {
+    let results = run(
+        SMALL,
+        &[
+            "rules.p={state: {a: normal()}, adapt: w = w + 0.1 * e * u}",
+            "rules.q={state: {b: normal()}, sample: sampled = true}",
+            "rules.noisy={combine: x = x + normal(M)}",
+            "rules.difference={strategy: \"y = adapt(w); w = y + combine(y) - combine(y + 0 * w)\"}",
+            "algorithms.a={adapt: p, sampling: q, combine: noisy, strategy: difference}",
+            "record={quantities: [a, b]}",
+        ],
+    );
+    assert_ne!(recorded(&results, "a", "a")[0], recorded(&results, "a", "b")[0]);
+    assert!(results.summary()[0].window_nmsd_db > 0.0);
+}
+
+#[test]
+fn every_vector_that_a_strategy_hears_is_sent_once() {
+    for (strategy, sent) in [
+        ("adapt(median(their(w)))", 1.0),
+        ("combine(adapt(median(their(w))))", 2.0),
+        ("adapt((combine(w) + median(their(w))) / 2)", 1.0),
+    ] {
+        let results = run(SMALL, &[&format!("rules.r.strategy=w = {strategy}"), "algorithms.a.strategy=r"]);
+        assert_eq!(results.summary()[0].window_transmissions, sent, "{strategy}");
+    }
+}
+
+#[test]
+fn a_level_that_follows_n_has_not_settled() {
+    for (body, is_settled) in [
+        ("w = w + 2 / (n + 50) * e * u", false),
+        ("w = w + 0.2 / n^0.25 * e * u", false),
+        ("p = p + (sumsq(u) - p) / n; w = w + 0.1 * e * u / p", true),
+        ("w = w + where(n < 100, 0.1, 0.05) * e * u", true),
+    ] {
+        let rule = format!("rules.r={{state: {{p: 0}}, adapt: \"{body}\"}}");
+        for iterations in ["iterations=3000", "iterations=20000"] {
+            let results = run(SMALL, &[&rule, "algorithms.a.adapt=r", iterations, "runs=16"]);
+            assert_eq!(results.summary()[0].converged, is_settled, "{body}, {iterations}");
+        }
+    }
+}
+
+#[test]
+fn a_decision_without_a_usable_sample_is_no_fault() {
+    let rule = "rules.r.sample=sampled = abs(dot(u, w)) / norm(u) >= 0";
+    let signals = "signals={taps: 1, recorded: {input: {file: u.csv}, desired: {file: u.csv}}}";
+    let settings = [rule, signals, "network={line: {nodes: 1}}", "algorithms.a.sampling=r", "iterations=4", "runs=1"];
+    let results = run_with(SMALL, &settings, &[("u.csv", b"1\nNaN\n2\n1\n")]).unwrap();
+    assert_eq!(results.curves()[0].sampled, [1.0, 0.0, 1.0, 1.0]);
+}
+
+#[test]
 fn a_users_rule_hides_a_built_in_one_from_the_models_too() {
     let own = "rules.lms={parameters: {mu: required}, adapt: w = w}";
     assert_eq!(run(SMALL, &[own]).curves()[0].nmsd_db[299].round(), 0.0);
@@ -169,12 +250,7 @@ fn nan_is_traced_to_its_first_instant_node_and_line() {
             "NaN",
             "s = s + log",
         ),
-        (
-            "combine",
-            format!("combine: \"a = 1 + {late}\\nx = total(a * their(x)) / total(a * c)\""),
-            "NaN",
-            "x = total",
-        ),
+        ("combine", format!("combine: \"a = 1 + {late}\\nx = total(a * their(x)) / a\""), "NaN", "x = total"),
         ("strategy", format!("strategy: \"y = adapt(w) * {late}^0.3\\nw = combine(y)\""), "NaN", "y = adapt"),
     ] {
         for runs in ["runs=1", "runs=20"] {

@@ -178,7 +178,9 @@ fn has_met(twin: &TwinTally, level_error: f64) -> bool {
         TwinKind::FromAnswer => 0.4 + noise,
         TwinKind::Displaced => 0.6 + noise,
         // State that creeps may have far to go. Only state that has no effect, such as a counter, may stay apart.
-        TwinKind::FreshState if twin.state_kept > 0.5 => 0.001,
+        TwinKind::FreshState | TwinKind::FreshClock if twin.state_kept > 0.5 => 0.001,
+        // A level that follows n may have far to go too.
+        TwinKind::FreshClock => 0.2 + noise,
         // The state has arrived, and the first twin answers for the rest.
         TwinKind::FreshState if twin.state_kept < 0.005 => return true,
         TwinKind::FreshState => 0.7 + noise,

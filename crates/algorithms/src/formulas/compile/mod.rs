@@ -1,27 +1,27 @@
 //! From an algorithm's formulas to tapes.
 //!
-//! [`fit`] rewrites a body for the algorithm's links, [`stretches`] cuts a strategy at its calls, [`patterns`] picks a
+//! [`rewrite`] rewrites a body for the algorithm's links, [`stretches`] cuts a strategy at its calls, [`patterns`] picks a
 //! kernel for each value, [`lower`] lists them, and [`place`] gives the values registers.
 
-mod fit;
 mod lower;
 mod patterns;
 mod place;
+mod rewrite;
 pub(crate) mod stretches;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use difflab_formula::{Body, Builder, Input, Operation, Output, Program, Shape};
+use difflab_formula::{Body, Builder, Charge, Id, Input, Operation, Output, Program, Shape};
 
 use super::bound::Bound;
-use super::tape::{Combiner, Compiled, Cost, Counted, Ending, Extent, Place, Routine};
+use super::tape::{Combiner, Compiled, Cost, Counted, Ending, Extent, Place, Routine, Tape};
 use crate::stages::links::Links;
 use crate::stages::pipeline::Timing;
 use crate::strategy::{Buffer, W};
-pub(crate) use fit::messages;
 use lower::Lowering;
 use place::Registers;
+pub(crate) use rewrite::messages;
 
 /// Compiles the bodies of one rule, which share its registers.
 pub(crate) struct Compiler<'a> {
@@ -47,7 +47,8 @@ impl<'a> Compiler<'a> {
             let mut builder = Builder::from(state.start.clone());
             let first = builder.spread(builder.program.outputs[0].1, state.shape);
             builder.program.outputs = vec![(Output::State(place), first)];
-            self.routine(None, builder.finish(), None).0
+            let stream = format!("first {} of {}", state.name, self.routines[0].stream);
+            Routine { stream, ..self.routine(None, builder.finish(), None).0 }
         };
         let starts = rule.rule.states.iter().enumerate().map(start).collect();
         Compiled { rule, registers: self.registers.all, starts, routines: self.routines }
@@ -73,11 +74,11 @@ impl<'a> Compiler<'a> {
 
     pub fn combine(&mut self, from: Buffer, to: Buffer, timing: Timing) -> usize {
         let written = self.rule.rule.body(Body::Combine).expect("it is a combination rule");
-        let (messages, (program, ends_in)) = (fit::messages(written), fit::weighted_sum(written));
-        let program = fit::on_buffers(&fit::hearing(&program, self.links), [W, from], self.links);
-        let (routine, kept) = self.routine(Some(Body::Combine), program, (ends_in == fit::Sum::None).then_some(to));
+        let (messages, (program, ends_in)) = (rewrite::messages(written).len() as u32, rewrite::weighted_sum(written));
+        let program = rewrite::on_buffers(&rewrite::hearing(&program, self.links), [W, from], self.links);
+        let (routine, kept) = self.routine(Some(Body::Combine), program, (ends_in == rewrite::Sum::None).then_some(to));
         let by = match (ends_in, kept) {
-            (fit::Sum::None, _) => Combiner::Tape,
+            (rewrite::Sum::None, _) => Combiner::Tape,
             (_, Some(weights)) => Combiner::Weights(weights),
             (_, None) => Combiner::FixedWeights,
         };
@@ -86,8 +87,10 @@ impl<'a> Compiler<'a> {
 
     /// Adds one stretch of the strategy.
     pub fn stretch(&mut self, stretch: &stretches::Stretch) -> usize {
-        let (routine, _) = self.routine(Some(Body::Strategy), fit::hearing(&stretch.program, self.links), stretch.to);
-        self.add(Routine { messages: stretch.messages, ..routine })
+        let (routine, _) =
+            self.routine(Some(Body::Strategy), rewrite::hearing(&stretch.program, self.links), stretch.to);
+        let is_extra = |&&is_combined: &&bool| !(is_combined && self.links.combines);
+        self.add(Routine { messages: stretch.heard.iter().filter(is_extra).count() as u32, ..routine })
     }
 
     fn add(&mut self, routine: Routine) -> usize {
@@ -97,29 +100,23 @@ impl<'a> Compiler<'a> {
 
     fn whole_body(&mut self, body: Body, estimate: Buffer, to: Option<Buffer>) -> (Routine, Option<Place>) {
         let written = self.rule.rule.body(body).expect("the rule has this body");
-        let (messages, mut program) = (fit::messages(written), fit::hearing(written, self.links));
+        let (messages, mut program) = (rewrite::messages(written).len() as u32, rewrite::hearing(written, self.links));
         if body == Body::Adapt {
-            program = if self.links.share.is_empty() { fit::on_own_sample(program) } else { fit::on_shared(&program) };
+            program = if self.links.share.is_empty() {
+                rewrite::on_own_sample(program)
+            } else {
+                rewrite::on_shared(&program)
+            };
         }
-        let (routine, kept) = self.routine(Some(body), fit::on_buffers(&program, [estimate; 2], self.links), to);
+        let (routine, kept) = self.routine(Some(body), rewrite::on_buffers(&program, [estimate; 2], self.links), to);
         (Routine { messages, ..routine }, kept)
     }
 
     /// The program's result goes `to` a buffer, or else stays in the register that this gives too.
     fn routine(&mut self, body: Option<Body>, program: Program, to: Option<Buffer>) -> (Routine, Option<Place>) {
-        let weights_vary = self.links.failure > 0.0 || self.links.weights.is_empty();
-        let varying = program.follows_from(|value| match value.operation {
-            Operation::Input(Input::Weight) | Operation::Mix => weights_vary,
-            Operation::Input(input) => !input.is_setting(),
-            _ => false,
-        });
+        let varying = self.varying(&program);
         let mut inputs = if body == Some(Body::Strategy) { self.draws.clone() } else { HashMap::new() };
-        let fixed = fixed_numbers(&program, &varying);
-        let mut setup = Lowering::new(&program, &self.rule, &mut self.registers, &mut inputs, &HashMap::new());
-        setup.patterns.is_setup = true;
-        let wanted: Vec<_> = fixed.iter().map(|&id| setup.keep(id, false)).collect();
-        let (setup, places) = setup.finish(false);
-        let stored: HashMap<_, _> = fixed.into_iter().zip(wanted.into_iter().map(|node| places[node])).collect();
+        let (setup, stored) = self.setup(&program, &varying, &mut inputs);
 
         let mut main = Lowering::new(&program, &self.rule, &mut self.registers, &mut inputs, &stored);
         let mut outputs = Vec::new();
@@ -138,10 +135,8 @@ impl<'a> Compiler<'a> {
             .collect();
         let (main, places) = main.finish(body == Some(Body::Adapt) && self.links.share.is_empty());
 
-        let cost = |(charge, node): (&difflab_formula::Charge, Option<usize>)| {
-            let (on_links, is_fixed) = (program[charge.when].shape.on_links, !varying[charge.when]);
-            let of = node.map_or(Counted::Samples, |node| Counted::Ones { place: places[node], on_links, is_fixed });
-            Cost { each: (charge.per_tap * self.rule.taps + charge.plain) as f64, of }
+        let cost = |(charge, node): (&Charge, Option<usize>)| {
+            self.cost(charge, &program, &varying, node.map(|node| places[node]))
         };
         let costs = program.charges.iter().zip(counted).map(cost).collect();
         if body == Some(Body::Strategy) {
@@ -152,7 +147,41 @@ impl<'a> Compiler<'a> {
         let kept = result.filter(|_| to.is_none()).map(|place| outputs[place]);
         let (inputs, ending): (Vec<_>, _) = (inputs.into_iter().collect(), Ending::Nothing);
         let lent = inputs.iter().copied().filter(|(_, place)| place.extent == Extent::Lent).collect();
-        (Routine { body, program, setup, main, inputs, lent, outputs, costs, messages: 0, ending }, kept)
+        // A formula's first sampling body has the coins of a Rust rule.
+        let stream = body.map_or("", |body| if body == Body::Sample { "sampling" } else { body.key() }).into();
+        (Routine { body, stream, program, setup, main, inputs, lent, outputs, costs, messages: 0, ending }, kept)
+    }
+
+    /// For each value, whether it must be computed at every instant.
+    fn varying(&self, program: &Program) -> Vec<bool> {
+        let weights_vary = self.links.failure > 0.0 || self.links.weights.is_empty();
+        program.follows_from(|value| match value.operation {
+            Operation::Input(Input::Weight) | Operation::Mix => weights_vary,
+            Operation::Input(input) => !input.is_setting(),
+            _ => false,
+        })
+    }
+
+    /// The tape of the numbers that do not vary, and where it stores each.
+    fn setup(
+        &mut self,
+        program: &Program,
+        varying: &[bool],
+        inputs: &mut HashMap<Input, Place>,
+    ) -> (Tape, HashMap<Id, Place>) {
+        let (fixed, nothing_stored) = (fixed_numbers(program, varying), HashMap::new());
+        let mut setup = Lowering::new(program, &self.rule, &mut self.registers, inputs, &nothing_stored);
+        setup.patterns.is_setup = true;
+        let wanted: Vec<_> = fixed.iter().map(|&id| setup.keep(id, false)).collect();
+        let (tape, places) = setup.finish(false);
+        (tape, fixed.into_iter().zip(wanted.into_iter().map(|node| places[node])).collect())
+    }
+
+    /// A charge that is due where the register `when` holds 1, or else for each sample.
+    fn cost(&self, charge: &Charge, program: &Program, varying: &[bool], when: Option<Place>) -> Cost {
+        let (on_links, is_fixed) = (program[charge.when].shape.on_links, !varying[charge.when]);
+        let of = when.map_or(Counted::Samples, |place| Counted::Ones { place, on_links, is_fixed });
+        Cost { each: (charge.per_tap * self.rule.taps + charge.plain) as f64, of }
     }
 }
 

@@ -131,16 +131,20 @@ fn write_directly(nodes: &mut [Node], index: usize, home: Place) -> bool {
     let stand_in = Operand { node: ONE, is_theirs: false };
     match &mut kernel {
         Some(Kernel::Sum { terms, negated, in_place }) => {
-            if *terms > 1 && is_own(&from[3]) {
+            // Each term is a gain and a vector. The first two may change places without changing the sum.
+            let vector = |term: usize| 2 * term + 1;
+            if *terms > 1 && is_own(&from[vector(1)]) {
                 from[..4].rotate_left(2);
                 negated.swap(0, 1);
             }
-            *in_place = [0, 2].into_iter().find(|&term| term < *terms && is_own(&from[2 * term + 1]));
-            in_place.iter().for_each(|term| from[2 * term + 1] = stand_in);
+            let (first, third) = (0, 2);
+            *in_place = [first, third].into_iter().find(|&term| term < *terms && is_own(&from[vector(term)]));
+            in_place.iter().for_each(|&term| from[vector(term)] = stand_in);
         }
         Some(Kernel::Choose { in_place }) => {
-            *in_place = is_own(&from[3]);
-            from[3] = if *in_place { stand_in } else { from[3] };
+            let no = &mut from[3];
+            *in_place = is_own(no);
+            *no = if *in_place { stand_in } else { *no };
         }
         Some(Kernel::Copy) => {}
         _ => return false,

@@ -1,7 +1,8 @@
 //! A strategy's formula as a list of stages, so that it runs like a built-in one.
 //!
 //! Each call of `adapt` or `combine` is a stage. A *stretch* of arithmetic computes the argument of a call, and the last
-//! one computes w and the state. Nothing lasting changes before that, so each stretch can start from the same values.
+//! one computes w and the state. Nothing that the strategy has named changes before that, since the checker refuses it,
+//! so each stretch can start from the same values.
 
 use std::collections::HashMap;
 
@@ -13,7 +14,8 @@ pub(crate) struct Stretch {
     pub program: Program,
     /// Where its result goes.
     pub to: Option<Buffer>,
-    pub messages: u32,
+    /// The vectors that the whole strategy hears, if this is its last stretch, each with whether it also combines them.
+    pub heard: Vec<bool>,
 }
 
 pub(crate) fn stages(program: &Program) -> (Vec<Stage>, Vec<Stretch>) {
@@ -43,7 +45,12 @@ pub(crate) fn stages(program: &Program) -> (Vec<Stage>, Vec<Stretch>) {
     let outputs = program.outputs.iter().copied().filter(|&(output, _)| !(is_done && output == Output::Result));
     let last = list.part(outputs.collect(), true);
     if !last.values.is_empty() {
-        list.add(last, (!is_done).then_some(W), super::fit::messages(program));
+        list.add(last, (!is_done).then_some(W));
+    }
+    if let Some(last) = list.stretches.last_mut() {
+        let is_combine = |call: &&Id| matches!(program[**call].operation, Operation::Call(Part::Combine, _));
+        let is_combined = |id: Id| calls.iter().filter(is_combine).any(|&call| program[call].operands[0] == id);
+        last.heard = super::rewrite::messages(program).into_iter().map(is_combined).collect();
     }
     // w itself is sent as the instant ends, so that a censored node sends it when it has just been sampled.
     list.stages.extend(sent.contains(&W).then_some(Stage::Send(W)).into_iter().chain([Stage::Learn]));
@@ -70,7 +77,7 @@ impl List<'_> {
     fn in_buffer(&mut self, id: Id) -> Buffer {
         if !self.held.contains_key(&id) {
             let to = self.new_buffer();
-            self.add(self.part(vec![(Output::Result, id)], false), Some(to), 0);
+            self.add(self.part(vec![(Output::Result, id)], false), Some(to));
             self.held.insert(id, to);
         }
         self.held[&id]
@@ -90,10 +97,10 @@ impl List<'_> {
         wanted.rewritten(|builder, id, _| from_buffer(builder, id)).finish()
     }
 
-    fn add(&mut self, program: Program, to: Option<Buffer>, messages: u32) {
+    fn add(&mut self, program: Program, to: Option<Buffer>) {
         let read = self.held.values().filter(|buffer| program.reads(Input::Buffer(buffer.0)));
         let reads = read.fold(0, |reads, buffer| reads | 1 << buffer.0);
         self.stages.push(Stage::Compute { stretch: self.stretches.len(), reads, to });
-        self.stretches.push(Stretch { program, to, messages });
+        self.stretches.push(Stretch { program, to, heard: Vec::new() });
     }
 }

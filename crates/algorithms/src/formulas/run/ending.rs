@@ -59,9 +59,10 @@ impl<L: Pack> Machine<'_, L> {
             Ending::Nothing => {}
             Ending::Decide(place) => {
                 let (live, mut decided) = (activity.live, activity.live);
-                for (sampled, &decision) in activity.sampled.iter_mut().zip(self.registers[place.register].all()) {
+                let decisions = self.registers[place.register].all();
+                for (k, (sampled, &decision)) in activity.sampled.iter_mut().zip(decisions).enumerate() {
                     *sampled = L::bits(decision.abs().gt(0.0)) & live;
-                    decided &= L::bits(decision.eq(decision));
+                    decided &= if now.usable.get(k) == Some(&false) { live } else { L::bits(decision.eq(decision)) };
                 }
                 activity.undecided |= live & !decided;
                 activity.skip_unusable(now.usable);

@@ -19,12 +19,9 @@ pub(super) struct Chance<L> {
 }
 
 impl<L: Pack> Chance<L> {
-    /// `earlier` counts the routines of the same body before this one. The first has the coins of a Rust rule.
-    pub fn new(zero: L, body: Option<Body>, earlier: usize, context: Context) -> Self {
-        let name = body.map_or("first state", |body| if body == Body::Sample { "sampling" } else { body.key() });
-        let purpose = if earlier == 0 { name.into() } else { format!("{name} {earlier}") };
+    pub fn new(zero: L, purpose: &str, context: Context) -> Self {
         let normal = Draws::normal(zero, context.seed, &format!("normal {purpose}"), context.batch);
-        Self { uniform: Draws::uniform(zero, context.seed, &purpose, context.batch), normal }
+        Self { uniform: Draws::uniform(zero, context.seed, purpose, context.batch), normal }
     }
 }
 
@@ -37,7 +34,7 @@ pub(super) fn fill<L: Pack>(
     chance: &mut Chance<L>,
     around: &Surroundings<L>,
 ) {
-    let Surroundings { time, desired, exchange, activity, .. } = *around;
+    let Surroundings { time, clock, desired, exchange, activity, .. } = *around;
     let (links, one) = (exchange.links, zero.constant(1.0));
     let input = match what {
         Operation::Input(input) => input,
@@ -66,6 +63,7 @@ pub(super) fn fill<L: Pack>(
         Input::Error if body == Some(Body::Learn) => {
             each!((error, &bits) in activity.errors.iter().zip(&activity.sampled) => error.only(bits))
         }
+        Input::Time => out.fill(zero.constant(clock as f64)),
         Input::Error => each!(&error in &activity.errors => error),
         Input::Desired => each!(&desired in desired => desired),
         Input::Sampled => each!(&bits in &activity.sampled => one.only(bits)),

@@ -44,6 +44,8 @@ pub(crate) struct Machine<'a, L: Pack> {
     registers: Vec<Rows<L>>,
     routines: Vec<Prepared<L>>,
     sorter: Sorter<L>,
+    /// The instants that had passed when its `n` began to count.
+    clock_start: usize,
     pub watch: Option<Watch>,
 }
 
@@ -63,6 +65,8 @@ struct Prepared<L> {
 /// What a routine sees of the algorithm and the signals.
 struct Surroundings<'a, L: Pack> {
     time: usize,
+    /// What formulas know as `n`. Only in a twin is it not the time.
+    clock: usize,
     taps: usize,
     regressors: Regressors<'a, L>,
     desired: &'a [L],
@@ -94,19 +98,14 @@ impl<'a, L: Pack> Machine<'a, L> {
         context: Context,
     ) -> Self {
         let (links, all) = (exchange.links, || compiled.routines.iter().chain(&compiled.starts));
-        let prepare = |(index, routine): (usize, &Routine)| Prepared {
+        let prepare = |routine: &Routine| Prepared {
             tiles: [&routine.setup, &routine.main].map(|tape| tiles::of_tape::<L>(tape, links, context.taps)),
-            chance: Chance::new(
-                zero,
-                routine.body,
-                all().take(index).filter(|r| r.body == routine.body).count(),
-                context,
-            ),
+            chance: Chance::new(zero, &routine.stream, context),
             settled: 0..0,
             fixed_cost: zero,
             senders: (0..links.nodes()).filter(|&k| links.slots(k).len() > 1).count() as u32,
         };
-        let routines: Vec<_> = all().enumerate().map(prepare).collect();
+        let routines: Vec<_> = all().map(prepare).collect();
         let tapes = all()
             .zip(&routines)
             .flat_map(|(routine, prepared)| [&routine.setup, &routine.main].into_iter().zip(&prepared.tiles));
@@ -114,10 +113,12 @@ impl<'a, L: Pack> Machine<'a, L> {
         registers[compiled.rule.rule.states.len()].all_mut().fill(zero.constant(1.0));
 
         let watch = context.watched.map(Watch::new);
-        let mut machine = Self { zero, compiled, registers, routines, sorter: Sorter::default(), watch };
+        let mut machine =
+            Self { zero, compiled, registers, routines, sorter: Sorter::default(), clock_start: 0, watch };
         let regressors = Regressors { lines: &[], stride: 0 };
         for (index, routine) in all().enumerate().skip(compiled.routines.len()) {
-            let around = Surroundings { time: 1, taps: context.taps, regressors, desired: &[], exchange, activity };
+            let around =
+                Surroundings { time: 1, clock: 1, taps: context.taps, regressors, desired: &[], exchange, activity };
             machine.set_up(index, routine, &around);
             machine.play_with_care(index, routine, &around);
         }
@@ -140,7 +141,8 @@ impl<'a, L: Pack> Machine<'a, L> {
             || {
                 self.swap_lent(routine, buffers, exchange);
                 let (time, taps, regressors, desired) = (now.time, now.system.len(), now.regressors, now.desired);
-                self.play(index, routine, &Surroundings { time, taps, regressors, desired, exchange, activity });
+                let clock = time - self.clock_start;
+                self.play(index, routine, &Surroundings { time, clock, taps, regressors, desired, exchange, activity });
                 self.swap_lent(routine, buffers, exchange);
                 self.charge(index, exchange, activity);
                 self.end(routine.ending, now, buffers, exchange, activity);

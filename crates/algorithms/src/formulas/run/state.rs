@@ -18,6 +18,11 @@ impl<'a, L: Pack> Machine<'a, L> {
         states.flat_map(move |state| (0..links.nodes()).flat_map(move |node| self.state(state, node, links)))
     }
 
+    /// Counts `n` from 1 again after this instant, if the rule drifts with it.
+    pub fn restart_clock(&mut self, time: usize) {
+        self.clock_start = if self.compiled.rule.drifts { time } else { 0 };
+    }
+
     /// Goes on from where another machine is: with its random numbers, and with those of its states that are `wanted`,
     /// given whether they are vectors.
     /// A state that follows the estimate moves with it, by `displacement(node, tap)`.

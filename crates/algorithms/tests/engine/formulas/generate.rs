@@ -109,6 +109,8 @@ impl Generator<'_> {
                 };
             lines.insert(place, (result.into(), value));
         }
+        // The checker refuses a last line that does nothing.
+        while lines.pop_if(|(name, _)| name.starts_with('y')).is_some() {}
         lines
     }
 
@@ -199,7 +201,12 @@ impl Generator<'_> {
                 apply("sqrt", [apply("+", [apply("sumsq", [gap]), Tree::Number(1.0)])])
             }
             16 if vector => apply("top", [apply("+", [self.tree(shape, depth), name("z")]), self.positive(NUMBER, 0)]),
-            19 | 20 if self.has_links && !links => apply(of_links, [self.tree((vector, true), depth)]),
+            19 | 20 if self.has_links && !links => {
+                let term = self.tree((vector, true), depth);
+                // The checker takes a total of the node's own value times a weight for a slip.
+                let is_heard = matches!(&term, Tree::Apply(_, sides) if sides.iter().any(|side| matches!(side, Tree::Apply("their", _))));
+                apply(of_links, [if of_links == "total" && !is_heard { apply("negate", [term]) } else { term }])
+            }
             21 if self.has_links && !links => {
                 apply("trimmed", [self.tree((vector, true), depth), self.test(NUMBER, 0)])
             }

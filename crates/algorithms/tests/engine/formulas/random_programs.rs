@@ -59,7 +59,8 @@ fn random_case(seed: u64, bench: Bench) -> (Algorithm, Bench, Value) {
         keys.iter().for_each(|(key, lines)| rule[*key] = text(lines).into());
         rule
     };
-    let rules = json!({"all": rule(&bodies[..4]), "order": rule(&bodies[4..])});
+    let running = if calls.contains(&"combine") { 4 } else { 3 };
+    let rules = json!({"all": rule(&bodies[..running]), "order": rule(&bodies[4..])});
     let mut parts = json!({"adapt": "all", "sampling": "all", "strategy": "order", "censor": censor, "link_failure": if fails { 0.3 } else { 0.0 }});
     if calls.contains(&"combine") {
         parts["combine"] = "all".into();

@@ -1,6 +1,8 @@
 //! A body rewritten for one algorithm: for its failing links, its censoring, its shared samples and its buffers.
 
-use difflab_formula::{Binary, Builder, Charge, Input, Operation, Output, OverLinks, OverTaps, Program, Shape, Unary};
+use difflab_formula::{
+    Binary, Builder, Charge, Id, Input, Operation, Output, OverLinks, OverTaps, Program, Shape, Unary,
+};
 
 use crate::stages::links::Links;
 use crate::strategy::Buffer;
@@ -8,11 +10,10 @@ use crate::strategy::Buffer;
 const TOTAL: Operation = Operation::OverLinks(OverLinks::Total);
 
 /// The vectors that a node must send for a body, beside the one that the algorithm exchanges. Numbers ride along.
-pub(crate) fn messages(program: &Program) -> u32 {
-    let varying = program.varying();
-    let is_exchanged = |id: usize| matches!(program[id].operation, Operation::Input(Input::Exchanged | Input::Message));
-    program.heard().into_iter().filter(|&id| varying[id] && program[id].shape.is_vector && !is_exchanged(id)).count()
-        as u32
+pub(crate) fn messages(program: &Program) -> Vec<Id> {
+    let (varying, mut heard) = (program.varying(), program.heard());
+    heard.retain(|&id| varying[id] && program[id].shape.is_vector && !program.is_exchanged(id));
+    heard
 }
 
 /// Makes `their` what is really heard. Over a link that is down a node hears itself, and of a censored neighbour's `x`
@@ -76,12 +77,12 @@ pub(super) enum Sum {
 /// body with the weights as its result.
 pub(super) fn weighted_sum(program: &Program) -> (Program, Sum) {
     let result = &program[program.result().expect("it has one")];
-    let is_exchanged = |id: usize| program[id].operation == Operation::Input(Input::Exchanged);
-    let is_heard = |id: usize| program[id].operation == Operation::Their && is_exchanged(program[id].operands[0]);
+    let is_x = |id: usize| program[id].operation == Operation::Input(Input::Exchanged);
+    let is_heard = |id: usize| program[id].operation == Operation::Their && is_x(program[id].operands[0]);
     let mut builder = Builder::from(program.clone());
     builder.program.outputs.retain(|(output, _)| *output != Output::Result);
     match (result.operation, result.operands.first().and_then(|&term| program.as_scaled(term))) {
-        (Operation::Mix, _) if is_exchanged(result.operands[0]) => {}
+        (Operation::Mix, _) if is_x(result.operands[0]) => {}
         (TOTAL, Some([weight, heard])) if is_heard(heard) => {
             let weights = builder.spread(weight, Shape::LINK_NUMBER);
             builder.program.outputs.push((Output::Result, weights));
