@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Recorded;
+
 /// The signals of an experiment, which all its algorithms share. Values are taken as already checked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Signals {
@@ -85,44 +87,6 @@ pub struct Change {
     pub system: Vec<f64>,
 }
 
-/// Measurements: a row for each instant with a value for each node, and `None` where one is missing.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Recorded {
-    /// The number of nodes, V.
-    pub nodes: usize,
-    /// u_k(n), which shifts into a delay line that starts at zero.
-    pub input: Vec<Option<f64>>,
-    /// d_k(n).
-    pub desired: Vec<Option<f64>>,
-    /// σ_v² of each node, if the user knows it.
-    pub noise_variance: Option<Vec<f64>>,
-}
-
-impl Recorded {
-    /// Whether each node has its desired value and its whole regressor, at each instant.
-    pub fn usable(&self, taps: usize) -> Vec<bool> {
-        let mut clear_for = vec![taps; self.nodes];
-        let cells = self.input.iter().zip(&self.desired).enumerate();
-        cells
-            .map(|(cell, (input, desired))| {
-                let clear = &mut clear_for[cell % self.nodes];
-                *clear = if input.is_some() { *clear + 1 } else { 0 };
-                *clear >= taps && desired.is_some()
-            })
-            .collect()
-    }
-
-    fn power(&self, table: &[Option<f64>]) -> Vec<f64> {
-        let mut sums = vec![(0.0, 0.0_f64); self.nodes];
-        for row in table.chunks(self.nodes) {
-            for ((sum, count), value) in sums.iter_mut().zip(row).filter_map(|(sums, value)| Some((sums, (*value)?))) {
-                (*sum, *count) = (*sum + value * value, *count + 1.0);
-            }
-        }
-        sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()
-    }
-}
-
 /// What an algorithm is judged by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Level {
@@ -167,7 +131,7 @@ impl Signals {
     pub fn input_variance(&self) -> Vec<f64> {
         match &self.source {
             Source::Generated(generated) => generated.input_variance.clone(),
-            Source::Recorded(recorded) => recorded.power(&recorded.input),
+            Source::Recorded(recorded) => recorded.input.power(recorded.nodes),
         }
     }
 
@@ -191,7 +155,7 @@ impl Signals {
     pub(crate) fn scale(&self, iterations: usize) -> f64 {
         let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
         match &self.source {
-            Source::Recorded(recorded) => mean(recorded.power(&recorded.desired)),
+            Source::Recorded(recorded) => mean(recorded.desired.power(recorded.nodes)),
             Source::Generated(generated) => {
                 let systems = self.system.iter().chain(generated.changes.iter().map(|change| &change.system));
                 let energy = systems.map(|system| system.iter().map(|w| w * w).sum()).fold(0.0, f64::max);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rand::RngExt;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{Error, stream};
 
@@ -128,15 +128,29 @@ impl JsonSchema for PerNode {
             "type": "object", "required": ["from", "value"], "additionalProperties": false,
             "properties": {"from": {"type": "integer", "minimum": 1}, "value": generator.subschema_for::<Self>()},
         });
-        json_schema!({"anyOf": [{"type": "number"}, numbers, {
+        let mut object = json_schema!({
             "type": "object", "additionalProperties": false,
-            "properties": {
-                "uniform": generator.subschema_for::<[f64; 2]>(),
-                "file": {"type": "string"},
-                "variable": {"type": "string"},
-                "schedule": {"type": "array", "items": stage},
-            },
-        }]})
+            "properties": {"uniform": generator.subschema_for::<[f64; 2]>(), "schedule": {"type": "array", "items": stage}},
+        });
+        with_file_keys(&mut object);
+        json_schema!({"anyOf": [{"type": "number"}, numbers, object]})
+    }
+}
+
+/// Adds to an object's schema the keys with which front ends read a value from a file.
+pub fn with_file_keys(schema: &mut Schema) {
+    let keys = [
+        ("file", json!("string"), "Its path, from the experiment's folder."),
+        ("variable", json!(["string", "integer"]), "A variable, an array, a column or a channel of the file."),
+        ("sheet", json!(["string", "integer"]), "A workbook's sheet, by its name or its place from 1."),
+        ("header", json!(["boolean", "integer"]), "Whether a table has a header, or on which line."),
+        ("transpose", json!("boolean"), "Whether rows and columns change places."),
+        ("missing", json!(["number", "string", "array"]), "What stands for a missing value, such as -999."),
+        ("symmetrize", json!("boolean"), "Whether a network's one-way link counts as a link."),
+    ];
+    let properties = schema.ensure_object().entry("properties").or_insert(json!({}));
+    for (key, kind, description) in keys {
+        properties[key] = json!({"type": kind, "description": description});
     }
 }
 

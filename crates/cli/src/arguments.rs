@@ -81,6 +81,11 @@ Examples:
         #[arg(long, value_name = "DIR", default_value = "results/comparison")]
         out: PathBuf,
     },
+    /// Say what an input file holds, and how each key of an experiment would read it
+    #[command(
+        after_help = "Examples:\n  difflab inspect sensors.xlsx\n  difflab inspect air.csv --missing -200 --transpose"
+    )]
+    Inspect(FileArguments),
     /// List the rules, or print one as a formula to copy and change
     #[command(after_help = "Examples:\n  difflab rules\n  difflab rules nlms > my-rules.yaml")]
     Rules {
@@ -111,6 +116,30 @@ pub struct StudyArguments {
     /// The SIMD instructions to simulate with, which change no result [default: the fastest]
     #[arg(long, value_name = "SET", value_parser = instruction_sets())]
     pub simd: Option<InstructionSet>,
+}
+
+#[derive(Args)]
+pub struct FileArguments {
+    /// A table, a matrix, a sound or a graph
+    pub file: String,
+    /// A variable, an array, a column or a channel of the file
+    #[arg(long, value_name = "NAME")]
+    pub variable: Option<String>,
+    /// A workbook's sheet, by its name or its place from 1
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+    /// Whether a table has a header, or on which line
+    #[arg(long, value_name = "true|false|LINE", num_args = 0..=1, default_missing_value = "true")]
+    pub header: Option<String>,
+    /// Let rows and columns change places
+    #[arg(long)]
+    pub transpose: bool,
+    /// What stands for a missing value; `[]` says that no number does
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub missing: Vec<String>,
+    /// Take a one-way link for a link
+    #[arg(long)]
+    pub symmetrize: bool,
 }
 
 fn instruction_sets() -> impl TypedValueParser<Value = InstructionSet> {

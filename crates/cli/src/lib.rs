@@ -10,6 +10,7 @@
 mod arguments;
 mod error;
 mod init;
+mod inspect;
 mod rules;
 mod simulate;
 
@@ -66,6 +67,7 @@ fn execute(command: Command, program: Program) -> Result<String, Error> {
         }
         Command::Predict { study } => simulate::run(&study, program, Some(Mode::Predict)),
         Command::Init { example } => init::write(example.as_deref(), &program.registry),
+        Command::Inspect(file) => inspect::describe(file),
         Command::Rules { name: None } => Ok(rules::list(&program.registry)),
         Command::Rules { name: Some(name) } => rules::print(&name, &program.registry),
         Command::Schema { file: None } => Ok(init::schema(&program.registry)),

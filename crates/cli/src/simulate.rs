@@ -23,6 +23,7 @@ pub fn run(arguments: &StudyArguments, program: Program, mode: Option<Mode>) -> 
     let original = document.original_mode();
     let mode = mode.or(original).unwrap_or(Mode::Simulate);
     let study = Study::new(document, program, mode)?;
+    study.readings().iter().for_each(|reading| eprintln!("read {reading}"));
     study.notes().iter().for_each(|note| eprintln!("note: {note}"));
 
     let home = original.map(|_| Path::new(".").join(&arguments.file).with_file_name(""));

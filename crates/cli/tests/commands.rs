@@ -163,3 +163,21 @@ fn the_tutorial_works() {
     }
     assert!(home.path().join("results/study/figure.pdf").exists() && screen.contains("Verdict"));
 }
+
+#[test]
+fn inspect_and_run_say_what_they_read() {
+    let home = tempfile::tempdir().unwrap();
+    let rows: String = (0..9).map(|n| format!("{n}.5,{}\n", if n % 4 == 1 { -200 } else { n })).collect();
+    fs::write(home.path().join("air.csv"), format!("roof,hall\n{rows}")).unwrap();
+    assert!(succeeds(home.path(), "inspect air.csv").contains("`missing: -200`"));
+    let reading = "9 instants of 2 nodes (roof, hall), 2 missing values";
+    assert!(succeeds(home.path(), "inspect air.csv --missing -200").contains(reading));
+    assert!(fails(home.path(), "inspect none.csv", 2).contains("cannot read it"));
+
+    let signals = "signals: {taps: 1, recorded: {series: {file: air.csv, missing: -200}}}";
+    let experiment =
+        format!("network: {{edges: [[roof, hall]]}}\n{signals}\nalgorithms: {{a: {{adapt: {{nlms: {{mu: 1}}}}}}}}");
+    fs::write(home.path().join("air.yaml"), experiment).unwrap();
+    let said = String::from_utf8(difflab(home.path(), "run air.yaml").stderr).unwrap();
+    assert_eq!(said, format!("read air.csv: {reading}\n"));
+}

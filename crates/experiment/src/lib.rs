@@ -23,6 +23,7 @@
 mod document;
 mod error;
 pub mod examples;
+mod inspect;
 mod job;
 mod limits;
 mod plan;
@@ -35,6 +36,7 @@ mod study;
 pub use difflab_results::{Comparison, Folder, Manifest, Results, printable};
 pub use document::Document;
 pub use error::Error;
+pub use inspect::inspect;
 pub use run::{Dispatch, RunOptions, run_task};
 pub use schema::{schema, schema_of};
 pub use stored::{compare, redraw};

@@ -132,6 +132,11 @@ impl Study {
         &self.files
     }
 
+    /// A line on what was read from each input file: its shape, its names and its missing values.
+    pub fn readings(&self) -> Vec<String> {
+        self.planner.inputs.readings().iter().map(|reading| printable(reading)).collect()
+    }
+
     /// What the user should know about how the inputs were read.
     pub fn notes(&self) -> Vec<String> {
         self.planner.inputs.notes().iter().map(|note| printable(note)).collect()

@@ -92,6 +92,11 @@ impl Study {
     }
 
     #[getter]
+    fn readings(&self) -> Vec<String> {
+        self.0.readings()
+    }
+
+    #[getter]
     fn notes(&self) -> Vec<String> {
         [self.0.notes(), self.0.changes()].concat()
     }

@@ -1,17 +1,23 @@
 //! The input files of a study, and one of them as a reader sees it.
 
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::{IndexMap, IndexSet};
 use sha2::{Digest, Sha256};
 
-use crate::array::Array;
-use crate::bytes::{decode, read_bytes};
-use crate::table::sheet::{RowLimit, Sheet};
-use crate::{formats, limits};
+use crate::names::Nodes;
+use crate::text::{cannot_read, read_bytes};
+use crate::{Request, limits};
+
+/// A file up to this size is kept in memory. A larger one is read from the disk as it is needed.
+const KEPT_BYTES: u64 = 8 << 20;
 
 /// Why a file cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -23,29 +29,34 @@ pub struct Error {
     pub cause: String,
 }
 
-/// The input files of a study. Each is read once, so all points of a sweep see the same bytes.
+/// What was last made of a request, and the hash of the nodes that it was made for.
+type Remembered = (u64, Box<dyn Any + Send>);
+
+/// The input files of a study. All points of a sweep see the same bytes.
+#[derive(Default)]
 pub struct Files {
     folder: PathBuf,
-    in_memory: IndexMap<String, Arc<[u8]>>,
-    read: Mutex<IndexMap<String, Arc<[u8]>>>,
-    sheets: Mutex<HashMap<(String, bool), Arc<Sheet>>>,
+    kept: Mutex<IndexMap<String, Arc<[u8]>>>,
+    hashes: Mutex<IndexMap<String, String>>,
+    contents: Mutex<HashMap<(String, TypeId), Remembered>>,
     notes: Mutex<IndexSet<String>>,
+    readings: Mutex<IndexSet<String>>,
 }
 
 impl Files {
     /// Names are paths from `folder`, unless they are those of files `in_memory`.
     pub fn new(folder: PathBuf, in_memory: IndexMap<String, Arc<[u8]>>) -> Self {
-        Self { folder, in_memory, read: Mutex::default(), sheets: Mutex::default(), notes: Mutex::default() }
+        Self { folder, kept: Mutex::new(in_memory), ..Self::default() }
     }
 
-    /// One file. `variable` picks a MAT-file's variable or a table's column.
-    pub fn open<'a>(&'a self, name: &'a str, variable: Option<&'a str>) -> InputFile<'a> {
-        InputFile { files: self, name, variable }
+    /// One file.
+    pub fn open(&self, request: impl Into<Request>) -> InputFile<'_> {
+        InputFile { files: self, request: request.into() }
     }
 
     /// The SHA-256 of each file read so far.
     pub fn hashes(&self) -> IndexMap<String, String> {
-        lock(&self.read).iter().map(|(name, bytes)| (name.clone(), hex::encode(Sha256::digest(bytes)))).collect()
+        lock(&self.hashes).clone()
     }
 
     /// Keeps something that the user should know, once.
@@ -57,6 +68,17 @@ impl Files {
     pub fn notes(&self) -> Vec<String> {
         lock(&self.notes).iter().cloned().collect()
     }
+
+    /// Starts the notes and the readings afresh.
+    pub(crate) fn forget_remarks(&self) {
+        lock(&self.notes).clear();
+        lock(&self.readings).clear();
+    }
+
+    /// A line for each file read so far: its shape, its names and its missing values.
+    pub fn readings(&self) -> Vec<String> {
+        lock(&self.readings).iter().cloned().collect()
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -65,58 +87,75 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// One input file. Its methods read it as one content or another.
 pub struct InputFile<'a> {
-    files: &'a Files,
-    name: &'a str,
-    pub(crate) variable: Option<&'a str>,
+    pub(crate) files: &'a Files,
+    pub(crate) request: Request,
 }
 
 impl InputFile<'_> {
     /// An error about this file, or about what was read from it.
     pub fn error(&self, cause: impl Display) -> Error {
-        Error { path: self.files.folder.join(self.name), cause: cause.to_string() }
+        Error { path: self.files.folder.join(&self.request.file), cause: cause.to_string() }
     }
 
-    pub(crate) fn note(&self, note: String) {
+    /// Keeps something that the user should know about this file.
+    pub fn note(&self, note: String) {
         self.files.note(self.error(note).to_string());
     }
 
-    fn bytes(&self) -> Result<Arc<[u8]>, String> {
-        let mut read = lock(&self.files.read);
-        if !read.contains_key(self.name) {
-            let bytes = match self.files.in_memory.get(self.name) {
-                Some(bytes) => bytes.clone(),
-                None => read_bytes(&self.files.folder.join(self.name), limits::FILE_BYTES)?.into(),
-            };
-            read.insert(self.name.into(), bytes);
+    /// Says in one line what was read.
+    pub fn report(&self, reading: String) {
+        let Request { file, variable, sheet, .. } = &self.request;
+        let parts: String = [sheet, variable].into_iter().flatten().map(|part| format!(" [{part}]")).collect();
+        lock(&self.files.readings).insert(format!("{file}{parts}: {reading}"));
+    }
+
+    /// What `read` makes of the file for these nodes, unless it has just done so.
+    pub(crate) fn remembered<T: Clone + Send + 'static>(
+        &self,
+        nodes: Nodes,
+        read: impl FnOnce() -> Result<T, String>,
+    ) -> Result<T, Error> {
+        let (key, mut hasher) = ((format!("{:?}", self.request), TypeId::of::<T>()), DefaultHasher::new());
+        nodes.hash(&mut hasher);
+        let contents = &self.files.contents;
+        if let Some((_, content)) = lock(contents).get(&key).filter(|(nodes, _)| *nodes == hasher.finish()) {
+            return Ok(content.downcast_ref::<T>().expect("the key has its type").clone());
         }
-        Ok(read[self.name].clone())
+        let content = read().map_err(|cause| self.error(cause))?;
+        lock(contents).insert(key, (hasher.finish(), Box::new(content.clone())));
+        Ok(content)
     }
 
-    pub(crate) fn text(&self) -> Result<String, String> {
-        decode(&self.bytes()?)
-    }
-
-    /// The matrix that is asked for, unless the file is a table.
-    pub(crate) fn matrix(&self) -> Result<Option<Array>, String> {
-        formats::matrix(self.name, &self.bytes()?, self.variable)
-    }
-
-    /// The file as a table of which no one column is picked.
-    pub(crate) fn whole_sheet(&self, most_rows: RowLimit) -> Result<Arc<Sheet>, String> {
-        match self.variable {
-            Some(name) => Err(format!("`variable: {name}` needs a MAT-file, and this is a table")),
-            None => self.sheet(false, Some(most_rows)),
+    /// The file's bytes, from the start.
+    pub(crate) fn bytes(&self) -> Result<Box<dyn Read>, String> {
+        let (name, mut kept) = (&self.request.file, lock(&self.files.kept));
+        let path = self.files.folder.join(name);
+        let is_large = || path.metadata().is_ok_and(|file| (KEPT_BYTES..=limits::FILE_BYTES).contains(&file.len()));
+        if !kept.contains_key(name) && is_large() {
+            let mut file = File::open(&path).map_err(cannot_read)?;
+            let hash = hash(BufReader::with_capacity(1 << 16, &file))?;
+            if *lock(&self.files.hashes).entry(name.clone()).or_insert(hash.clone()) != hash {
+                return Err("it changed while it was being read".into());
+            }
+            file.rewind().map_err(cannot_read)?;
+            return Ok(Box::new(file.take(limits::FILE_BYTES)));
         }
-    }
-
-    /// The file as a table. `one_column` says that a single column is plausible, so a comma may be a decimal one.
-    pub(crate) fn sheet(&self, one_column: bool, most_rows: Option<RowLimit>) -> Result<Arc<Sheet>, String> {
-        let key = (self.name.to_string(), one_column);
-        if let Some(sheet) = lock(&self.files.sheets).get(&key) {
-            return Ok(sheet.clone());
+        if !kept.contains_key(name) {
+            kept.insert(name.clone(), read_bytes(&path, limits::FILE_BYTES)?.into());
         }
-        let sheet = Arc::new(Sheet::parse(&self.text()?, one_column, most_rows)?);
-        lock(&self.files.sheets).insert(key, sheet.clone());
-        Ok(sheet)
+        if let indexmap::map::Entry::Vacant(entry) = lock(&self.files.hashes).entry(name.clone()) {
+            entry.insert(hash(&kept[name][..])?);
+        }
+        Ok(Box::new(Cursor::new(kept[name].clone())))
     }
+}
+
+fn hash(mut bytes: impl BufRead) -> Result<String, String> {
+    let mut hash = Sha256::new();
+    while let piece @ [_, ..] = bytes.fill_buf().map_err(cannot_read)? {
+        hash.update(piece);
+        let length = piece.len();
+        bytes.consume(length);
+    }
+    Ok(hex::encode(hash.finalize()))
 }

@@ -3,9 +3,10 @@
 //! Each part knows its earliest node as well as its box, so a part that could only tie with what has been found is
 //! passed over too. That keeps the search short where many nodes coincide.
 
+use std::array::from_fn;
 use std::collections::BinaryHeap;
 
-use crate::proximity::squared_distance;
+use crate::proximity::{longest_axis, squared_distance};
 
 /// The most nodes in a part that is not split.
 const LEAF: usize = 8;
@@ -13,34 +14,34 @@ const LEAF: usize = 8;
 /// A squared distance and a node, in the order of preference. Floats that are not negative sort as their bits do.
 type Rank = (u64, usize);
 
-pub(crate) struct Tree {
-    low: [f64; 2],
-    high: [f64; 2],
+pub(crate) struct Tree<const AXES: usize> {
+    low: [f64; AXES],
+    high: [f64; AXES],
     earliest: usize,
-    content: Content,
+    content: Content<AXES>,
 }
 
-enum Content {
-    Nodes(Vec<(usize, [f64; 2])>),
-    Halves(Box<[Tree; 2]>),
+enum Content<const AXES: usize> {
+    Nodes(Vec<(usize, [f64; AXES])>),
+    Halves(Box<[Tree<AXES>; 2]>),
 }
 
-impl Tree {
-    pub fn new(points: &[[f64; 2]]) -> Self {
+impl<const AXES: usize> Tree<AXES> {
+    pub fn new(points: &[[f64; AXES]]) -> Self {
         Self::of(&mut points.iter().copied().enumerate().collect::<Vec<_>>())
     }
 
-    fn of(nodes: &mut [(usize, [f64; 2])]) -> Self {
+    fn of(nodes: &mut [(usize, [f64; AXES])]) -> Self {
         let along = |axis: usize| nodes.iter().map(move |(_, point)| point[axis]);
-        let low = [0, 1].map(|axis| along(axis).fold(f64::MAX, f64::min));
-        let high = [0, 1].map(|axis| along(axis).fold(f64::MIN, f64::max));
+        let low: [f64; AXES] = from_fn(|axis| along(axis).fold(f64::MAX, f64::min));
+        let high: [f64; AXES] = from_fn(|axis| along(axis).fold(f64::MIN, f64::max));
         let earliest = nodes.iter().map(|&(node, _)| node).min().expect("a network has a node");
         if nodes.len() <= LEAF {
             return Self { low, high, earliest, content: Content::Nodes(nodes.to_vec()) };
         }
-        let (axis, middle) = (usize::from(high[1] - low[1] > high[0] - low[0]), nodes.len() / 2);
+        let (axis, middle) = (longest_axis::<AXES>(from_fn(|axis| high[axis] - low[axis])), nodes.len() / 2);
         nodes.select_nth_unstable_by(middle, |(a, here), (b, there)| {
-            let across = here[1 - axis].total_cmp(&there[1 - axis]);
+            let across = here.partial_cmp(there).unwrap_or(std::cmp::Ordering::Equal);
             here[axis].total_cmp(&there[axis]).then(across).then(a.cmp(b))
         });
         let (lower, upper) = nodes.split_at_mut(middle);
@@ -48,19 +49,19 @@ impl Tree {
     }
 
     /// The `count` other nodes that are nearest to `node`, which is at `here`, in no order.
-    pub fn nearest(&self, node: usize, here: [f64; 2], count: usize) -> impl Iterator<Item = usize> + use<> {
+    pub fn nearest(&self, node: usize, here: [f64; AXES], count: usize) -> impl Iterator<Item = usize> + use<AXES> {
         let mut found = BinaryHeap::with_capacity(count + 1);
         self.search(node, here, count, &mut found);
         found.into_iter().map(|(_, other)| other)
     }
 
     /// No node of this part ranks before this. Rounding is monotonic, so that holds in floating point too.
-    fn best_possible(&self, here: [f64; 2]) -> Rank {
-        let closest = [0, 1].map(|axis| here[axis].clamp(self.low[axis], self.high[axis]));
+    fn best_possible(&self, here: [f64; AXES]) -> Rank {
+        let closest = from_fn(|axis| here[axis].clamp(self.low[axis], self.high[axis]));
         (squared_distance(here, closest).to_bits(), self.earliest)
     }
 
-    fn search(&self, node: usize, here: [f64; 2], count: usize, found: &mut BinaryHeap<Rank>) {
+    fn search(&self, node: usize, here: [f64; AXES], count: usize, found: &mut BinaryHeap<Rank>) {
         let improves = |found: &BinaryHeap<Rank>, rank: Rank| {
             found.len() < count || found.peek().is_some_and(|&worst| rank < worst)
         };

@@ -1,7 +1,5 @@
 //! A graph whose nodes have names and perhaps positions, and the ways to make one from a user's data.
 
-use std::collections::HashSet;
-
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +12,8 @@ pub struct Network {
     pub graph: Graph,
     /// A distinct name for each node.
     pub labels: Vec<String>,
+    /// A second name for each node, by which files may name it too. Mostly there are none.
+    pub aliases: Vec<String>,
     /// Where the nodes are, if that is known for all of them.
     pub positions: Option<Vec<[f64; 2]>>,
 }
@@ -48,7 +48,12 @@ impl<'a> NodeOrder<'a> {
 impl Network {
     /// Names the nodes 1, 2, 3 and so on.
     pub fn numbered(graph: Graph, positions: Option<Vec<[f64; 2]>>) -> Self {
-        Self { labels: (1..=graph.nodes()).map(|node| node.to_string()).collect(), graph, positions }
+        Self {
+            labels: (1..=graph.nodes()).map(|node| node.to_string()).collect(),
+            aliases: Vec::new(),
+            graph,
+            positions,
+        }
     }
 
     /// A network of the nodes that these pairs name. A pair of one name twice adds a node without a link.
@@ -63,24 +68,20 @@ impl Network {
         let labels = NodeOrder::of(names.iter().map(String::as_str))?;
         let nodes: Vec<usize> = names.iter().filter_map(|name| labels.place(name)).collect();
         let graph = Graph::from_edges(nodes.len(), links.iter().map(|&[a, b]| (nodes[a as usize], nodes[b as usize])))?;
-        Ok(Self { graph, labels: labels.into_labels(), positions: None })
+        Ok(Self { graph, labels: labels.into_labels(), aliases: Vec::new(), positions: None })
     }
 
-    /// A network from the places `(row, column)` at which an adjacency matrix is not zero.
+    /// A network from the places `(row, column)` at which an adjacency matrix is not zero, either way round.
     pub fn from_adjacency(labels: &[String], entries: &[(usize, usize)]) -> Result<Self, Error> {
-        let present: HashSet<_> = entries.iter().copied().collect();
-        if let Some((row, column)) = entries.iter().find(|&&(row, column)| !present.contains(&(column, row))) {
-            let (row, column) = (row + 1, column + 1);
-            return Err(Error(format!(
-                "the matrix is one-way: row {row}, column {column} is a link but row {column}, column {row} is not. \
-                 Links carry data both ways, so save A + A' instead; for one-way weights, use `combine: {{matrix: ...}}` \
-                 on that network"
-            )));
-        }
         let ordered = NodeOrder::of(labels.iter().map(String::as_str))?;
         let index = |row: usize| ordered.place(&labels[row]).expect("collected above");
-        let links = entries.iter().filter(|(a, b)| a < b).map(|&(a, b)| (index(a), index(b)));
-        Ok(Self { graph: Graph::from_edges(labels.len(), links)?, labels: ordered.into_labels(), positions: None })
+        let links = entries.iter().filter(|(a, b)| a != b).map(|&(a, b)| (index(a), index(b)));
+        Ok(Self {
+            graph: Graph::from_edges(labels.len(), links)?,
+            labels: ordered.into_labels(),
+            aliases: Vec::new(),
+            positions: None,
+        })
     }
 
     /// A network that links the nodes which are close to each other.
@@ -94,6 +95,7 @@ impl Network {
         Ok(Self {
             graph: proximity::link(&positions, reach)?,
             labels: ordered.into_labels(),
+            aliases: Vec::new(),
             positions: Some(positions),
         })
     }

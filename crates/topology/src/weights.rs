@@ -69,7 +69,7 @@ impl Weights {
         let first_miss = |sums: &[f64]| (0..sums.len()).find(|&k| (sums[k] - 1.0).abs() > ROUNDING * size(graph, k));
         if let Some(k) = first_miss(&columns) {
             let advice = match first_miss(&rows) {
-                None => "Its rows do sum to 1, so transpose it",
+                None => "Its rows do sum to 1, so transpose it: for a file, add `transpose: true`",
                 Some(_) => "Rescale the columns, or save them with at least four decimals",
             };
             return Err(Error(format!(

@@ -138,7 +138,6 @@ fn a_supplied_matrix_is_checked() {
     let transposed: Vec<_> = entries.iter().map(|&(i, k, c)| (k, i, c)).collect();
     assert!(Weights::from_entries(&line, &transposed).unwrap_err().0.contains("transpose"));
     assert!(Weights::from_entries(&line, &[(0, 2, 1.0)]).unwrap_err().0.contains("not linked"));
-    assert!(Network::from_adjacency(&names(2), &[(0, 1)]).unwrap_err().0.contains("one-way"));
 }
 
 #[test]
@@ -148,4 +147,26 @@ fn a_layout_unfolds_a_grid_and_separates_parts() {
     let points = Network::numbered(graph.clone(), None).layout();
     assert!(graph.edges().all(|(a, b)| distance(points[a], points[b]) < 1.6));
     assert!((0..39).all(|a| (0..a).all(|b| distance(points[a], points[b]) > 0.7)));
+}
+
+#[test]
+fn links_on_the_ground_follow_the_haversine_distance() {
+    // A city at 60° north, across the date line.
+    let place = |k: usize| [libm::sin(7.0 * k as f64) * 0.1, libm::cos((k * k) as f64) * 0.05];
+    let places: Vec<_> = (0..60).map(place).map(|[x, y]| [x - 180.0_f64.copysign(x), 60.0 + y]).collect();
+    let kilometres = |a: usize, b: usize| {
+        let [[east, north], [other_east, other_north]] = [a, b].map(|k| places[k].map(f64::to_radians));
+        let half = |angle: f64| libm::sin(angle / 2.0) * libm::sin(angle / 2.0);
+        let sum = half(north - other_north) + libm::cos(north) * libm::cos(other_north) * half(east - other_east);
+        2.0 * 6371.0088 * libm::asin(sum.sqrt())
+    };
+    let nearest = |a: usize| (0..60).filter(|&b| b != a).min_by(|&b, &c| kilometres(a, b).total_cmp(&kilometres(a, c)));
+    let pairs = || (0..60).flat_map(|a| (a + 1..60).map(move |b| (a, b)));
+    let graph = |reach| Network::from_positions(&names(60), &places, reach).unwrap().graph;
+    assert!(graph(Reach::RadiusOnGround(3.0)).edges().eq(pairs().filter(|&(a, b)| kilometres(a, b) < 3.0)));
+    assert!(
+        graph(Reach::NearestOnGround(1))
+            .edges()
+            .eq(pairs().filter(|&(a, b)| nearest(a) == Some(b) || nearest(b) == Some(a)))
+    );
 }

@@ -67,9 +67,7 @@ fn relative_variance(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
 /// A matrix whose row i and column k holds the weight that node k gives node i.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(extend("properties" = {
-    "entries": {"type": "array"}, "file": {"type": "string"}, "variable": {"type": "string"}
-}, "required" = [], "type" = ["object", "array"]))]
+#[schemars(transform = crate::with_file_keys, extend("required" = [], "type" = ["object", "array"]))]
 pub struct MatrixParameters {
     /// `[row, column, weight]`, counted from 1. Front ends turn a file or a list of rows into these.
     entries: Vec<(usize, usize, f64)>,

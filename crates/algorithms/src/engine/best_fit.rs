@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::Recorded;
+use crate::{Recorded, Samples};
 
 /// Conjugate gradients find the directions that matter to the error first, so long filters need no more steps.
 const MAX_STEPS: usize = 100;
@@ -19,8 +19,8 @@ pub(crate) fn best_fit(
     let mut equations = NormalEquations::new(taps);
     for &node in group {
         // The input has `taps` zeros before it, as a delay line has.
-        let column = |table: &[Option<f64>]| -> Vec<f64> {
-            let values = table[node..].iter().step_by(nodes).take(instants.end).map(|value| value.unwrap_or(0.0));
+        let column = |table: &Samples| -> Vec<f64> {
+            let values = (0..instants.end).map(|n| table.get(n * nodes + node).unwrap_or(0.0));
             std::iter::repeat_n(0.0, taps).chain(values).collect()
         };
         let (input, desired) = (column(&recorded.input), column(&recorded.desired));
@@ -122,14 +122,15 @@ mod tests {
             let value = |cell: usize| libm::sin(speed * (cell * cell) as f64) + 2.0;
             (0..nodes * rows).map(|cell| (cell % gap != 5).then(|| value(cell))).collect()
         };
-        let recorded = Recorded { nodes, input: wave(0.37, 31), desired: wave(0.11, 13), noise_variance: None };
+        let recorded =
+            Recorded { nodes, input: wave(0.37, 31).into(), desired: wave(0.11, 13).into(), noise_variance: None };
         let usable = recorded.usable(taps);
         let filter = best_fit(&recorded, &usable, taps, &[0, 1], 2..80);
 
         let mut gradient = [0.0; 4];
         for cell in (2 * nodes..80 * nodes).filter(|&cell| usable[cell]) {
-            let tap = |j: usize| cell.checked_sub(j * nodes).map_or(0.0, |at| recorded.input[at].unwrap());
-            let error = recorded.desired[cell].unwrap() - (0..taps).map(|j| filter[j] * tap(j)).sum::<f64>();
+            let tap = |j: usize| cell.checked_sub(j * nodes).map_or(0.0, |at| recorded.input.get(at).unwrap());
+            let error = recorded.desired.get(cell).unwrap() - (0..taps).map(|j| filter[j] * tap(j)).sum::<f64>();
             (0..taps).for_each(|j| gradient[j] += error * tap(j));
         }
         assert!(gradient.iter().all(|slope| slope.abs() < 1e-8), "{gradient:?}");

@@ -96,7 +96,7 @@ impl<'a, L: Pack> Feed<'a, L> {
                         Source::Generated(signals) => {
                             colour(window, &mut feed.normals[0], None, feed.deviations[0][k], signals.correlation)
                         }
-                        Source::Recorded(recorded) => window[0] = zero.constant(recorded.input[k].unwrap_or(0.0)),
+                        Source::Recorded(recorded) => window[0] = zero.constant(recorded.input.get(k).unwrap_or(0.0)),
                     }
                 }
             },
@@ -209,9 +209,9 @@ impl<'a, L: Pack> Feed<'a, L> {
         for offset in 0..self.instants {
             for node in 0..nodes {
                 let cell = (self.done + offset) * nodes + node;
-                let input = self.zero.constant(recorded.input.get(cell + nodes).copied().flatten().unwrap_or(0.0));
+                let input = self.zero.constant(recorded.input.get(cell + nodes).unwrap_or(0.0));
                 self.lines[node * self.stride + self.head - offset - 1] = input;
-                self.desired[offset * nodes + node] = self.zero.constant(recorded.desired[cell].unwrap_or(0.0));
+                self.desired[offset * nodes + node] = self.zero.constant(recorded.desired.get(cell).unwrap_or(0.0));
             }
         }
     }

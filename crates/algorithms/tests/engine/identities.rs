@@ -52,8 +52,10 @@ fn rls_survives_a_million_steps_of_rich_silent_or_constant_input() {
     assert!(rich.steady_db(&rls, 1, steps)[0] < -20.0);
     assert!(rich.clone().with(|signals| signals.input_variance = vec![0.0]).steady_db(&rls, 1, steps)[0].abs() < 1e-9);
     let mut constant = rich;
-    let (input, desired) =
-        (vec![Some(1.3); steps], (0..steps).map(|n| Some(2.0 + 0.01 * libm::sin(n as f64))).collect());
+    let (input, desired) = (
+        vec![Some(1.3); steps].into(),
+        (0..steps).map(|n| Some(2.0 + 0.01 * libm::sin(n as f64))).collect::<Vec<_>>().into(),
+    );
     constant.signals.source = Source::Recorded(Recorded { nodes: 1, input, desired, noise_variance: None });
     assert!(constant.run(&rls, 1, steps).algorithms[0].steady.nmse.sum < 1e-3);
 }

@@ -87,8 +87,8 @@ fn a_change_takes_effect_at_its_own_sample() {
 #[test]
 fn a_missing_value_is_neither_used_nor_measured_while_it_is_needed() {
     let mut bench = Bench::new(generate::line(1).unwrap(), 2, [0.0; 2]);
-    let input = vec![Some(1.0), None, Some(2.0), Some(1.0), Some(3.0)];
-    let desired = vec![Some(1.0), Some(7.0), Some(7.0), Some(2.0), None];
+    let input = vec![Some(1.0), None, Some(2.0), Some(1.0), Some(3.0)].into();
+    let desired = vec![Some(1.0), Some(7.0), Some(7.0), Some(2.0), None].into();
     bench.signals.source = Source::Recorded(Recorded { nodes: 1, input, desired, noise_variance: None });
     let tally = &bench.run(&[json!({"adapt": {"lms": {"mu": 0.5}}})], 1, 5).algorithms[0];
     // w = (0.5, 0) after n = 1. At n = 4, u = (1, 2) and e = 1.5.

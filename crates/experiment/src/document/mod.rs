@@ -85,6 +85,9 @@ impl Document {
         let key = key.trim();
         let is_prose = (key == "title" || key.ends_with("label")) && !text.starts_with(['"', '\'']);
         let value = if is_prose { text.into() } else { yaml::parse(text, &self.tree).map_err(|fault| fail(&fault))? };
+        if key == "network.edges" {
+            yaml::check_names(&value, text).map_err(|fault| self.error(fault))?;
+        }
         self.set_value(key, value)
     }
 

@@ -1,17 +1,19 @@
 //! Edits to an experiment's tree, before it is read into types.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::error::Fault;
+use crate::spec::FileSpec;
 
 /// Keys whose values are a user's own text, or names of nodes, algorithms and files.
-const TEXT_KEYS: [&str; 13] = [
+const TEXT_KEYS: [&str; 14] = [
     "title",
     "label",
     "x_label",
     "y_label",
     "file",
     "variable",
+    "sheet",
     "baseline",
     "only",
     "graphml",
@@ -54,7 +56,8 @@ fn is_named_by_a_rule(key: &str) -> bool {
     let mut steps = key.rsplit('.');
     let [last, parent, grandparent] = [(); 3].map(|()| steps.next().unwrap_or_default());
     let is_given = CHOICE_KEYS[1..].contains(&grandparent) && key.matches('.').count() >= 4;
-    (is_given || ["parameters", "state", "link_state"].contains(&parent)) && !["file", "variable"].contains(&last)
+    (is_given || ["parameters", "state", "link_state"].contains(&parent))
+        && !["file", "variable", "sheet"].contains(&last)
 }
 
 /// `nodes` may hold names, so there only digits in groups of three count as a number.
@@ -86,6 +89,9 @@ fn set_below(tree: &mut Value, parent: &str, path: &str, value: Value) -> Result
         let item = step.parse().ok().and_then(|index: usize| items.get_mut(index));
         item.ok_or_else(|| format!("`{parent}` is a list of {count}, so `{step}` must be a position in it, from 0"))?
     } else {
+        if tree.is_string() && !CHOICE_KEYS.contains(&parent) && FileSpec::KEYS.contains(&step) {
+            *tree = json!({"file": tree.take()});
+        }
         if !tree.is_object() || (known.is_none() && CHOICE_KEYS.contains(&parent) && !value.is_null()) {
             *tree = Value::Object(Map::new());
         }

@@ -4,15 +4,15 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use difflab_formula::Definition;
-use difflab_readers::{Square, match_names};
+use difflab_readers::Square;
 use difflab_results::measure::Entry;
 use difflab_topology::Weights;
 
 use super::Scope;
-use super::network::with_square;
+use super::network::square;
 use crate::error::{Context, Fault};
 use crate::limits;
-use crate::spec::{AlgorithmSpec, read_rule};
+use crate::spec::{AlgorithmSpec, Data, read_rule};
 
 type Rules = IndexMap<String, Definition>;
 
@@ -46,10 +46,7 @@ fn entry(name: &str, mut tree: Value, rules: &Rules, scope: Scope) -> Result<Ent
         if let Some(matrix) =
             tree.pointer_mut(&format!("/{key}/matrix")).filter(|matrix| matrix.get("entries").is_none())
         {
-            let read = |square| entries(square, scope);
-            *matrix = Fault::read(matrix)
-                .and_then(|data| with_square(&data, scope.inputs, &scope.network.labels, read))
-                .at(&format!("{key}.matrix"))?;
+            *matrix = Fault::read(matrix).and_then(|data| weights(&data, scope)).at(&format!("{key}.matrix"))?;
         }
     }
     if tree.get("file").is_none() {
@@ -62,16 +59,21 @@ fn entry(name: &str, mut tree: Value, rules: &Rules, scope: Scope) -> Result<Ent
     Ok(Entry { name: name.into(), label: label.unwrap_or_else(|| name.into()), parts, models })
 }
 
-/// The parameters of the `matrix` rule. They are checked here too, where an error can name the file.
-fn entries(square: Square, scope: Scope) -> Result<Value, String> {
-    let labels = &scope.network.labels;
-    if square.size != labels.len() {
-        return Err(format!("found a {0} × {0} matrix for {1} nodes", square.size, labels.len()));
+fn weights(data: &Data, scope: Scope) -> Result<Value, Fault> {
+    match data {
+        Data::List(rows) => entries(&square(rows)?, scope).at(""),
+        Data::File(file) => {
+            let file = file.open(scope.inputs);
+            entries(&file.weights(scope.network).at("")?, scope).map_err(|cause| file.error(cause)).at("")
+        }
     }
-    let mut node_at: Vec<usize> = (0..square.size).collect();
-    let places = square.names.as_ref().map(|names| match_names(names, labels)).transpose()?.flatten();
-    places.into_iter().flatten().enumerate().for_each(|(node, place)| node_at[place] = node);
-    let entries: Vec<_> = square.entries.iter().map(|&(row, column, c)| (node_at[row], node_at[column], c)).collect();
-    Weights::from_entries(scope.network, &entries).map_err(|error| error.0)?;
+}
+
+/// The parameters of the `matrix` rule. They are checked here too, where an error can name the file.
+fn entries(Square { size, entries, .. }: &Square, scope: Scope) -> Result<Value, String> {
+    if *size != scope.network.graph.nodes() {
+        return Err(format!("found a {size} × {size} matrix for {} nodes", scope.network.graph.nodes()));
+    }
+    Weights::from_entries(scope.network, entries).map_err(|error| error.0)?;
     Ok(json!({"entries": entries.iter().map(|&(row, column, c)| (row + 1, column + 1, c)).collect::<Vec<_>>()}))
 }

@@ -88,7 +88,7 @@ impl Scope<'_> {
     fn load_files(&self, tree: &mut Value) -> Result<(), Fault> {
         match tree {
             Value::Object(map) if map.contains_key("file") => {
-                *tree = FileSpec::read(tree)?.open(self.inputs).vector(Some(&self.network.labels)).at("")?.into();
+                *tree = FileSpec::read(tree)?.open(self.inputs).vector(Some(self.network)).at("")?.into();
                 Ok(())
             }
             Value::Object(map) => map.iter_mut().try_for_each(|(key, value)| self.load_files(value).at(key)),
@@ -121,7 +121,7 @@ impl Planner {
         let network = self.network(experiment)?;
         let scope = Scope { inputs: &self.inputs, network: &network, seed };
         let signals = match &experiment.signals {
-            Some(spec) => Some(signals::resolve(spec, scope, specs.is_empty()).at("signals")?),
+            Some(spec) => Some(signals::resolve(spec, scope, iterations, specs.is_empty()).at("signals")?),
             None if specs.is_empty() => None,
             None => return Err(Fault::new("", "missing key `signals`, which the algorithms need")),
         };
@@ -207,7 +207,8 @@ fn record(spec: &RecordSpec, network: &Network, has_system: bool) -> Result<Reco
         let unknown = || {
             format!("there is no node `{name}`; the names run from `{}` to `{}`", labels[0], labels[labels.len() - 1])
         };
-        labels.iter().position(|label| *label == name).ok_or_else(unknown).at("nodes")
+        let among = |names: &[String]| names.iter().position(|other| *other == name);
+        among(labels).or(among(&network.aliases)).ok_or_else(unknown).at("nodes")
     };
     let nodes = match &spec.nodes {
         Some(names) => names.iter().map(find).collect::<Result<_, _>>()?,

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use difflab_algorithms::{Bounds, stream};
-use difflab_readers::{Files, Positions, Square, node_name};
+use difflab_readers::{Files, Square, network_of_pairs, node_name};
 use difflab_results::settings::show;
 use difflab_topology::{Network, Reach, generate};
 
 use crate::error::{Context, Fault};
-use crate::spec::{Data, NetworkSpec};
+use crate::spec::{Data, NetworkSpec, PositionsSpec};
 
 pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Files) -> Result<Network, Fault> {
     let generator = &mut stream(seed, "network", 0);
@@ -24,26 +24,41 @@ pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Files) -> Result<Network,
         &NetworkSpec::Line { nodes } => generate::line(nodes).at("line.nodes"),
         &NetworkSpec::Star { nodes } => generate::star(nodes).at("star.nodes"),
         &NetworkSpec::Grid { rows, columns } => generate::grid(rows, columns).at("grid"),
-        NetworkSpec::Edges(Data::List(items)) => Network::from_pairs(pairs(items).at("edges")?).at("edges"),
-        NetworkSpec::Edges(Data::File(file)) => file.open(inputs).edges().at("edges"),
-        NetworkSpec::Adjacency(data) => with_square(data, inputs, &[], adjacency).at("adjacency"),
-        NetworkSpec::Positions { file, variable, radius, nearest } => {
-            let reach = match (*radius, *nearest) {
-                (Some(radius), None) => Reach::Radius(Bounds::POSITIVE.check("positions.radius", radius)?),
-                (None, Some(count @ 1..)) => Reach::Nearest(count),
-                _ => {
-                    return Err(Fault::new(
-                        "positions",
-                        "give either `radius`, or `nearest` with a count of 1 or more",
-                    ));
-                }
-            };
-            let file = inputs.open(file, variable.as_deref());
-            let Positions { labels, points } = file.positions().at("positions")?;
-            Network::from_positions(&labels, &points, reach).map_err(|cause| file.error(cause)).at("positions")
+        NetworkSpec::Edges(Data::List(items)) => {
+            network_of_pairs(pairs(items).at("edges")?, &|note| inputs.note(format!("network.edges: {note}")))
+                .at("edges")
         }
-        NetworkSpec::Graphml(file) => file.open(inputs).graphml().at("graphml"),
+        NetworkSpec::Edges(Data::File(file)) => file.open(inputs).edges().at("edges"),
+        NetworkSpec::Adjacency(Data::List(rows)) => square(rows).at("adjacency")?.into_network(None).at("adjacency"),
+        NetworkSpec::Adjacency(Data::File(file)) => file.open(inputs).adjacency().at("adjacency"),
+        NetworkSpec::Positions(spec) => from_positions(spec, inputs).at("positions"),
+        NetworkSpec::Graphml(file) => file.open(inputs).graph().at("graphml"),
     }
+}
+
+fn from_positions(spec: &PositionsSpec, inputs: &Files) -> Result<Network, Fault> {
+    let file = spec.file.open(inputs);
+    let mut positions = file.positions().at("")?;
+    let reach = match (spec.radius, spec.radius_km, spec.nearest, positions.is_geographic) {
+        (Some(radius), None, None, is_geographic) => {
+            if is_geographic {
+                file.note("`radius` takes degrees for a plane; `radius_km` measures on the ground".into());
+            }
+            Reach::Radius(Bounds::POSITIVE.check("radius", radius)?)
+        }
+        (None, Some(kilometres), None, is_geographic) => {
+            if !is_geographic {
+                file.note("no columns are headed `longitude` and `latitude`, so x is taken for the longitude".into());
+            }
+            positions.is_geographic = true;
+            Reach::RadiusOnGround(Bounds::POSITIVE.check("radius_km", kilometres)?)
+        }
+        (None, None, Some(count @ 1..), true) => Reach::NearestOnGround(count),
+        (None, None, Some(count @ 1..), false) => Reach::Nearest(count),
+        _ => return Err(Fault::new("", "give either `radius`, `radius_km`, or `nearest` with a count of 1 or more")),
+    };
+    file.report(positions.describe());
+    Network::from_positions(&positions.labels, &positions.points, reach).map_err(|cause| file.error(cause)).at("")
 }
 
 fn pairs(items: &[Value]) -> Result<Vec<[String; 2]>, Fault> {
@@ -56,23 +71,10 @@ fn pairs(items: &[Value]) -> Result<Vec<[String; 2]>, Fault> {
     items.iter().enumerate().map(pair).collect()
 }
 
-/// Uses a square matrix that is written as a list of rows or stored in a file.
-pub fn with_square<T>(
-    data: &Data,
-    inputs: &Files,
-    labels: &[String],
-    build: impl FnOnce(Square) -> Result<T, String>,
-) -> Result<T, Fault> {
-    let rows: Vec<Vec<f64>> = match data {
-        Data::File(file) => {
-            let file = file.open(inputs);
-            return build(file.square(labels).at("")?).map_err(|cause| file.error(cause)).at("");
-        }
-        Data::List(rows) => {
-            let read = |(index, row)| Fault::read(row).at(&format!("[{index}]"));
-            rows.iter().enumerate().map(read).collect::<Result<_, _>>()?
-        }
-    };
+/// A square matrix that is written as a list of rows.
+pub fn square(rows: &[Value]) -> Result<Square, Fault> {
+    let read = |(index, row)| Fault::read(row).at(&format!("[{index}]"));
+    let rows: Vec<Vec<f64>> = rows.iter().enumerate().map(read).collect::<Result<_, _>>()?;
     if let Some(index) = rows.iter().position(|row| row.len() != rows.len()) {
         let message =
             format!("found {} values, but a square matrix of {} rows needs as many", rows[index].len(), rows.len());
@@ -80,18 +82,5 @@ pub fn with_square<T>(
     }
     let cells =
         rows.iter().enumerate().flat_map(|(i, row)| row.iter().enumerate().map(move |(k, &value)| (i, k, value)));
-    build(Square { size: rows.len(), entries: cells.filter(|entry| entry.2 != 0.0).collect(), names: None }).at("")
-}
-
-fn adjacency(square: Square) -> Result<Network, String> {
-    if let Some((row, column, value)) = square.entries.iter().find(|entry| entry.2 < 0.0) {
-        let advice = "an adjacency matrix has 0 for no link and a positive number for a link; is this a Laplacian?";
-        return Err(format!("row {}, column {} holds {value}, but {advice}", row + 1, column + 1));
-    }
-    if square.size > difflab_topology::MAX_NODES {
-        return Err(format!("found {} nodes; the limit is {}", square.size, difflab_topology::MAX_NODES));
-    }
-    let labels = square.names.unwrap_or_else(|| (1..=square.size).map(|node| node.to_string()).collect());
-    let entries: Vec<_> = square.entries.iter().map(|&(row, column, _)| (row, column)).collect();
-    Network::from_adjacency(&labels, &entries).map_err(|error| error.0)
+    Ok(Square { size: rows.len(), entries: cells.filter(|entry| entry.2 != 0.0).collect(), names: None })
 }

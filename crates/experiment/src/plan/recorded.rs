@@ -1,7 +1,9 @@
 //! The `signals.recorded` key.
 
-use difflab_algorithms::{Recorded, Signals, Source};
-use difflab_readers::{Series, match_names};
+use std::sync::Arc;
+
+use difflab_algorithms::{Recorded, Samples, Signals, Source};
+use difflab_readers::Series;
 
 use super::Scope;
 use super::signals::{AMPLITUDE, POWER};
@@ -13,7 +15,7 @@ pub fn resolve(
     signals: &SignalsSpec,
     spec: &RecordedSpec,
     scope: Scope,
-    taps: usize,
+    (taps, iterations): (usize, Option<usize>),
     system: Option<Vec<f64>>,
 ) -> Result<Signals, Fault> {
     let noise = signals.noise.as_ref();
@@ -33,24 +35,34 @@ pub fn resolve(
 
     let nodes = scope.network.graph.nodes();
     let read = |file: &FileSpec, key: &str| {
-        let series = file.open(scope.inputs).series(&scope.network.labels).at(key)?;
-        series.values.iter().flatten().try_for_each(|&value| AMPLITUDE.check(key, value).map(drop))?;
+        let mut series = file.open(scope.inputs).series(Some(scope.network)).at(key)?;
+        let mut present = series.values.iter().filter(|value| !value.is_nan());
+        present.try_for_each(|&value| AMPLITUDE.check(key, value).map(drop))?;
+        series.fill_to(iterations.unwrap_or(0));
         Ok::<Series, Fault>(series)
     };
-    let (input, desired) = match spec {
-        RecordedSpec { input: None, desired: None, series: Some(file), preprocess } => {
-            predict_from_past(read(file, "recorded.series")?.values, nodes, preprocess.unwrap_or(Preprocess::None))
+    let preprocess = spec.preprocess.unwrap_or(Preprocess::None);
+    let prepared = |series: Series, file: &FileSpec| {
+        if series.empty_at_end > 0 && iterations.is_none() {
+            let rows = series.instants() + series.empty_at_end;
+            let note = format!("its empty rows at the end were left out; `iterations: {rows}` would run them too");
+            file.open(scope.inputs).note(note);
         }
-        RecordedSpec { input: Some(input), desired: Some(desired), series: None, preprocess: None } => {
-            let (input, desired) = (read(input, "recorded.input")?, read(desired, "recorded.desired")?);
-            paired(input, desired, nodes).at("recorded")?
+        prepare(series, iterations, preprocess)
+    };
+    let (input, desired) = match (&spec.input, &spec.desired, &spec.series) {
+        (None, None, Some(file)) => {
+            let series = prepared(read(file, "recorded.series")?, file);
+            // The first instant has no change. It is not predicted, and is part of the delay line's zero start.
+            (series.delayed(nodes, if preprocess == Preprocess::Difference { 2 * nodes } else { nodes }), series)
         }
-        _ => {
-            return Err(Fault::new(
-                "recorded",
-                "give either `input` and `desired`, or `series` and perhaps `preprocess`",
-            ));
+        (Some(input_file), Some(desired_file), None) => {
+            let (mut input, mut desired) =
+                (read(input_file, "recorded.input")?, read(desired_file, "recorded.desired")?);
+            input.pair_with(&mut desired).at("recorded")?;
+            (prepared(input, input_file), prepared(desired, desired_file))
         }
+        _ => return Err(Fault::new("recorded", "give either `input` and `desired`, or `series`")),
     };
     let recorded = Recorded { nodes, input, desired, noise_variance };
     if !recorded.usable(taps).contains(&true) {
@@ -62,50 +74,38 @@ pub fn resolve(
     Ok(Signals { taps, system, source: Source::Recorded(recorded) })
 }
 
-type Values = Vec<Option<f64>>;
-
-fn paired(input: Series, desired: Series, nodes: usize) -> Result<(Values, Values), String> {
-    let [inputs, desireds] = [&input, &desired].map(|series| series.values.len() / nodes);
-    if inputs != desireds {
-        return Err(format!("`input` has {inputs} rows of data and `desired` has {desireds}; they must have as many"));
-    }
-    let mut values = desired.values;
-    // Headings that name no node may still name the same things in two orders.
-    if let (Some(first), Some(second)) = (&input.unmatched, &desired.unmatched)
-        && first != second
-        && let Some(places) = match_names(second, first).ok().flatten()
-    {
-        values = values.chunks(nodes).flat_map(|row| places.iter().map(|&place| row[place])).collect();
-    }
-    Ok((input.values, values))
-}
-
-/// The input and the desired values that predict a series one step ahead.
-fn predict_from_past(mut series: Values, nodes: usize, preprocess: Preprocess) -> (Values, Values) {
-    let mut padding = nodes;
-    match preprocess {
-        Preprocess::None => {}
+/// The rows that are run, after `preprocess`. No later row has any effect on them.
+fn prepare(series: Series, iterations: Option<usize>, preprocess: Preprocess) -> Samples {
+    let nodes = series.nodes;
+    let run = &series.values[..nodes * series.instants().min(iterations.unwrap_or(usize::MAX))];
+    let values = match preprocess {
+        Preprocess::None => series.values.clone(),
         Preprocess::Center => {
-            for node in 0..nodes {
-                let present = || series[node..].iter().step_by(nodes).flatten();
-                let mean = present().sum::<f64>() / present().count() as f64;
-                series[node..].iter_mut().step_by(nodes).flatten().for_each(|value| *value -= mean);
-            }
+            let means = means(run, nodes);
+            Arc::new(run.iter().zip(means.iter().cycle()).map(|(value, mean)| value - mean).collect())
         }
         Preprocess::Difference => {
-            let change = |cell: usize| Some(series[cell]? - series[cell.checked_sub(nodes)?]?);
-            series = (0..series.len()).map(change).collect();
-            // The first instant has no change. It is not predicted, and is part of the delay line's zero start.
-            padding = 2 * nodes;
+            let changes = run[nodes..].iter().zip(run).map(|(value, last)| value - last);
+            Arc::new(std::iter::repeat_n(f64::NAN, nodes).chain(changes).collect())
+        }
+    };
+    Samples::new(values, run.len())
+}
+
+/// Of the values that each node has.
+fn means(values: &[f64], nodes: usize) -> Vec<f64> {
+    let mut sums = vec![(0.0, 0.0); nodes];
+    for row in values.chunks(nodes) {
+        for ((sum, count), value) in sums.iter_mut().zip(row).filter(|(_, value)| !value.is_nan()) {
+            (*sum, *count) = (*sum + value, *count + 1.0);
         }
     }
-    let input = (0..series.len()).map(|cell| if cell < padding { Some(0.0) } else { series[cell - nodes] }).collect();
-    (input, series)
+    sums.into_iter().map(|(sum, count)| sum / count).collect()
 }
 
 /// The runs and the instants that recorded signals imply.
 pub fn extent(recorded: &Recorded, runs: Option<usize>, iterations: Option<usize>) -> Result<(usize, usize), Fault> {
-    let rows = recorded.desired.len() / recorded.nodes;
+    let rows = recorded.instants();
     if let Some(runs @ 2..) = runs {
         return Err(Fault::new("runs", format!("found {runs}, but recorded signals are one run; remove this key")));
     }

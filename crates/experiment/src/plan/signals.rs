@@ -17,7 +17,7 @@ const DECIBELS: Bounds = Bounds::new("from -300 to 300", |x| x.abs() <= 300.0);
 const CORRELATION: Bounds = Bounds::new("between -1 and 1", |x| x.abs() < 1.0);
 
 /// `unused` says that no algorithm will run on these signals, so only their noise matters.
-pub fn resolve(spec: &SignalsSpec, scope: Scope, unused: bool) -> Result<Signals, Fault> {
+pub fn resolve(spec: &SignalsSpec, scope: Scope, iterations: Option<usize>, unused: bool) -> Result<Signals, Fault> {
     let supplied = spec.system.as_ref().map(|system| supplied(system, scope)).transpose().at("system")?.flatten();
     let taps = spec.taps.or(supplied.as_ref().map(Vec::len)).or(unused.then_some(1));
     let taps = limits::count(
@@ -27,7 +27,7 @@ pub fn resolve(spec: &SignalsSpec, scope: Scope, unused: bool) -> Result<Signals
     )?;
     let supplied = supplied.map(|system| fitting(system, taps)).transpose().at("system")?;
     if let Some(recorded) = &spec.recorded {
-        return recorded::resolve(spec, recorded, scope, taps, supplied);
+        return recorded::resolve(spec, recorded, scope, (taps, iterations), supplied);
     }
 
     let system = supplied.unwrap_or_else(|| random(taps, scope.seed, 0));

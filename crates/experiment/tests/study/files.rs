@@ -170,7 +170,7 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
         (edges, b"1,2\n2\n3,1\n", "line 2 has 1 cells"),
         (edges, b"1,2\n2,\n3,1\n", "line 2, column 2: a link needs two nodes"),
         (edges, b"0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", "adjacency"),
-        (edges, b"1,2\ncaf\xe9,1\n", "line 2: this is not UTF-8"),
+        (edges, b"1,2\n2\0,1\n", "line 2: this is not text"),
         (edges, b"source,target\n-,-\n1,2\n2,3\n", "line 2 has words"),
         (places, b"id,x,y\nA,1,2\nB,2,3\nTotal,3,5\n", "line 4 starts with `Total`"),
         (edges, b"# nothing\n", "no data"),
@@ -189,10 +189,30 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
         (system, b"0.5\n\"\"\n0.1\n0.2\n", "line 2: a number is missing"),
         (system, b"tap,value\n3,0.5\n1,0.25\n2,0.1\n", "in order"),
         (places, b"X1,X2,X3\n0.5,0.25,3\n1.5,2,4\n", "expected a node's name"),
-        (places, b"0,1\n0.5,0.25\n1.5,2.0\n", "line 1 could be a position"),
+        (places, b"0,1\n0.5,0.25\n1.5,2.0\n", "`header: true`"),
         (matrix, b",,\n,,1\n,1,\n", "line 1 is empty"),
     ] {
         let message = read(&[setting], bytes).unwrap_err().to_string();
         assert!(message.contains("f.csv") && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_path_takes_keys_and_inline_names_do_not_merge() {
+    let one_way = ["network.adjacency=f.csv", "network.adjacency.symmetrize=true"];
+    assert_eq!(read(&one_way, b"0,1\n0,0\n").unwrap()["edges"], json!([[0, 1]]));
+    for setting in ["network.edges=[[1.1, 1.10]]", "network={edges: [[1.1, 2], [2, 1.10]]}"] {
+        assert!(read(&[setting], b"").unwrap_err().to_string().contains("in quotes"));
+    }
+    assert_eq!(read(&["network.edges=[[1.1, '1.2']]"], b"").unwrap()["labels"], json!(["1.1", "1.2"]));
+}
+
+#[test]
+fn degrees_are_measured_on_the_ground() {
+    // At 60° north, b is 0.83 km east of a, and c is 1.11 km north.
+    let sites = b"name,lat,lon\na,60,10\nb,60,10.015\nc,60.01,10\nd,60.01,10.015\n";
+    for reach in ["nearest: 1", "radius_km: 1"] {
+        let network = format!("network={{positions: {{file: f.csv, {reach}}}}}");
+        assert_eq!(read(&[&network], sites).unwrap()["edges"], json!([[0, 1], [2, 3]]));
     }
 }

@@ -127,3 +127,22 @@ fn what_does_not_fit_a_recording_is_refused() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn preprocessing_uses_only_the_rows_that_are_run() {
+    let settings = ["signals.recorded.preprocess=center", "iterations=6"];
+    let longer = series(&settings, format!("{SERIES}50,-70\n").as_bytes()).unwrap();
+    assert_eq!(bits(&longer), bits(&series(&settings, SERIES.as_bytes()).unwrap()));
+}
+
+#[test]
+fn preprocessing_takes_the_offsets_off_an_input_and_its_desired_values() {
+    let row = |n: u32| libm::sin(f64::from(n * n));
+    let table: String = (0..400).map(|n| format!("{},{}\n", 5.0 + row(n), 2.0 * row(n) - 3.0)).collect();
+    for preprocess in ["center", "difference"] {
+        let files = "input: {file: t.csv, variable: 1}, desired: {file: t.csv, variable: 2}";
+        let signals = format!("signals={{taps: 1, recorded: {{{files}, preprocess: {preprocess}}}}}");
+        let results = series(&[&signals, "network={line: {nodes: 1}}", "steady=null"], table.as_bytes()).unwrap();
+        assert!(results.summary()[0].window_nmse_db < -200.0, "{preprocess}");
+    }
+}

@@ -2,6 +2,7 @@
 
 import base64
 import html
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from typing import Any
@@ -18,10 +19,14 @@ class Result:
 
     Each table maps the column names of its CSV file to NumPy arrays, with NaN where a number is undefined.
     `pandas.DataFrame` takes a table as it is. Printing a result gives the command line's summary.
+
+    Attributes:
+        inputs: A line on what was read from each input file or array. It is empty for a result that was loaded.
     """
 
-    def __init__(self, native: _native.Results) -> None:
+    def __init__(self, native: _native.Results, inputs: Sequence[str] = ()) -> None:
         self._native = native
+        self.inputs = list(inputs)
 
     @cached_property
     def curves(self) -> Columns:

@@ -72,7 +72,7 @@ def _compute(study: _native.Study, threads: int | None, executor: Executor | Non
     # A script prints nothing by itself, and these must not go unseen.
     for remark in native.remarks():
         warnings.warn(remark, stacklevel=3)
-    return Result(native)
+    return Result(native, study.readings)
 
 
 def _spread(study: _native.Study, executor: Executor, advance: Callable[[int], object]) -> _native.Results:

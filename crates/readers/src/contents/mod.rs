@@ -1,6 +1,7 @@
-//! What a file is expected to hold. Each content is read from a matrix or from a table.
+//! What a file is expected to hold. Each content is read from a matrix or from a table, and a network from a graph too.
 
 mod edges;
+mod network;
 mod positions;
 mod series;
 mod square;
@@ -8,41 +9,90 @@ mod vector;
 
 use difflab_topology::Network;
 
+pub use network::describe;
 pub use positions::Positions;
 pub use series::Series;
 pub use square::Square;
 
-use crate::formats::graphml;
+use crate::formats::Format;
+use crate::names::Nodes;
 use crate::{Error, InputFile};
 
 impl InputFile<'_> {
-    /// The network of an edge list.
+    /// The network of an edge list, a sparse matrix, or a GraphML or GML file.
     pub fn edges(&self) -> Result<Network, Error> {
-        edges::read(self).map_err(|cause| self.error(cause))
+        self.network(network::of_edges)
     }
 
-    /// The network of a GraphML document.
-    pub fn graphml(&self) -> Result<Network, Error> {
-        self.text().and_then(|text| graphml::read(&text)).map_err(|cause| self.error(cause))
+    /// The network of an adjacency matrix, or of a GraphML or GML file.
+    pub fn adjacency(&self) -> Result<Network, Error> {
+        self.network(network::of_adjacency)
+    }
+
+    /// The network of a GraphML or GML file.
+    pub fn graph(&self) -> Result<Network, Error> {
+        self.network(network::of_graph)
+    }
+
+    fn network(&self, read: fn(&InputFile) -> Result<Network, String>) -> Result<Network, Error> {
+        let network = read(self).map_err(|cause| self.error(self.with_orientation(cause)))?;
+        self.report(describe(&network));
+        Ok(network)
     }
 
     /// The name and the place of each node.
     pub fn positions(&self) -> Result<Positions, Error> {
-        positions::read(self).map_err(|cause| self.error(cause))
+        self.content(Nodes::default(), || positions::read(self))
     }
 
-    /// A square matrix. `labels` are the nodes that it may name, if they are known yet.
-    pub fn square(&self, labels: &[String]) -> Result<Square, Error> {
-        square::read(self, labels).map_err(|cause| self.error(cause))
+    /// A square matrix, with its rows and columns in the order of the network's nodes.
+    pub fn weights(&self, network: &Network) -> Result<Square, Error> {
+        self.content(network.into(), || square::of_nodes(self, network.into()))
     }
 
-    /// A column or a row of numbers. With `labels` there is one for each node, matched by name where the file has names.
-    pub fn vector(&self, labels: Option<&[String]>) -> Result<Vec<f64>, Error> {
-        vector::read(self, labels).map_err(|cause| self.error(cause))
+    /// A column or a row of numbers. With a `network` there is one for each node, matched by name where the file has names.
+    pub fn vector(&self, network: Option<&Network>) -> Result<Vec<f64>, Error> {
+        let nodes = network.map(Nodes::from).unwrap_or_default();
+        self.content(nodes, || vector::read(self, nodes))
     }
 
-    /// A recording of these nodes.
-    pub fn series(&self, labels: &[String]) -> Result<Series, Error> {
-        series::read(self, labels).map_err(|cause| self.error(cause))
+    /// A recording of the network's nodes, or without one of all that the file has.
+    pub fn series(&self, network: Option<&Network>) -> Result<Series, Error> {
+        let nodes = network.map(Nodes::from).unwrap_or_default();
+        self.content(nodes, || series::read(self, nodes))
     }
+
+    fn content<T: Clone + Send + 'static>(
+        &self,
+        nodes: Nodes,
+        read: impl FnOnce() -> Result<T, String>,
+    ) -> Result<T, Error> {
+        if self.request.symmetrize {
+            return Err(self.error("`symmetrize` is for the links of a network; remove it here"));
+        }
+        self.remembered(nodes, || read().map_err(|cause| self.with_orientation(cause)))
+    }
+
+    fn with_orientation(&self, cause: String) -> String {
+        let names_a_place = cause.starts_with("line ") || cause.starts_with("row ");
+        if self.request.transpose && names_a_place { cause + " (counted after transposing)" } else { cause }
+    }
+}
+
+fn is_a_graph(format: Format) -> String {
+    format!("this is {}, which holds a network; name it under `network: {{graphml: …}}`", format.name())
+}
+
+fn check_no_variable(file: &InputFile) -> Result<(), String> {
+    match &file.request.variable {
+        Some(name) => {
+            Err(format!("`variable: {name}` picks one column or array, and this table is read whole; remove it"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// A count with its noun.
+pub(crate) fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,78 +1,109 @@
 //! Node positions.
 
+use super::{check_no_variable, count, is_a_graph};
 use crate::InputFile;
 use crate::array::{Array, node_of};
+use crate::formats::Holding;
+use crate::names::{Nodes, all_differ, node_name, some_of};
 use crate::table::dialect;
-use crate::table::header::{Headed, counts_from, is_name_heading, node_name};
-use crate::table::sheet::{Row, RowLimit};
+use crate::table::header::{Headed, is_index_heading, name_column};
+use crate::table::row::Row;
+use crate::table::sheet::{Reach, Sheet};
 
-/// Nodes in the plane, in the file's order.
+const LONGITUDE: [&str; 4] = ["lon", "lng", "long", "longitude"];
+const LATITUDE: [&str; 2] = ["lat", "latitude"];
+
+/// The places of nodes, in the file's order.
+#[derive(Clone)]
 pub struct Positions {
     /// Their names, or else 1, 2, 3 and so on.
     pub labels: Vec<String>,
-    /// Their x and y.
+    /// Their x and y, or their longitude and latitude.
     pub points: Vec<[f64; 2]>,
+    /// Whether the header says the latter.
+    pub is_geographic: bool,
 }
 
-pub(super) fn read(file: &InputFile) -> Result<Positions, String> {
-    match file.matrix()? {
-        Some(matrix) => from_matrix(matrix),
-        None => from_table(file),
+impl Positions {
+    /// How many they are, their names and their kind, in a few words.
+    pub fn describe(&self) -> String {
+        let kind = if self.is_geographic { "longitude and latitude" } else { "x and y" };
+        format!("{} ({}) by {kind}", count(self.labels.len(), "node"), some_of(&self.labels))
     }
 }
 
+pub(super) fn read(file: &InputFile) -> Result<Positions, String> {
+    match file.holding(Reach::NODES)? {
+        (_, Holding::Array(matrix)) => from_matrix(matrix),
+        (_, Holding::Table(sheet)) => from_table(&sheet, file),
+        (format, Holding::Graph(_)) => Err(is_a_graph(format)),
+    }
+}
+
+fn wrong_width(rows: usize, columns: usize) -> String {
+    let advice = if (2..=3).contains(&rows) { "; each node is a row, so add `transpose: true`" } else { "" };
+    format!(
+        "found {columns} columns; expected x and y, perhaps after a name, or a header that says `x` and `y`{advice}"
+    )
+}
+
 fn from_matrix(matrix: Array) -> Result<Positions, String> {
-    let (columns, values) = (matrix.columns, matrix.into_finite_values()?);
+    let (rows, columns, values) = (matrix.rows, matrix.columns, matrix.into_finite_values()?);
     let node = |(index, row): (usize, &[f64])| match *row {
         [x, y] => Ok(((index + 1).to_string(), [x, y])),
         [name, x, y] if name.fract() == 0.0 => Ok((node_of(name), [x, y])),
         [name, _, _] => {
-            let advice = "each node has a row with only x and y, so a 2 × 3 matrix may need transposing";
+            let advice = "each node has a row with only x and y, so a 2 × 3 matrix may need `transpose: true`";
             Err(format!("row {}: found {name}, expected a node's name; {advice}", index + 1))
         }
-        _ => Err(format!("found {columns} columns; expected x and y, perhaps after a name")),
+        _ => Err(wrong_width(rows, columns)),
     };
     let (labels, points) = values.chunks(columns.max(1)).enumerate().map(node).collect::<Result<_, _>>()?;
-    Ok(Positions { labels, points })
+    Ok(Positions { labels, points, is_geographic: false })
 }
 
-fn from_table(file: &InputFile) -> Result<Positions, String> {
-    let sheet = file.whole_sheet(RowLimit::NODES)?;
-    let (width, Headed { mut headings, line, body }) = (sheet.width, sheet.headed(&[], &|note| file.note(note))?);
-    if let Some(comment) = sheet.comment.as_ref().filter(|comment| headings.is_empty() && comment.filled() == width) {
+fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Positions, String> {
+    check_no_variable(file)?;
+    let (width, Headed { mut headings, body, .. }) =
+        (sheet.width, sheet.headed(Nodes::default(), &|note| file.note(note))?);
+    if let Some(comment) = sheet.comment().filter(|comment| headings.is_empty() && comment.filled() == width) {
         headings = comment.cells(width).map(String::from).collect();
     }
-    if let ([first, rest @ ..], true) = (body, headings.is_empty())
-        && counts_from(first.cells(width), 0)
-        && !rest.is_empty()
-        && rest.iter().all(|row| row.cells(width).skip(width.saturating_sub(2)).all(|cell| cell.contains(['.', ','])))
-    {
-        return Err(format!(
-            "line {line} could be a position or the heading that pandas writes; add a decimal point, or delete it"
-        ));
+    if headings.is_empty() {
+        sheet.check_first_row(body, 0..width)?;
     }
     let named = |names: &[&str]| {
-        headings
-            .iter()
-            .position(|cell| cell.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| names.contains(&word)))
+        let has_word =
+            |cell: &String| cell.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| names.contains(&word));
+        headings.iter().position(has_word)
     };
+    let first_of = |plain: &[&str], on_earth: &[&str]| named(plain).into_iter().chain(named(on_earth)).min();
     let (x, y) =
-        match (named(&["x", "lon", "lng", "long", "longitude", "east"]), named(&["y", "lat", "latitude", "north"])) {
+        match (first_of(&["x", "east", "easting"], &LONGITUDE), first_of(&["y", "north", "northing"], &LATITUDE)) {
             (Some(x), Some(y)) if x != y => (x, y),
             _ if width == 2 || width == 3 => (width - 2, width - 1),
-            _ => {
-                return Err(format!(
-                    "found {width} columns; expected x and y, perhaps after a name, or a header that says `x` and `y`"
-                ));
-            }
+            _ => return Err(wrong_width(body.len(), width)),
         };
-    let names = headings
-        .iter()
-        .position(|heading| is_name_heading(heading))
-        .or(Some(0))
-        .filter(|column| ![x, y].contains(column));
+    // A column that only counts the rows names the nodes if no other can.
+    let could_name = |&column: &usize| {
+        let is_name = |cell: &str| dialect::number(cell).is_none_or(|number| number.fract() == 0.0);
+        let cells = || body.iter().map(|row| row.cell(column));
+        headings.get(column).is_some_and(|heading| !is_index_heading(heading))
+            && all_differ(cells())
+            && cells().all(is_name)
+    };
+    let after_index =
+        headings.first().filter(|first| is_index_heading(first)).and_then(|_| (1..x.min(y)).find(could_name));
+    let names =
+        name_column(&headings).filter(could_name).or(after_index).or(Some(0)).filter(|column| ![x, y].contains(column));
     if width > 2 + usize::from(names.is_some()) {
-        file.note("only a name, x and y are read from each line".into());
+        let others = (0..width).filter(|&column| ![Some(x), Some(y), names].contains(&Some(column)));
+        let others: Vec<_> = others
+            .filter_map(|column| headings.get(column).cloned().filter(|heading| !is_index_heading(heading)))
+            .collect();
+        if !others.is_empty() {
+            file.note(format!("only a name and two coordinates are read from each line, and not {}", some_of(&others)));
+        }
     }
     let name = |(index, row): (usize, &Row)| match names.map(|column| (column, node_name(row.cell(column)))) {
         None => Ok((index + 1).to_string()),
@@ -81,6 +112,7 @@ fn from_table(file: &InputFile) -> Result<Positions, String> {
         }
         Some((_, name)) => Ok(name),
     };
+    let is_geographic = [Some(x), Some(y)] == [named(&LONGITUDE), named(&LATITUDE)];
     let points = body.iter().map(|row| Ok([row.number(x)?, row.number(y)?])).collect::<Result<_, String>>()?;
-    Ok(Positions { labels: body.iter().enumerate().map(name).collect::<Result<_, _>>()?, points })
+    Ok(Positions { labels: body.iter().enumerate().map(name).collect::<Result<_, _>>()?, points, is_geographic })
 }

@@ -1,10 +1,10 @@
-//! Networks from GraphML.
+//! Graphs in GraphML.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use difflab_topology::{Graph, Network, NodeOrder};
+use super::graph::{self, Drawing, Edge};
 
 /// The parser keeps about 70 bytes for each element, attribute and text. The most links that a graph may have, each
 /// with an id, stay below this many tags and attributes.
@@ -27,62 +27,83 @@ fn check_markup(text: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// Reads a GraphML document. Nodes are named by their ids, and placed by their attributes `x` and `y`, or
-/// `Longitude` and `Latitude`, if every node has them.
-pub fn read(text: &str) -> Result<Network, String> {
+pub(super) fn claims(text: &str) -> bool {
+    text.starts_with("<?xml") || text.starts_with("<!") || (text.starts_with('<') && text.contains("<graph"))
+}
+
+fn is(node: &Node, tag: &str) -> bool {
+    node.tag_name().name() == tag
+}
+
+pub(super) fn read(text: &str) -> Result<Drawing, String> {
     check_markup(text)?;
+    let (text, skipped) = (text.trim_start(), text[..text.len() - text.trim_start().len()].matches('\n').count());
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(text.trim_start(), options)
-        .map_err(|error| format!("this is not well-formed XML: {error}"))?;
-    let elements = |name: &'static str| document.descendants().filter(move |node| node.tag_name().name() == name);
-    if let Some(extra) = elements("graph").nth(1).or_else(|| elements("hyperedge").next()) {
-        return Err(at(extra, "only one plain graph can be read, without nested graphs or hyperedges"));
+    let document =
+        Document::parse_with_options(text, options).map_err(|error| format!("this is not well-formed XML: {error}"))?;
+    let elements = |tag: &'static str| document.descendants().filter(move |node| is(node, tag));
+    let starts: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    let line = |node: Node| 1 + skipped + starts.partition_point(|&end| end < node.range().start);
+    let required = |node: Node, name: &str| {
+        let missing = || format!("line {}: <{}> has no `{name}`", line(node), node.tag_name().name());
+        node.attribute(name).map(String::from).ok_or_else(missing)
+    };
+    if elements("graph").next().is_none() {
+        return Err("this XML file holds no <graph>; save a table as CSV or .xlsx, and a network as GraphML".into());
+    } else if let Some(extra) = elements("graph").nth(1).or_else(|| elements("hyperedge").next()) {
+        return Err(format!(
+            "line {}: only one plain graph can be read, without nested graphs or hyperedges",
+            line(extra)
+        ));
     }
 
-    let ids: Vec<&str> = elements("node").map(|node| attribute(node, "id")).collect::<Result<_, _>>()?;
-    let labels = NodeOrder::of(ids.iter().copied()).map_err(|error| error.0)?;
-    let end = |edge: Node, name: &str| {
-        let id = attribute(edge, name)?;
-        labels.place(id).ok_or_else(|| at(edge, &format!("no <node> has the id {id}")))
-    };
-    let edges: Vec<(usize, usize)> =
-        elements("edge").map(|edge| Ok((end(edge, "source")?, end(edge, "target")?))).collect::<Result<_, String>>()?;
-
-    let by_default = elements("graph").any(|graph| graph.attribute("edgedefault") == Some("directed"));
-    let present: HashSet<_> = edges.iter().collect();
-    for (edge, &(source, target)) in elements("edge").zip(&edges) {
-        let directed = edge.attribute("directed").map_or(by_default, |value| value == "true");
-        if directed && !present.contains(&(target, source)) {
-            let advice = "links carry data both ways, so add its reverse or set edgedefault=\"undirected\"";
-            return Err(at(edge, &format!("this edge is one-way; {advice}")));
-        }
-    }
-
-    let key = |name: &str| {
-        let named = |key: &Node| key.attribute("attr.name").is_some_and(|found| found.eq_ignore_ascii_case(name));
-        elements("key").filter(|key| key.attribute("for") != Some("edge")).find(named)?.attribute("id")
-    };
-    let positions = [["x", "y"], ["longitude", "latitude"]].into_iter().find_map(|[x, y]| {
-        let (x, y) = (key(x)?, key(y)?);
-        let mut positions = vec![[0.0; 2]; ids.len()];
-        for (node, id) in elements("node").zip(&ids) {
-            positions[labels.place(id)?] = [number(node, x)?, number(node, y)?];
-        }
-        Some(positions)
+    // A program may declare one name under several keys, one for each type of value.
+    let keys: HashMap<&str, String> = elements("key")
+        .filter_map(|key| Some((key.attribute("id")?, key.attribute("attr.name")?.to_lowercase())))
+        .collect();
+    let defaults = elements("key").filter(|key| key.attribute("for") != Some("edge")).filter_map(|key| {
+        let default = key.children().find(|child| is(child, "default"))?.text()?;
+        Some((keys.get(key.attribute("id")?)?.clone(), default.to_string()))
     });
-    let graph = Graph::from_edges(ids.len(), edges).map_err(|error| error.0)?;
-    Ok(Network { graph, labels: labels.into_labels(), positions })
+    let defaults: Vec<_> = defaults.filter(|(name, _)| ["x", "y"].contains(&name.as_str())).collect();
+    let data = |element: Node| -> Vec<(String, String)> {
+        let value = |data: Node| Some((keys.get(data.attribute("key")?)?.clone(), data.text()?.to_string()));
+        element.children().filter_map(value).collect()
+    };
+
+    let mut drawing = Drawing::default();
+    for node in elements("node") {
+        let attributes = data(node).into_iter().chain(drawn_by_yed(node)).chain(defaults.iter().cloned()).collect();
+        drawing.nodes.push(graph::Node { id: required(node, "id")?, attributes });
+    }
+    let by_default = elements("graph").any(|graph| graph.attribute("edgedefault") == Some("directed"));
+    for edge in elements("edge") {
+        let mut ends = [required(edge, "source")?, required(edge, "target")?];
+        let mut is_directed = edge.attribute("directed").map_or(by_default, |value| value == "true");
+        // yEd calls every graph directed, and draws an arrow where it means one.
+        if let Some(arrows) = edge.descendants().find(|node| is(node, "Arrows")) {
+            let [back, forth] =
+                ["source", "target"].map(|end| arrows.attribute(end).is_some_and(|head| head != "none"));
+            is_directed = back != forth;
+            ends.rotate_left(usize::from(back && !forth));
+        }
+        let weight =
+            data(edge).into_iter().find(|(name, _)| name == "weight").and_then(|(_, weight)| weight.parse().ok());
+        drawing.edges.push(Edge { line: line(edge), ends, is_directed, weight });
+    }
+    // igraph and yEd count n0, n1 and so on. Gephi counts too, and is known by its key for labels.
+    let is_counted = |id: &str| id.strip_prefix('n').is_some_and(|number| number.parse::<usize>().is_ok());
+    drawing.has_made_up_ids = drawing.nodes.iter().all(|node| is_counted(&node.id)) || keys.contains_key("label");
+    Ok(drawing)
 }
 
-fn at(node: Node, message: &str) -> String {
-    format!("line {}: {message}", node.document().text_pos_at(node.range().start).row)
-}
-
-fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Result<&'a str, String> {
-    node.attribute(name).ok_or_else(|| at(node, &format!("<{}> has no `{name}`", node.tag_name().name())))
-}
-
-fn number(node: Node, key: &str) -> Option<f64> {
-    let data = node.children().find(|child| child.attribute("key") == Some(key))?;
-    data.text()?.trim().parse().ok().filter(|value: &f64| value.is_finite())
+/// The label and the place that yEd gives a node.
+fn drawn_by_yed(node: Node) -> Vec<(String, String)> {
+    let inside = |tag: &'static str| node.descendants().filter(move |inner| is(inner, tag));
+    let label = inside("NodeLabel").find_map(|label| label.text().filter(|text| !text.trim().is_empty()));
+    let [x, y] = ["x", "y"].map(|axis| inside("Geometry").find_map(|geometry| geometry.attribute(axis)));
+    [("label", label), ("x", x), ("y", y)]
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.into(), value?.into())))
+        .collect()
 }

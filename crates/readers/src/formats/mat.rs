@@ -6,17 +6,19 @@
 use std::borrow::Cow;
 use std::io::Read;
 
+use super::choose;
 use crate::array::Array;
-use crate::bytes::decode;
 use crate::limits;
 
 const HEADER: usize = 128;
 // The format's codes for types of data, and for classes of array.
 const MATRIX: usize = 14;
 const COMPRESSED: usize = 15;
+const CELL: usize = 1;
 const STRUCTURE: usize = 2;
 const SPARSE: usize = 5;
 const NUMERIC: std::ops::RangeInclusive<usize> = 6..=15;
+const LOGICAL: usize = 0x200;
 const COMPLEX: usize = 0x800;
 /// Enough of a variable to hold its name.
 const PREAMBLE: u64 = 1024;
@@ -86,86 +88,155 @@ impl<'a> Element<'a> {
         }
         let mut bytes = Vec::new();
         flate2::read::ZlibDecoder::new(self.bytes).take(limit).read_to_end(&mut bytes).ok()?;
-        Some(bytes.get(8..)?.to_vec().into())
+        bytes.drain(..bytes.len().min(8));
+        Some(bytes.into())
     }
 
-    fn field(self, wanted: &str) -> Option<Element<'a>> {
-        let (flags, shape, _, parts) = self.open()?;
-        let ([width, names, fields @ ..], STRUCTURE, [1, 1]) = (&parts[..], flags & 0xff, &shape[..]) else {
-            return None;
+    /// The elements of a cell array or of a structure's field, each with the array's shape, and the structure's fields.
+    fn contents(self) -> Option<(Vec<usize>, Vec<String>, Vec<Element<'a>>)> {
+        let (flags, shape, _, mut parts) = self.open()?;
+        match (flags & 0xff, &parts[..]) {
+            (CELL, _) => Some((shape, Vec::new(), parts)),
+            (STRUCTURE, [width, names, ..]) => {
+                let names = names.bytes.chunks((*width.counts()?.first()?).max(1));
+                let names = names.map(|name| String::from_utf8_lossy(name).trim_end_matches('\0').into()).collect();
+                Some((shape, names, parts.split_off(2)))
+            }
+            _ => None,
+        }
+    }
+
+    /// What a path such as `{2}.W` or `(3).name.x` leads to from here. `done` is the path so far.
+    fn follow(self, done: &str, path: &str) -> Result<Element<'a>, String> {
+        if path.is_empty() {
+            return Ok(self);
+        }
+        let (shape, fields, elements) =
+            self.contents().ok_or_else(|| format!("`{done}` is no cell array or structure, so it has no `{path}`"))?;
+        let count = shape.iter().fold(1_usize, |count, &length| count.saturating_mul(length));
+        let (index, rest) = match path.strip_prefix(['{', '(']).and_then(|rest| rest.split_once(['}', ')'])) {
+            Some((subscripts, rest)) => (linear_index(subscripts, &shape).filter(|&index| index < count), rest),
+            None => ((count == 1 && !fields.is_empty()).then_some(0), path),
         };
-        let mut names = names.bytes.chunks((*width.counts()?.first()?).max(1));
-        fields.get(names.position(|name| name.split(|&byte| byte == 0).next() == Some(wanted.as_bytes()))?).copied()
+        let index = index.ok_or_else(|| {
+            format!(
+                "`{done}` has {count} elements; pick one as `{done}{}`",
+                if fields.is_empty() { "{1}" } else { "(1)" }
+            )
+        })?;
+        let (place, rest) = if fields.is_empty() {
+            (index, rest)
+        } else {
+            let after = rest.strip_prefix('.').unwrap_or_default();
+            let (field, rest) = after.split_at(after.find(['.', '{', '(']).unwrap_or(after.len()));
+            let place = fields.iter().position(|name| name == field);
+            (
+                index * fields.len()
+                    + place.ok_or_else(|| format!("name one of the fields of `{done}`: {}", fields.join(", ")))?,
+                rest,
+            )
+        };
+        let done = format!("{done}{}", &path[..path.len() - rest.len()]);
+        elements.get(place).ok_or_else(|| damaged(&done))?.follow(&done, rest)
+    }
+
+    fn matrix(self, name: &str) -> Result<Array, String> {
+        let (flags, shape, _, parts) = self.open().ok_or_else(|| format!("`{name}` is empty or damaged"))?;
+        let (class, of_name) = (flags & 0xff, |cause: String| format!("`{name}`: {cause}"));
+        if class == CELL {
+            return columns(&parts, name)
+                .ok_or_else(|| format!("`{name}` is a cell array; pick one cell as `{name}{{1}}`"));
+        } else if class == STRUCTURE {
+            return self.follow(name, ".").and(Err(damaged(name)));
+        } else if flags & COMPLEX != 0 || !(class == SPARSE || NUMERIC.contains(&class)) {
+            return Err(format!(
+                "`{name}` must be a vector or a matrix of real numbers; for a table or a graph, save its `table2array` or `adjacency`"
+            ));
+        }
+        let [rows, columns] = Array::plane(&shape).map_err(of_name)?;
+        if class != SPARSE {
+            let values = parts
+                .first()
+                .and_then(|part| part.numbers())
+                .filter(|values| Some(values.len()) == rows.checked_mul(columns));
+            return Ok(Array::by_columns(rows, columns, values.ok_or_else(|| damaged(name))?));
+        }
+        let entries = sparse(&parts, rows, columns, flags & LOGICAL != 0).ok_or_else(|| damaged(name))?;
+        if entries.len() > ENTRIES {
+            return Err(format!("`{name}` has more than {ENTRIES} entries that are not 0, which is the limit"));
+        }
+        Ok(Array::sparse(rows, columns, entries))
     }
 }
 
-/// `save -ascii` gives a table the ending `.mat` too.
-pub fn claims(name: &str, bytes: &[u8]) -> bool {
-    is_mat(bytes) || (name.to_lowercase().ends_with(".mat") && decode(bytes).is_err())
-}
-
-/// Whether the bytes start as a MAT-file of version 5 or later does.
-fn is_mat(bytes: &[u8]) -> bool {
-    matches!(bytes.get(HEADER - 4..HEADER), Some([0, 1 | 2, b'I', b'M'] | [1 | 2, 0, b'M', b'I']))
-}
-
-/// Reads a variable, or a field as `name.field`. Without a name, the file must hold one variable.
-pub fn read(bytes: &[u8], name: Option<&str>) -> Result<Array, String> {
-    if !is_mat(bytes) || bytes[HEADER - 4..HEADER - 2].contains(&2) {
-        return Err(format!("this is not a MAT-file of version 5 to 7; {RESAVE}"));
+/// The place of `3` or `2,1`, counted from 1 and down the columns.
+fn linear_index(subscripts: &str, shape: &[usize]) -> Option<usize> {
+    let subscripts: Vec<usize> =
+        subscripts.split(',').map(|text| text.trim().parse::<usize>().ok()?.checked_sub(1)).collect::<Option<_>>()?;
+    match (&subscripts[..], shape) {
+        (&[index], _) => Some(index),
+        (&[row, column], &[rows, _]) if row < rows => column.checked_mul(rows)?.checked_add(row),
+        _ => None,
     }
+}
+
+/// Cells that all hold vectors of one length, as the columns of a matrix.
+fn columns(cells: &[Element], name: &str) -> Option<Array> {
+    let mut values = Vec::new();
+    for (index, cell) in cells.iter().enumerate() {
+        let vector = NUMERIC.contains(&(cell.open()?.0 & 0xff)).then(|| cell.matrix(name).ok()).flatten()?;
+        (vector.rows.min(vector.columns) == 1 && values.len() == index * vector.rows * vector.columns).then_some(())?;
+        values.extend(vector.into_values().ok()?);
+    }
+    Some(Array::by_columns(values.len().checked_div(cells.len())?, cells.len(), values))
+}
+
+fn damaged(name: &str) -> String {
+    format!("`{name}` is damaged; {RESAVE}")
+}
+
+/// Whether the bytes start as a MAT-file of version 5 to 7 does.
+pub(super) fn claims(bytes: &[u8]) -> bool {
+    matches!(bytes.get(HEADER - 4..HEADER), Some([0, 1, b'I', b'M'] | [1, 0, b'M', b'I']))
+}
+
+fn named_elements(bytes: &[u8]) -> Vec<(String, Element<'_>)> {
     let file = Element { kind: MATRIX, bytes: &bytes[HEADER..], big_endian: bytes[HEADER - 2] == b'M' };
     let named = |variable: Element<'_>| Some(Element { bytes: &variable.unpacked(PREAMBLE)?, ..file }.open()?.2);
-    let variables: Vec<_> = file.parts().filter_map(|v| Some((named(v).filter(|name| !name.is_empty())?, v))).collect();
-    let held = variables.iter().map(|variable| variable.0.as_str()).collect::<Vec<_>>().join(", ");
-    let name = match (name, &variables[..]) {
-        (_, []) => return Err(format!("it holds no variable, or is cut short; {RESAVE}")),
-        (Some(name), _) => name,
-        (None, [only]) => &only.0,
-        _ => return Err(format!("choose one of its variables with {{file, variable}}; it holds {held}")),
-    };
-    let mut steps = name.split('.');
-    let first = steps.next().and_then(|first| variables.iter().find(|variable| variable.0 == first));
-    let (_, variable) = first.ok_or_else(|| format!("there is no variable `{name}`; it holds {held}"))?;
+    file.parts().filter_map(|variable| Some((named(variable).filter(|name| !name.is_empty())?, variable))).collect()
+}
 
-    let damaged = || format!("`{name}` is damaged; {RESAVE}");
-    let content = variable.unpacked(limits::FILE_BYTES + 8).ok_or_else(damaged)?;
+pub(super) fn variables(bytes: &[u8]) -> Result<Vec<String>, String> {
+    Ok(named_elements(bytes).into_iter().map(|(name, _)| name).collect())
+}
+
+/// Reads a variable, or what a path such as `graphs{2}.W` leads to. Without one, the file must hold one variable.
+pub(super) fn read(bytes: Vec<u8>, path: Option<&str>) -> Result<Array, String> {
+    let split = path.map(|path| path.split_at(path.find(['.', '{', '(']).unwrap_or(path.len())));
+    let (names, elements): (Vec<_>, Vec<_>) = named_elements(&bytes).into_iter().unzip();
+    let name = choose(&names, split.map(|(name, _)| name), "variable")?;
+    let variable = elements[names.iter().position(|other| other == name).expect("it was chosen among them")];
+    let content = variable.unpacked(limits::FILE_BYTES + 8).ok_or_else(|| damaged(name))?;
     if content.len() as u64 >= limits::FILE_BYTES {
         return Err(format!("`{name}` unpacks to more than the limit of {} MiB", limits::FILE_BYTES >> 20));
     }
-    let matrix = steps.try_fold(Element { bytes: &content, ..file }, Element::field);
-    let (flags, shape, _, parts) =
-        matrix.ok_or_else(|| format!("`{name}` does not exist"))?.open().ok_or_else(damaged)?;
-    let (class, is_real) = (flags & 0xff, flags & COMPLEX == 0);
-    let (&[rows, columns], true) = (&shape[..], is_real && (class == SPARSE || NUMERIC.contains(&class))) else {
-        let hint =
-            if class == STRUCTURE { format!("; name one of its fields as `{name}.field`") } else { String::new() };
-        return Err(format!("`{name}` must be a vector or a matrix of real numbers{hint}"));
-    };
-    let entries = if class == SPARSE { sparse(&parts, rows, columns) } else { dense(&parts, rows, columns) };
-    let mut entries = entries.ok_or_else(damaged)?;
-    if entries.len() > ENTRIES {
-        return Err(format!("`{name}` has more than {ENTRIES} entries that are not 0, which is the limit"));
-    }
-    entries.sort_by_key(|&(row, column, _)| (row, column));
-    Ok(Array::sparse(rows, columns, entries))
+    let (big_endian, content) = (variable.big_endian, content.into_owned());
+    drop(bytes);
+    let found =
+        Element { kind: MATRIX, bytes: &content, big_endian }.follow(name, split.map_or("", |(_, rest)| rest))?;
+    found.matrix(path.unwrap_or(name))
 }
 
 type Entries = Vec<(usize, usize, f64)>;
 
-fn dense(parts: &[Element], rows: usize, columns: usize) -> Option<Entries> {
-    let values = parts.first()?.numbers().filter(|values| Some(values.len()) == rows.checked_mul(columns))?;
-    let entries = values.into_iter().enumerate().filter(|(_, x)| *x != 0.0).take(ENTRIES + 1);
-    Some(entries.map(|(at, x)| (at % rows, at / rows, x)).collect())
-}
-
-fn sparse(parts: &[Element], rows: usize, columns: usize) -> Option<Entries> {
+fn sparse(parts: &[Element], rows: usize, columns: usize, is_logical: bool) -> Option<Entries> {
     let [places, starts, values] = parts else { return None };
     let (places, starts) =
         (places.counts()?, starts.counts().filter(|s| s.len() - s.len().min(1) == columns && s.is_sorted())?);
     // MATLAB writes a logical matrix's values as single bytes, whatever type it states.
     let count = *starts.last()?;
-    let values = if values.bytes.len() == count { Element { kind: 2, ..*values } } else { *values }.numbers()?;
+    let values =
+        if is_logical && values.bytes.len() == count { Element { kind: 2, ..*values } } else { *values }.numbers()?;
     let cells = starts.windows(2).enumerate().flat_map(|(column, ends)| (ends[0]..ends[1]).map(move |at| (column, at)));
     let entries =
         cells.map(|(column, at)| Some((*places.get(at).filter(|&&row| row < rows)?, column, *values.get(at)?)));

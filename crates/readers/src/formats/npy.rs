@@ -1,43 +1,42 @@
-//! NumPy's `.npy`, in which matrices from memory reach the readers and are stored with a result.
+//! NumPy's `.npy`, in which also matrices from memory reach the readers and are stored with a result.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, BufReader, ErrorKind, Read};
 
+use npyz::half::f16;
 use npyz::{NpyFile, Order, WriteOptions, WriterBuilder};
 
-use crate::array::Array;
-use crate::limits;
+use crate::array::{Array, check_size};
 
-const MAGIC: &[u8] = b"\x93NUMPY";
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
-pub fn claims(name: &str, bytes: &[u8]) -> bool {
-    bytes.starts_with(MAGIC) || [".npy", ".npz"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+/// Refuses by the header alone what is too large, or needs Python to read.
+fn open<R: Read>(bytes: R) -> Result<(NpyFile<BufReader<R>>, Vec<usize>), String> {
+    let file = NpyFile::new(BufReader::with_capacity(1 << 16, bytes)).map_err(damaged)?;
+    let shape: Vec<usize> = file.shape().iter().map(|&length| length as usize).collect();
+    check_size(
+        shape.first().copied().unwrap_or(1),
+        shape.iter().skip(1).fold(1, |size, &length| length.saturating_mul(size)),
+    )?;
+    if file.uses_pickled_array() {
+        return Err("this array holds pickled Python objects; save it after `.astype(float)`".into());
+    }
+    Ok((file, shape))
 }
 
-pub fn read(bytes: &[u8], variable: Option<&str>) -> Result<Array, String> {
-    if !bytes.starts_with(MAGIC) {
-        return Err("expected one array as `numpy.save` writes it; `savez` and `tofile` write other formats".into());
-    } else if let Some(name) = variable {
-        return Err(format!("`variable: {name}` needs a MAT-file, and this file holds one array"));
-    }
-    let file = NpyFile::new(bytes).map_err(damaged)?;
-    let (rows, columns) = match *file.shape() {
-        [rows @ 1..=u64::MAX] => (rows as usize, 1),
-        [rows @ 1..=u64::MAX, columns @ 1..=u64::MAX] => (rows as usize, columns as usize),
-        ref shape => return Err(format!("found an array of shape {shape:?}, expected a vector or a matrix")),
-    };
-    if rows.saturating_mul(columns) as u64 > limits::FILE_BYTES / 8 {
-        return Err(format!("a {rows} × {columns} array is larger than the limit of {} MiB", limits::FILE_BYTES >> 20));
-    }
-    let (order, values) = (file.order(), as_floats(file)?);
-    let by_rows = match order {
-        Order::C => values,
-        Order::Fortran => (0..rows * columns).map(|at| values[at % columns * rows + at / columns]).collect(),
-    };
-    Ok(Array::dense(columns, by_rows))
+pub(super) fn read(bytes: impl Read) -> Result<Array, String> {
+    let (file, shape) = open(bytes)?;
+    let [rows, columns] = Array::plane(&shape)?;
+    let build = if file.order() == Order::C { Array::by_rows } else { Array::by_columns };
+    Ok(build(rows, columns, as_floats(file)?))
+}
+
+/// The values of an array of any shape.
+pub(super) fn values(bytes: impl Read) -> Result<Vec<f64>, String> {
+    as_floats(open(bytes)?.0)
 }
 
 /// The values of an array of any real type.
-fn as_floats(file: NpyFile<&[u8]>) -> Result<Vec<f64>, String> {
+fn as_floats(file: NpyFile<impl Read>) -> Result<Vec<f64>, String> {
     macro_rules! try_types {
         ($file:ident, $($type:ty),+) => {
             $(let $file = match $file.try_data::<$type>() {
@@ -47,10 +46,13 @@ fn as_floats(file: NpyFile<&[u8]>) -> Result<Vec<f64>, String> {
         };
     }
     try_types!(file, f64, f32, i64, i32, i16, i8, u64, u32, u16, u8);
+    let file = match file.try_data::<f16>() {
+        Ok(values) => return values.map(|value| value.map(f16::to_f64).map_err(damaged)).collect(),
+        Err(file) => file,
+    };
     let kind = file.dtype().descr();
-    let flags = file
-        .data::<bool>()
-        .map_err(|_| format!("found values of type {kind}; expected float64, float32, integers or bool"))?;
+    let flags =
+        file.data::<bool>().map_err(|_| format!("found values of type {kind}; expected floats, integers or bool"))?;
     flags.map(|flag| flag.map(f64::from).map_err(damaged)).collect()
 }
 

@@ -1,5 +1,7 @@
 //! How a table separates its cells and writes its numbers.
 
+use super::split::words;
+
 /// How many lines decide the separator.
 const SAMPLE: usize = 200;
 
@@ -17,20 +19,42 @@ pub fn is_comment(line: &str) -> bool {
         && !failed_formulas.iter().any(|cell| line.starts_with(cell))
 }
 
-/// A line without the dictionary of attributes that networkx writes after a link.
-pub fn without_attributes(line: &str) -> &str {
-    let start = line.find("{'").or(line.find("{}")).filter(|_| line.trim_end().ends_with('}'));
-    start.map_or(line, |start| line[..start].trim_end_matches([' ', '\t', ',', ';']))
+/// Neither a number nor a missing value.
+pub fn is_text(cell: &str) -> bool {
+    number(cell).is_none() && !is_missing(cell)
+}
+
+/// Whether it starts as `2026-01-31` does.
+pub fn is_iso_date(cell: &str) -> bool {
+    matches!(cell.as_bytes(), [a, b, c, d, b'-' | b'/', ..] if [a, b, c, d].iter().all(|digit| digit.is_ascii_digit()))
+}
+
+/// A line without the dictionary of attributes that networkx writes after a link, and that dictionary.
+pub fn without_attributes(line: &str) -> (&str, &str) {
+    let start = line.trim_end().ends_with('}').then(|| line.find("{'").or(line.find("{}"))).flatten();
+    start.map_or((line, ""), |start| (line[..start].trim_end_matches([' ', '\t', ',', ';']), &line[start..]))
+}
+
+/// Whether such a dictionary has a weight of 0.
+pub fn has_no_weight(attributes: &str) -> bool {
+    let weight = attributes.split_once("'weight':").and_then(|(_, rest)| rest.split([',', '}']).next());
+    // NumPy's numbers are written as `np.float64(0.0)`.
+    weight.and_then(|weight| weight.trim().trim_end_matches(')').rsplit('(').next()).and_then(number) == Some(0.0)
 }
 
 /// A number with either decimal mark, or a truth value as a spreadsheet writes it.
+#[inline]
 pub fn number(cell: &str) -> Option<f64> {
-    let plain = cell.parse().ok().or_else(|| match cell {
+    cell.parse().ok().or_else(|| unusual_number(cell)).filter(|value: &f64| !value.is_nan())
+}
+
+fn unusual_number(cell: &str) -> Option<f64> {
+    match cell {
         "TRUE" | "True" | "true" => Some(1.0),
         "FALSE" | "False" | "false" => Some(0.0),
-        _ => cell.replace(',', ".").replace('\u{2212}', "-").parse().ok(),
-    });
-    plain.filter(|value: &f64| !value.is_nan())
+        _ if cell.contains('\u{2212}') => cell.replace(',', ".").replace('\u{2212}', "-").parse().ok(),
+        _ => cell.contains(',').then(|| cell.replace(',', ".").parse().ok()).flatten(),
+    }
 }
 
 /// Whether a comma in this number could as well group thousands.
@@ -47,13 +71,19 @@ pub fn could_group_thousands(cell: &str) -> bool {
 pub fn separator(text: &str, one_column: bool) -> Result<u8, String> {
     let filled =
         text.lines().rev().filter(|line| !line.trim_matches([' ', '\t', ',', ';']).is_empty() && !is_comment(line));
-    let lines: Vec<&str> = filled.take(SAMPLE).collect();
+    let lines: Vec<&str> = filled.take(SAMPLE).map(|line| without_attributes(line).0).collect();
     let most = |test: &dyn Fn(&str) -> bool| 2 * lines.iter().filter(|line| test(line)).count() >= lines.len().max(1);
     let unquoted = |line: &str, mark: char| line.split('"').step_by(2).any(|part| part.contains(mark));
     let numbers_apart = |line: &str| {
         let is_number =
             |word: &str| !word.starts_with(',') && !word.ends_with(',') && (is_missing(word) || number(word).is_some());
         line.split_whitespace().count() > 1 && line.split_whitespace().all(is_number)
+    };
+    let tuples_apart = |line: &str| {
+        let is_tuple = |word: &str| word.starts_with('(') && word.ends_with(')');
+        words(line).count() > 1
+            && words(line).any(is_tuple)
+            && words(line).all(|word| is_tuple(word) || !word.contains(','))
     };
     // A tab or a semicolon that only ends a line separates nothing.
     let inside = |line: &str, mark: char| unquoted(line.trim_end_matches([' ', '\t', ';']), mark);
@@ -66,7 +96,7 @@ pub fn separator(text: &str, one_column: bool) -> Result<u8, String> {
         Ok(b'\t')
     } else if most(&|line| inside(line, ';')) {
         Ok(b';')
-    } else if most(&numbers_apart) {
+    } else if most(&numbers_apart) || most(&tuples_apart) {
         Ok(b' ')
     } else if one_column && has_decimal_commas(&lines)? {
         Ok(b';')

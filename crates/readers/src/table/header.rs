@@ -1,39 +1,56 @@
-//! Which row of a table names its columns, and how names are matched to nodes.
+//! Which row of a table names its columns.
 
-use std::collections::{HashMap, HashSet};
-
-use super::sheet::{Row, Sheet, is_text};
-use super::{Note, dialect};
+use super::Note;
+use super::dialect::{self, is_text};
+use super::row::Row;
+use super::sheet::Sheet;
+use crate::Header;
+use crate::names::{Nodes, all_differ, counts_from, node_name};
 
 /// Headings of a column that counts the rows or says when they were taken.
-const INDEX_HEADINGS: [&str; 9] = ["", "n", "t", "time", "date", "datetime", "timestamp", "index", "hour"];
+const INDEX_HEADINGS: [&str; 17] = [
+    "",
+    "n",
+    "t",
+    "time",
+    "date",
+    "datetime",
+    "timestamp",
+    "index",
+    "year",
+    "month",
+    "day",
+    "hour",
+    "minute",
+    "second",
+    "epoch",
+    "step",
+    "unnamed: 0",
+];
 /// Headings of a column of node names.
 const NAME_HEADINGS: [&str; 5] = ["node", "id", "name", "label", "station"];
 
+/// How to settle a doubt about the first line.
+pub const EITHER: &str = "add `header: true` if it is a heading, or `header: false` if it is data";
+
 pub fn is_index_heading(heading: &str) -> bool {
-    INDEX_HEADINGS.contains(&heading.to_lowercase().as_str())
+    let heading = heading.to_lowercase();
+    // As in `Time (s)` or `time_stamp`.
+    let first_word = heading.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    INDEX_HEADINGS.contains(&heading.as_str()) || ["time", "date"].contains(&first_word)
 }
 
-pub fn is_name_heading(heading: &str) -> bool {
-    NAME_HEADINGS.contains(&heading.to_lowercase().as_str())
-}
-
-/// A node's name. Programs that save every number as a float write node 3 as `3.0` or `3.000e+00`.
-pub fn node_name(cell: &str) -> String {
-    let whole = dialect::number(cell).filter(|x| {
-        (cell.contains(['.', ',']) || cell.to_lowercase().contains("e+")) && x.fract() == 0.0 && x.abs() < 1e15
-    });
-    whole.map_or_else(|| cell.to_string(), |value| (value as i64).to_string())
-}
-
-/// Whether the cells are the whole numbers from `first` on.
-pub fn counts_from(cells: impl IntoIterator<Item = impl AsRef<str>>, first: usize) -> bool {
-    cells.into_iter().zip(first..).all(|(cell, n)| cell.as_ref().parse() == Ok(n))
-}
-
-pub fn all_differ<'a>(cells: impl IntoIterator<Item = &'a str>) -> bool {
-    let mut seen = HashSet::new();
-    cells.into_iter().all(|cell| !cell.is_empty() && seen.insert(cell))
+/// The column that is headed as one of names: plainly, or else as in `sensor_id`.
+pub fn name_column(headings: &[String]) -> Option<usize> {
+    let is_plain = |heading: &String| NAME_HEADINGS.contains(&heading.to_lowercase().as_str());
+    let is_compound = |heading: &String| {
+        let heading = heading.to_lowercase();
+        let ends = ["_id", " id", ".id", "_name", " name"].iter().any(|end| heading.ends_with(end));
+        ends || ["node", "sensor", "station", "site", "mote"]
+            .iter()
+            .any(|word| heading.strip_prefix(word).is_some_and(|rest| ["", "id", "name"].contains(&rest)))
+    };
+    headings.iter().position(is_plain).or_else(|| headings.iter().position(is_compound))
 }
 
 /// A table's data, and what its columns are called.
@@ -45,46 +62,34 @@ pub struct Headed<'a> {
 }
 
 impl Sheet {
-    /// Finds the header. `labels` are the nodes that it may name. In order of preference, it is
+    /// Finds the header, unless the request has said where it is. In order of preference, it is
     ///
-    /// 1. a row above the data that names most of the nodes, even in a comment, where NumPy puts it;
+    /// 1. a row above the data that names most of the `nodes`, even in a comment, where NumPy puts it;
     /// 2. a first row of whole numbers that cannot be data;
-    /// 3. the last row of words at the top, or R's quoted row that leaves out the column of row names.
-    pub fn headed(&self, labels: &[String], note: Note) -> Result<Headed<'_>, String> {
-        let known: HashSet<&str> = labels.iter().map(String::as_str).collect();
-        let cells = |row: &Row| row.cells(self.width.max(row.filled())).map(node_name).collect::<Vec<_>>();
-        let names_nodes = |row: &&Row| {
-            labels.len() > 1
-                && 2 * cells(row).iter().filter(|name| known.contains(name.as_str())).count() > labels.len()
+    /// 3. the last row of words at the top, or R's row that leaves out the column of row names.
+    pub fn headed(&self, nodes: Nodes, note: Note) -> Result<Headed<'_>, String> {
+        let (words, mut body) =
+            self.rows().split_at(if self.header == Some(Header::Absent) { 0 } else { self.rows_of_words() });
+        let from_r = self.titles.last().filter(|row| self.is_from_r(row, body));
+        let header = match self.header {
+            Some(Header::Absent) => None,
+            Some(Header::Line(line)) => {
+                self.batch.comments.iter().chain(&self.titles).chain(words).find(|row| row.line == line)
+            }
+            Some(Header::First) | None => self.header_by_content(nodes, words, &mut body, from_r)?,
         };
-        // Below a full row of words, one with a gap is data with a value missing.
-        let is_full = |row: &Row| row.cells(self.width).skip(1).all(|cell| !cell.is_empty());
-        let words = (0..self.rows.len()).take_while(|&at| {
-            self.rows[at].is_words() && (is_full(&self.rows[at]) || !self.rows[..at].iter().any(is_full))
-        });
-        let (words, mut body) = self.rows.split_at(words.count());
-
-        let mut header = words.iter().find(names_nodes);
-        if let (None, [first, rest @ ..]) = (header, body)
-            && words.last().is_none_or(|last| {
-                !is_full(last) || labels.len() > 1 && first.cells(self.width).all(|c| known.contains(c))
-            })
-            && self.is_numeric_header(first, rest, labels)?
-        {
-            (header, body) = (Some(first), rest);
-        }
-        let from_r = self.titles.last().filter(|row| {
-            row.is_quoted() && row.filled() + 1 == self.width && all_differ(body.iter().map(|row| row.cell(0)))
-        });
-        let above = from_r.or(self.comment.iter().chain(&self.titles).find(names_nodes));
-        let header = header.or(words.last()).or(above);
+        let header = match (header, self.header) {
+            (None, Some(Header::First | Header::Line(_))) => Some(self.stated_header(&mut body)?),
+            _ => header,
+        };
 
         self.note_skipped(words, header.map_or(0, |header| header.line), note);
-        let Some(header) = header else { return Ok(Headed { headings: Vec::new(), line: self.rows[0].line, body }) };
-        let mut headings = cells(header);
+        let first_line = self.rows()[0].line;
+        let Some(header) = header else { return Ok(Headed { headings: Vec::new(), line: first_line, body }) };
+        let mut headings: Vec<String> = header.cells(self.width.max(header.filled())).map(node_name).collect();
         if from_r.is_some_and(|row| row.line == header.line) {
             headings.rotate_right(1);
-        } else if header.line < self.rows[0].line && header.filled() != self.width {
+        } else if header.line < first_line && header.filled() != self.width {
             return Err(format!(
                 "line {} names {} columns, but the rows have {}",
                 header.line,
@@ -95,8 +100,75 @@ impl Sheet {
         Ok(Headed { headings, line: header.line, body })
     }
 
+    fn is_full(&self, row: &Row) -> bool {
+        row.cells(self.width).skip(1).all(|cell| !cell.is_empty())
+    }
+
+    /// Below a full row of words, one with a gap is data with a value missing.
+    fn rows_of_words(&self) -> usize {
+        let rows = self.rows();
+        let is_above_data = |&at: &usize| {
+            rows[at].is_words() && (self.is_full(&rows[at]) || !rows[..at].iter().any(|row| self.is_full(row)))
+        };
+        (0..rows.len()).take_while(is_above_data).count()
+    }
+
+    /// R heads all columns but the first, which names or counts the rows.
+    fn is_from_r(&self, row: &Row, body: &[Row]) -> bool {
+        let row_names = || body.iter().map(|row| row.cell(0));
+        row.filled() + 1 == self.width
+            && if row.is_quoted() {
+                all_differ(row_names())
+            } else {
+                body.len() > 1
+                    && counts_from(row_names(), 1)
+                    && self.rows().len() == body.len()
+                    && row.line + 1 == body[0].line
+            }
+    }
+
+    fn header_by_content<'a>(
+        &'a self,
+        nodes: Nodes,
+        words: &'a [Row],
+        body: &mut &'a [Row],
+        from_r: Option<&'a Row>,
+    ) -> Result<Option<&'a Row>, String> {
+        let is_node = nodes.recogniser();
+        let names_nodes = |row: &&Row| {
+            nodes.count() > 1 && 2 * row.all_cells().filter(|cell| is_node(&node_name(cell))).count() > nodes.count()
+        };
+        let mut header = words.iter().find(names_nodes);
+        if let (None, [first, rest @ ..]) = (header, *body)
+            && words
+                .last()
+                .is_none_or(|last| !self.is_full(last) || nodes.count() > 1 && first.cells(self.width).all(&is_node))
+            && self.is_numeric_header(first, rest, nodes)?
+        {
+            (header, *body) = (Some(first), rest);
+        }
+        Ok(header.or(words.last()).or(from_r).or(self.comment().into_iter().chain(&self.titles).find(names_nodes)))
+    }
+
+    /// The header that the request says there is: the first row, or else the comment above it.
+    fn stated_header<'a>(&'a self, body: &mut &'a [Row]) -> Result<&'a Row, String> {
+        let (first, rest) = body.split_first().ok_or("the file holds no data")?;
+        let value = first.cells(self.width).find(|cell| dialect::number(cell).is_some_and(|x| x.fract() != 0.0));
+        match (value, self.comment().filter(|comment| comment.filled() == self.width)) {
+            (Some(_), Some(comment)) => Ok(comment),
+            (Some(value), None) if self.header == Some(Header::First) => Err(format!(
+                "line {0} holds `{value}`, which is more likely a value than a heading; if it is one, write `header: {0}`",
+                first.line
+            )),
+            _ => {
+                *body = rest;
+                Ok(first)
+            }
+        }
+    }
+
     /// Whether a row of whole numbers is a header: pandas' count of the columns beside an empty corner, or the nodes.
-    fn is_numeric_header(&self, row: &Row, below: &[Row], labels: &[String]) -> Result<bool, String> {
+    fn is_numeric_header(&self, row: &Row, below: &[Row], nodes: Nodes) -> Result<bool, String> {
         let cells: Vec<&str> = row.cells(self.width).collect();
         if self.width == 1 || below.is_empty() {
             return Ok(false);
@@ -105,54 +177,50 @@ impl Sheet {
             return Ok(true);
         }
         let numbers = &cells[usize::from(is_text(cells[0]) || cells[0].is_empty())..];
-        let counted = numbers.len() == labels.len() && (counts_from(numbers, 0) || counts_from(numbers, 1));
-        let present: HashSet<&str> = cells.iter().copied().collect();
-        if labels.len() < 2 || !(counted || labels.iter().all(|label| present.contains(label.as_str()))) {
+        let counted = numbers.len() == nodes.count() && (counts_from(numbers, 0) || counts_from(numbers, 1));
+        let names: Vec<String> = cells.iter().map(|cell| cell.to_string()).collect();
+        if nodes.count() < 2 || !(counted || matches!(nodes.find(&names, &|_| ()), Ok(Some(_)))) {
             return Ok(false);
         }
         let has_decimals = below.iter().any(|row| row.cells(self.width).any(|cell| cell.contains(['.', ','])));
-        if has_decimals || cells.iter().any(|cell| dialect::number(cell).is_none()) {
+        if has_decimals
+            || cells.iter().any(|cell| dialect::number(cell).is_none())
+            || self.header.is_some()
+            || is_far_above(row, below, 0..self.width)
+        {
             return Ok(true);
         }
-        Err(format!(
-            "line {} could be the nodes' names or the first values; write the values with a decimal point",
-            row.line
-        ))
+        Err(format!("line {} could be the nodes' names or the first values; {EITHER}", row.line))
+    }
+
+    /// Refuses a first row of different whole numbers that is unlike the rest, in a table that seems to have no header.
+    pub fn check_first_row(&self, body: &[Row], columns: std::ops::Range<usize>) -> Result<(), String> {
+        let (Some((first, below)), None) = (body.split_first(), self.header) else { return Ok(()) };
+        let cells = |row| columns.clone().map(move |column| Row::cell(row, column));
+        if below.is_empty() || !all_differ(cells(first)) || !cells(first).all(|cell| cell.parse::<i64>().is_ok()) {
+            return Ok(());
+        }
+        let values = || below.iter().flat_map(cells).filter(|cell| !dialect::is_missing(cell) && *cell != "0");
+        let decimals = values().filter(|cell| cell.contains(['.', ','])).count();
+        // By chance, few cells of such a table are whole.
+        let is_unlikely = columns.len() >= 3 && below.len() >= 10 && 100 * decimals >= 95 * values().count().max(1);
+        let is_count =
+            columns.len() >= 2 && counts_from(cells(first), 0) && decimals == values().count() && decimals > 0;
+        if is_unlikely || is_count || is_far_above(first, below, columns.clone()) {
+            return Err(format!(
+                "line {} holds whole numbers such as {} that are unlike the values below; {EITHER}",
+                first.line,
+                first.cell(columns.end - 1)
+            ));
+        }
+        Ok(())
     }
 }
 
-/// For each node, where its name stands among `names`. `None` means that the names say nothing about these nodes,
-/// which have only numbers of their own, so order must decide.
-pub fn match_names(names: &[String], labels: &[String]) -> Result<Option<Vec<usize>>, String> {
-    let known: HashSet<&String> = labels.iter().collect();
-    // Leading zeros and case are forgiven, in a name that is no node's as it stands.
-    let by_lower_case: HashMap<String, &String> = labels.iter().map(|label| (label.to_lowercase(), label)).collect();
-    let meant = |name: &String| {
-        let plain = name.parse::<i64>().map_or_else(|_| name.to_lowercase(), |number| number.to_string());
-        by_lower_case
-            .get(&plain)
-            .copied()
-            .filter(|_| !known.contains(name) && by_lower_case.len() == labels.len())
-            .unwrap_or(name)
-            .clone()
-    };
-    let mut places = HashMap::new();
-    for (place, name) in names.iter().map(meant).enumerate() {
-        if places.insert(name.clone(), place).is_some() && known.contains(&name) {
-            return Err(format!("node {name} appears twice"));
-        }
-    }
-    let Some(missing) = labels.iter().find(|label| !places.contains_key(*label)) else {
-        return Ok(Some(labels.iter().map(|label| places[label]).collect()));
-    };
-    let numbered = labels.iter().all(|label| label.parse::<i64>().is_ok());
-    let only_counted =
-        names.len() == labels.len() && (counts_from(names, 0) || (counts_from(names, 1) && counts_from(labels, 0)));
-    let strangers = !labels.iter().any(|label| places.contains_key(label));
-    if (only_counted && (strangers || counts_from(labels, 0) || counts_from(labels, 1))) || (numbered && strangers) {
-        return Ok(None);
-    }
-    let stranger = names.iter().find(|name| !known.contains(name) && !is_index_heading(name));
-    let hint = stranger.map_or(String::new(), |name| format!(", and `{name}` is not a node"));
-    Err(format!("nothing is named after node `{missing}`{hint}; the names must be the network's"))
+/// Whether each number of a row is over 100, and twenty times any in its column below.
+fn is_far_above(row: &Row, below: &[Row], mut columns: std::ops::Range<usize>) -> bool {
+    let size = |row: &Row, column| dialect::number(row.cell(column)).unwrap_or(0.0);
+    columns.all(|column| {
+        size(row, column) > 100.0 && below.iter().all(|other| 20.0 * size(other, column).abs() < size(row, column))
+    })
 }

@@ -1,268 +1,23 @@
-//! The one table reader: text as people save it, to rows of cells of equal width.
+//! A table's rows, all of one width, without the titles above them and the empty columns beside them.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
-use csv::{ReaderBuilder, StringRecord};
+use std::ops::Range;
 
 use difflab_topology::MAX_NODES;
 
-use super::{Note, dialect};
-use crate::limits;
+use super::Note;
+use super::marks::Marks;
+use super::row::{Batch, Builder, Row};
+use super::scanner::Scanner;
+use crate::{Header, Request};
 
-/// The cells of many rows, trimmed and end to end, so that a row costs little more than its text.
-#[derive(Debug, Default)]
-struct Store {
-    text: String,
-    /// Where each cell ends in `text`.
-    ends: Vec<u32>,
-}
-
-/// Where a line's cells are in a [`Store`].
-#[derive(Debug, Clone, Copy)]
-struct Span {
-    first: u32,
-    count: u32,
-    /// The empty columns on the left.
-    margin: u32,
-    /// Whether the line starts with a quote.
-    quoted: bool,
-}
-
-impl Store {
-    /// Adds the cells of the line `content`.
-    fn push(&mut self, content: &str, cells: &StringRecord) -> Span {
-        let (first, count) = (self.ends.len() as u32, cells.len() as u32);
-        for cell in cells {
-            self.text.push_str(cell.trim());
-            self.ends.push(self.text.len() as u32);
-        }
-        Span { first, count, margin: 0, quoted: content.starts_with('"') }
-    }
-
-    fn cell(&self, index: u32) -> &str {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.text[start as usize..self.ends[index as usize] as usize]
-    }
-}
-
-#[derive(Debug)]
-pub struct Row {
-    pub line: usize,
-    span: Span,
-    store: Arc<Store>,
-}
-
-impl Row {
-    /// Whether it starts with a quote.
-    pub fn is_quoted(&self) -> bool {
-        self.span.quoted
-    }
-
-    /// Every cell of the line, with the margin and the empty ones at its end.
-    fn all_cells(&self) -> impl Iterator<Item = &str> {
-        (self.span.first..self.span.first + self.span.count).map(|index| self.store.cell(index))
-    }
-
-    fn len(&self) -> usize {
-        self.span.count as usize
-    }
-
-    pub fn cell(&self, column: usize) -> &str {
-        let place = self.span.margin as usize + column;
-        if place < self.len() { self.store.cell(self.span.first + place as u32) } else { "" }
-    }
-
-    pub fn cells(&self, width: usize) -> impl Iterator<Item = &str> + Clone {
-        (0..width).map(|column| self.cell(column))
-    }
-
-    /// The width up to the last cell that is not empty.
-    pub fn filled(&self) -> usize {
-        (0..self.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
-    }
-
-    fn has_text(&self) -> bool {
-        self.all_cells().any(is_text)
-    }
-
-    pub fn has_number(&self) -> bool {
-        self.all_cells().any(|cell| dialect::number(cell).is_some())
-    }
-
-    /// Whether it holds words and no number, as a header does.
-    pub fn is_words(&self) -> bool {
-        let is_heading = |cell: &str| cell.is_empty() || is_text(cell);
-        // Alone on its line, something like `O.5` or `1+2i` is more likely a damaged number.
-        let damaged = |cell: &str| {
-            cell.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
-                || cell.split('.').skip(1).any(|after| after.starts_with(|c: char| c.is_ascii_digit()))
-        };
-        self.has_text() && self.all_cells().all(is_heading) && !(self.filled() == 1 && damaged(self.cell(0)))
-    }
-
-    /// The number in a cell, or `None` if it is missing.
-    pub fn optional(&self, column: usize) -> Result<Option<f64>, String> {
-        let cell = self.cell(column);
-        match dialect::number(cell) {
-            Some(value) if value.is_finite() => Ok(Some(value)),
-            _ if dialect::is_missing(cell) => Ok(None),
-            _ => Err(self.fault(column, &format!("found `{cell}`, expected a finite number"))),
-        }
-    }
-
-    pub fn number(&self, column: usize) -> Result<f64, String> {
-        self.optional(column)?.ok_or_else(|| self.fault(column, "a number is missing"))
-    }
-
-    pub fn fault(&self, column: usize, cause: &str) -> String {
-        format!("line {}, column {}: {cause}", self.line, self.span.margin as usize + column + 1)
-    }
-}
-
-pub fn is_text(cell: &str) -> bool {
-    dialect::number(cell).is_none() && !dialect::is_missing(cell)
-}
-
-#[derive(Debug)]
-pub struct Sheet {
-    /// The header, if there is one, and the data. Never empty.
-    pub rows: Vec<Row>,
-    pub width: usize,
-    /// The titles above the rows.
-    pub titles: Vec<Row>,
-    /// The last comment above the rows, without its mark. NumPy writes headers so.
-    pub comment: Option<Row>,
-    /// The lines between the rows that hold separators and nothing else.
-    pub hollow: Vec<usize>,
-    /// The first such line anywhere.
-    pub first_hollow: Option<usize>,
-    /// The first comment between the rows that has as many cells as they do.
-    pub commented: Option<usize>,
-    /// The first line between the rows that holds nothing at all.
-    pub blank: Option<usize>,
-}
-
-impl Sheet {
-    /// `most_rows` is the most that can be of use. A file with far more is refused before its cells are stored.
-    pub fn parse(text: &str, one_column: bool, most_rows: Option<RowLimit>) -> Result<Self, String> {
-        let text = normalised(text);
-        check_size(&text, most_rows)?;
-        let separator = dialect::separator(&text, one_column)?;
-        let mut splitter = Splitter::new(separator);
-        let mut store = Store::default();
-        let (mut spans, mut comments, mut hollow, mut blanks) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (line, content) in (1..).zip(text.lines()) {
-            if dialect::is_comment(content) {
-                comments.push((line, content.trim_start_matches([' ', '#', '%', '/'])));
-            } else if content.trim_matches(' ').is_empty() || (separator != b'\t' && content.trim().is_empty()) {
-                blanks.push(line);
-            } else {
-                let cells = splitter.split(line, content)?;
-                if cells.iter().all(|cell| cell.trim().is_empty()) {
-                    hollow.push(line);
-                } else {
-                    spans.push((line, store.push(content, cells)));
-                }
-            }
-        }
-        let store = Arc::new(store);
-        let mut rows: Vec<Row> =
-            spans.into_iter().map(|(line, span)| Row { line, span, store: store.clone() }).collect();
-
-        // The data decide the width. Above them, a row of text with another width is a title.
-        let last = rows.last().ok_or("the file holds no data")?;
-        if ["total", "totals", "sum", "mean", "average"].contains(&last.cell(0).to_lowercase().as_str())
-            && last.has_number()
-        {
-            return Err(format!(
-                "line {} starts with `{}`, and seems to sum up the others; delete it",
-                last.line,
-                last.cell(0)
-            ));
-        }
-        let tail = &rows[rows.len() / 2..];
-        let (cells, filled) = (last.len(), tail.iter().map(Row::filled).max().unwrap_or(1));
-        let is_title = |row: &&Row| {
-            row.has_text() && (row.filled() < filled.min(2) || (row.len() != cells && row.filled() != filled))
-        };
-        let titles: Vec<Row> = rows.drain(..rows.iter().take_while(is_title).count().min(rows.len() / 2)).collect();
-        let (margin, end) = (
-            rows.iter()
-                .filter_map(|row| (0..row.len()).find(|&column| !row.cell(column).is_empty()))
-                .min()
-                .unwrap_or(0),
-            rows.iter().map(Row::filled).max().unwrap_or(1),
-        );
-        if let Some(short) = rows.iter().find(|row| row.len() < end) {
-            let long = rows.iter().find(|row| row.filled() == end).unwrap_or(short);
-            return Err(format!("line {} has {} cells, but line {} has {end}", short.line, short.len(), long.line));
-        }
-        rows.iter_mut().for_each(|row| row.span.margin = margin as u32);
-
-        let (first, last) = (rows[0].line, rows[rows.len() - 1].line);
-        let data = rows.iter().find(|row| row.has_number()).map_or(first, |row| row.line);
-        let comment =
-            comments.iter().rfind(|comment| comment.0 < first).and_then(|&(line, text)| splitter.row(line, text).ok());
-        let mut among_rows = comments.iter().filter(|comment| comment.0 > first);
-        let commented = among_rows
-            .find(|&&(line, text)| {
-                splitter.row(line, text).is_ok_and(|row| row.filled() == end && (end > 1 || row.has_number()))
-            })
-            .map(|comment| comment.0);
-        let first_hollow = hollow.first().copied();
-        hollow.retain(|line| (first..last).contains(line));
-        let blank = blanks.into_iter().find(|line| (data..last).contains(line));
-        let sheet = Self { rows, width: end - margin, titles, comment, hollow, first_hollow, commented, blank };
-        sheet.check_decimal_marks(separator)?;
-        Ok(sheet)
-    }
-
-    /// Refuses numbers in which a comma or a point may be grouping thousands.
-    fn check_decimal_marks(&self, separator: u8) -> Result<(), String> {
-        let marked = |mark: char| {
-            let cells = self.rows.iter().flat_map(|row| row.cells(self.width).map(move |cell| (row.line, cell)));
-            cells.filter(move |(_, cell)| cell.contains(mark) && dialect::number(cell).is_some())
-        };
-        let Some((line, cell)) = marked(',').next() else { return Ok(()) };
-        if let Some((other_line, other)) = marked('.').next() {
-            Err(format!(
-                "line {line} has `{cell}` but line {other_line} has `{other}`; \
-                 use one decimal mark and no thousands separator"
-            ))
-        } else if separator != b';' && marked(',').all(|(_, cell)| dialect::could_group_thousands(cell)) {
-            Err(format!(
-                "line {line}: the comma in `{cell}` could mark decimals or thousands; \
-                 use a decimal point and no thousands separator"
-            ))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Mentions the titles and the rows of `words`, but for the `header` line, and any data that was commented out.
-    pub fn note_skipped(&self, words: &[Row], header: usize, note: Note) {
-        for row in self.titles.iter().chain(words).filter(|row| row.line != header) {
-            note(format!("line {} was skipped, as neither the header nor data", row.line));
-        }
-        self.commented
-            .iter()
-            .for_each(|line| note(format!("line {line} looks like data, but was skipped as a comment")));
-    }
-}
-
-/// The text with plain line ends and blanks, and without networkx's attributes. It is copied only if it has to change.
-fn normalised(text: &str) -> Cow<'_, str> {
-    let mut text = Cow::from(text);
-    for (found, plain) in [("\r\n", "\n"), ("\r", "\n"), ("\u{a0}", " ")] {
-        if text.contains(found) {
-            text = text.replace(found, plain).into();
-        }
-    }
-    if text.contains('{') {
-        text = text.lines().flat_map(|line| [dialect::without_attributes(line), "\n"]).collect::<String>().into();
-    }
-    text
+/// How much of a table is wanted at once, and what it can look like.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    /// Otherwise the sheet has the first rows, and [`Sheet::more`] gives the others.
+    pub is_whole: bool,
+    /// Then a comma may be a decimal one.
+    pub may_be_one_column: bool,
+    pub most_rows: Option<RowLimit>,
 }
 
 /// The most rows of data that one kind of table can have, and the limit that this follows from.
@@ -273,74 +28,179 @@ pub struct RowLimit {
     pub unit: &'static str,
 }
 
-impl RowLimit {
+impl Reach {
     /// A row for each node.
-    pub const NODES: Self = Self { rows: MAX_NODES, limit: MAX_NODES, unit: "nodes" };
-}
+    pub const NODES: Self = Self::whole(RowLimit { rows: MAX_NODES, limit: MAX_NODES, unit: "nodes" });
 
-fn check_size(text: &str, most_rows: Option<RowLimit>) -> Result<(), String> {
-    /// Room for titles and headers.
-    const ABOVE_DATA: usize = 1000;
-    // A store counts in 32 bits. Only a table from memory can be this large.
-    if text.len() >= u32::MAX as usize {
-        return Err("the table is larger than the limit of 4 GiB".into());
-    }
-    if text.bytes().filter(|&byte| byte == b'\n').count() > limits::TABLE_LINES {
-        return Err(format!("the table has more than {} lines, which is the limit", limits::TABLE_LINES));
-    }
-    let Some(RowLimit { rows, limit, unit }) = most_rows else { return Ok(()) };
-    let mut data = text.lines().filter(|line| line.contains(char::is_alphanumeric) && !dialect::is_comment(line));
-    match data.nth(rows + ABOVE_DATA) {
-        Some(_) => Err(format!("found more than {rows} rows, and the limit is {limit} {unit}")),
-        None => Ok(()),
+    pub const fn whole(most_rows: RowLimit) -> Self {
+        Self { is_whole: true, may_be_one_column: false, most_rows: Some(most_rows) }
     }
 }
 
-/// Splits one line at a time, so that a stray quote cannot swallow the lines after it.
-struct Splitter {
-    separator: u8,
-    reader: csv::Reader<std::io::Cursor<Vec<u8>>>,
-    cells: StringRecord,
+pub struct Sheet {
+    /// The header, if there is one, and the data. Its rows are never empty.
+    pub batch: Batch,
+    pub width: usize,
+    /// The cells in a line, with the empty columns at either side.
+    pub full_width: usize,
+    /// The titles above the rows.
+    pub titles: Vec<Row>,
+    pub header: Option<Header>,
+    /// `None` for a workbook.
+    pub separator: Option<u8>,
+    margin: usize,
+    marks: Marks,
+    rest: Option<Scanner>,
 }
 
-impl Splitter {
-    fn new(separator: u8) -> Self {
-        let mut builder = ReaderBuilder::new();
-        Self {
-            separator,
-            reader: builder.delimiter(separator).has_headers(false).flexible(true).from_reader(Default::default()),
-            cells: StringRecord::new(),
+impl Sheet {
+    pub fn of_text(mut scanner: Scanner, request: &Request) -> Result<Self, String> {
+        let batch = scanner.batch()?.unwrap_or_default();
+        let sheet = Self::new(batch, Some(scanner.separator()), request)?;
+        Ok(Self { rest: Some(scanner), ..sheet })
+    }
+
+    pub fn of_cells(batch: Batch, request: &Request) -> Result<Self, String> {
+        Self::new(batch, None, request)
+    }
+
+    fn new(mut batch: Batch, separator: Option<u8>, request: &Request) -> Result<Self, String> {
+        let titles = take_titles(&mut batch.rows, separator)?;
+        let used = used_columns(&batch.rows);
+        let full_width = if separator.is_some() { batch.rows[batch.rows.len() - 1].length() } else { used.end };
+        let (width, margin, header, marks) = (used.len(), used.start, request.header, Marks::default());
+        let mut sheet =
+            Self { batch: Batch::default(), width, full_width, titles, header, separator, margin, marks, rest: None };
+        sheet.batch = sheet.fitted(batch)?;
+        sheet.marks.check(separator)?;
+        if request.transpose { sheet.transposed(request) } else { Ok(sheet) }
+    }
+
+    fn transposed(self, request: &Request) -> Result<Self, String> {
+        let mut table = Builder::new(request);
+        let rows = self.batch.rows.iter().cloned().map(|mut row| {
+            row.set_margin(0);
+            row
+        });
+        let rows: Vec<Row> = rows.collect();
+        let first = if let Some(Header::Line(line)) = request.header { line - 1 } else { 0 };
+        for column in first..self.full_width.max(self.margin + self.width) {
+            table.add_cells(column + 1, rows.iter().map(|row| row.cell(column)));
+        }
+        Self::new(table.finish(), self.separator, &Request { transpose: false, ..request.clone() })
+    }
+
+    /// A batch whose rows are checked against the sheet's columns, and count from its margin.
+    fn fitted(&mut self, mut batch: Batch) -> Result<Batch, String> {
+        let end = self.margin + self.width;
+        if let Some(last) = batch.rows.last().filter(|last| is_total(last)) {
+            return Err(format!(
+                "line {} starts with `{}`, and seems to sum up the others; delete it",
+                last.line,
+                last.cell(0)
+            ));
+        }
+        let is_outside = |row: &&Row| row.filled() > end || row.cells(self.margin).any(|cell| !cell.is_empty());
+        let is_short = |row: &&Row| row.length() < end && self.separator.is_some();
+        if let Some(odd) = batch.rows.iter().find(|row| is_short(row) || is_outside(row)) {
+            let full = self.rows().iter().chain(&batch.rows).find(|row| row.length() >= end).unwrap_or(odd);
+            let hint = if self.separator == Some(b' ') {
+                "; blanks separate its cells, so put a name that has one in quotes"
+            } else {
+                ""
+            };
+            return Err(format!(
+                "line {} has {} cells, but line {} has {end}{hint}",
+                odd.line,
+                odd.length(),
+                full.line
+            ));
+        }
+        batch.rows.iter_mut().for_each(|row| row.set_margin(self.margin));
+        self.marks.add(&batch)?;
+        Ok(batch)
+    }
+
+    /// The rows after those that have been given.
+    pub fn more(&mut self) -> Result<Option<Batch>, String> {
+        match self.rest.as_mut().map(Scanner::batch).transpose()?.flatten() {
+            Some(batch) => self.fitted(batch).map(Some),
+            None => self.marks.check(self.separator).map(|()| None),
         }
     }
 
-    /// A line as a row that stands alone.
-    fn row(&mut self, line: usize, content: &str) -> Result<Row, String> {
-        let mut store = Store::default();
-        let span = store.push(content, self.split(line, content)?);
-        Ok(Row { line, span, store: Arc::new(store) })
+    /// Takes the empty columns at either side for columns too.
+    pub fn widen(&mut self) {
+        (self.margin, self.width) = (0, self.full_width.max(self.margin + self.width));
+        self.batch.rows.iter_mut().for_each(|row| row.set_margin(0));
     }
 
-    fn split(&mut self, line: usize, content: &str) -> Result<&StringRecord, String> {
-        let mark = char::from(self.separator);
-        let too_many = || match mark {
-            ' ' => content.split_whitespace().nth(limits::LINE_CELLS).is_some(),
-            _ => content.split(mark).nth(limits::LINE_CELLS).is_some(),
-        };
-        if content.len() >= limits::LINE_CELLS && too_many() {
-            return Err(format!("line {line} has more than {} cells, which is the limit", limits::LINE_CELLS));
-        }
-        let content = match self.separator {
-            b' ' => content.split_whitespace().collect::<Vec<_>>().join(" "),
-            // A quote opens a cell only at its very start.
-            _ if content.contains('"') => content.replace(&format!("{mark} \""), &format!("{mark}\"")),
-            _ => content.into(),
-        };
-        *self.reader.get_mut().get_mut() = content.into_bytes();
-        let read = self
-            .reader
-            .seek_raw(std::io::SeekFrom::Start(0), csv::Position::new())
-            .and_then(|()| self.reader.read_record(&mut self.cells));
-        read.map_err(|error| format!("line {line}: {error}"))?;
-        Ok(&self.cells)
+    pub fn rows(&self) -> &[Row] {
+        &self.batch.rows
     }
+
+    /// The last comment above the rows. NumPy writes headers so.
+    pub fn comment(&self) -> Option<&Row> {
+        self.batch.comments.iter().rfind(|comment| comment.line < self.rows()[0].line)
+    }
+
+    /// The first line that holds only separators, and lies between rows.
+    pub fn hollow_inside(&self) -> Option<usize> {
+        let lines = self.rows()[0].line..self.rows()[self.rows().len() - 1].line;
+        self.batch.hollow.iter().copied().find(|line| lines.contains(line))
+    }
+
+    /// Mentions the titles and the rows of `words`, but for the `header` line, and any data that was commented out.
+    pub fn note_skipped(&self, words: &[Row], header: usize, note: Note) {
+        for row in self.titles.iter().chain(words).filter(|row| row.line != header) {
+            note(format!("line {} was skipped, as neither the header nor data", row.line));
+        }
+        self.note_comments(&self.batch, header, note);
+    }
+
+    pub fn note_comments(&self, batch: &Batch, header: usize, note: Note) {
+        let is_like_data = |row: &&Row| {
+            let is_inside = row.line > self.rows()[0].line;
+            let numbers =
+                |row: &Row| row.cells(self.width).map(|cell| !super::dialect::is_text(cell)).collect::<Vec<_>>();
+            let is_like_last =
+                row.has_number() && numbers(row)[1..] == numbers(&self.rows()[self.rows().len() - 1])[1..];
+            row.line != header
+                && row.filled() == self.margin + self.width
+                && (is_like_last || (is_inside && self.width > 1))
+        };
+        match &batch.comments.iter().filter(is_like_data).collect::<Vec<_>>()[..] {
+            [] => {}
+            [only] => note(format!("line {} looks like data, but was skipped as a comment", only.line)),
+            [first, others @ ..] => note(format!(
+                "line {} and {} more look like data, but were skipped as comments",
+                first.line,
+                others.len()
+            )),
+        }
+    }
+}
+
+fn is_total(row: &Row) -> bool {
+    ["total", "totals", "sum", "mean", "average"].contains(&row.cell(0).to_lowercase().as_str()) && row.has_number()
+}
+
+/// The data decide the width. Above them, a row of text with another width is a title.
+fn take_titles(rows: &mut Vec<Row>, separator: Option<u8>) -> Result<Vec<Row>, String> {
+    let (last, tail) = (rows.last().ok_or("the file holds no data")?, &rows[rows.len() / 2..]);
+    let (cells, filled) = (last.length(), tail.iter().map(Row::filled).max().unwrap_or(1));
+    let is_title = |row: &&Row| {
+        let is_as_wide = row.length() == cells || separator.is_none();
+        let is_instant = is_as_wide && row.is_lone_figure() && last.cell(0).len() == row.cell(0).len();
+        let is_lone =
+            row.all_cells().filter(|cell| !cell.is_empty()).count() < 2 && (row.filled() < 2 || row.filled() < filled);
+        row.has_text() && !is_instant && ((is_lone && filled >= 2) || (!is_as_wide && row.filled() != filled))
+    };
+    let count = rows.iter().take_while(is_title).count().min(rows.len() / 2);
+    Ok(rows.drain(..count).collect())
+}
+
+fn used_columns(rows: &[Row]) -> Range<usize> {
+    let first_filled = |row: &Row| row.all_cells().position(|cell| !cell.is_empty());
+    rows.iter().filter_map(first_filled).min().unwrap_or(0)..rows.iter().map(Row::filled).max().unwrap_or(1)
 }

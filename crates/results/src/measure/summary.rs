@@ -208,8 +208,8 @@ pub(super) fn naive_guess(point: &Point) -> Option<Summary> {
     let Source::Recorded(recorded) = &signals.source else { return None };
     let usable = recorded.usable(signals.taps);
     let square = |cell: usize| {
-        let guess = if guess == NaiveGuess::Zero { 0.0 } else { recorded.input[cell]? };
-        let error = recorded.desired[cell].filter(|_| usable[cell])? - guess;
+        let guess = if guess == NaiveGuess::Zero { 0.0 } else { recorded.input.get(cell)? };
+        let error = recorded.desired.get(cell).filter(|_| usable[cell])? - guess;
         Some(error * error)
     };
     let at = |place: usize| {

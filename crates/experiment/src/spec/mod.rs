@@ -1,19 +1,18 @@
 //! The keys of an experiment file. The comments here are what editors show through the JSON Schema.
 
-use std::borrow::Cow;
-use std::sync::Arc;
+mod file;
 
 use indexmap::IndexMap;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use difflab_algorithms::{Parts, PerNode, Quantity, Regressor};
 use difflab_formula::Definition;
-use difflab_readers::{Files, InputFile};
 use difflab_results::{FigureSpec, ModelName, OutputSpec};
 
 use crate::error::Fault;
+pub use file::{Data, FileSpec, PositionsSpec};
 
 /// The keys that keep their meaning when they also hold an anchor.
 pub const KEYS: [&str; 13] = [
@@ -108,73 +107,10 @@ pub enum NetworkSpec {
     Edges(Data),
     /// A square matrix that is not zero where nodes are linked.
     Adjacency(Data),
-    /// A file of node positions, linked within a `radius` or to their `nearest` neighbours.
-    Positions { file: String, variable: Option<String>, radius: Option<f64>, nearest: Option<usize> },
-    /// A GraphML file.
+    /// A file of node positions, linked within a `radius` or a `radius_km`, or to their `nearest` neighbours.
+    Positions(PositionsSpec),
+    /// A GraphML or GML file.
     Graphml(FileSpec),
-}
-
-/// A path, or `{file, variable}` to pick a MAT-file's variable or a table's column.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
-pub struct FileSpec {
-    pub file: String,
-    pub variable: Option<String>,
-}
-
-impl FileSpec {
-    pub fn open<'a>(&'a self, files: &'a Files) -> InputFile<'a> {
-        files.open(&self.file, self.variable.as_deref())
-    }
-
-    pub fn read(tree: &Value) -> Result<Self, Fault> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Long {
-            file: String,
-            variable: Option<String>,
-        }
-        match tree {
-            Value::String(file) => Ok(Self { file: file.clone(), variable: None }),
-            Value::Object(_) => Fault::read(tree).map(|Long { file, variable }| Self { file, variable }),
-            _ => Err(Fault::new("", "expected a path, or {file, variable}")),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for FileSpec {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::read(&Value::deserialize(deserializer)?).map_err(D::Error::custom)
-    }
-}
-
-impl JsonSchema for FileSpec {
-    fn schema_name() -> Cow<'static, str> {
-        "File".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({
-            "type": ["string", "object"], "required": ["file"], "additionalProperties": false,
-            "properties": {"file": {"type": "string"}, "variable": {"type": "string"}},
-        })
-    }
-}
-
-/// A list written in place, or a file that holds it.
-#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
-#[serde(untagged)]
-pub enum Data {
-    List(Arc<[Value]>),
-    File(FileSpec),
-}
-
-impl<'de> Deserialize<'de> for Data {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Value::deserialize(deserializer)? {
-            Value::Array(items) => Ok(Self::List(items.into())),
-            other => FileSpec::read(&other).map(Self::File).map_err(D::Error::custom),
-        }
-    }
 }
 
 /// `random` (uniform, scaled to unit norm), a list of taps, or `{file, variable}`. A change may also be `negated`.
@@ -286,11 +222,11 @@ pub struct RecordedSpec {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Preprocess {
-    /// The series as it is, which is the default.
+    /// The values as they are, which is the default.
     None,
-    /// Each node's mean is taken off.
+    /// Each node's mean over the instants that are run is taken off.
     Center,
-    /// Each change is predicted from the changes before it.
+    /// Each value is replaced by its change since the last.
     Difference,
 }
 
