@@ -78,7 +78,7 @@ fn numpy_arrays_of_any_real_type_are_read() {
     assert_eq!(array("|b1", &[0, 1]).unwrap(), [0.0, 1.0]);
     assert_eq!(array("<i8", &[-3_i64, 7].map(i64::to_le_bytes).concat()).unwrap(), [-3.0, 7.0]);
     assert_eq!(array(">f4", &[0.5_f32, 2.0].map(f32::to_be_bytes).concat()).unwrap(), [0.5, 2.0]);
-    assert!(array("<c16", &[0; 32]).unwrap_err().cause.contains("complex"));
+    assert!(array("<c16", &[0; 32]).unwrap_err().cause.contains("expected floats"));
     assert!(array("<i8", &[0; 8]).unwrap_err().cause.contains("cut short"));
 }
 

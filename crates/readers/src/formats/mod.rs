@@ -117,9 +117,9 @@ impl InputFile<'_> {
         let mut array = match format {
             Format::Table => {
                 let text = decoded(&opened.head, Cursor::new(opened.head.clone()).chain(opened.rest));
-                return table(Sheet::of_text(Scanner::new(Box::new(text), request, reach)?, request)?);
+                return table(Sheet::of_text(Scanner::new(Box::new(text), request, reach)?, request, reach)?);
             }
-            Format::Excel => return table(Sheet::of_cells(xlsx::read(&opened.whole()?, request)?, request)?),
+            Format::Excel => return table(Sheet::of_cells(xlsx::read(&opened.whole()?, request)?, request, reach)?),
             Format::GraphMl => return Ok((format, Holding::Graph(graphml::read(&decode(&opened.whole()?)?)?))),
             Format::Gml => return Ok((format, Holding::Graph(gml::read(&decode(&opened.whole()?)?)?))),
             Format::Mat => mat::read(opened.whole()?, variable)?,

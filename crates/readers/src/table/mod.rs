@@ -3,6 +3,7 @@
 //! [`lines`] and [`scanner`] make [`row`]s of text, by its [`dialect`]. A [`sheet`] is those rows without the titles and
 //! the margins, and [`header`] says which of them names the columns.
 
+mod columns;
 pub(crate) mod dialect;
 pub(crate) mod header;
 mod lines;

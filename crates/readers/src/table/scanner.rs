@@ -24,7 +24,7 @@ impl Scanner {
     /// `text` must be UTF-8.
     pub fn new(text: Box<dyn Read>, request: &Request, reach: Reach) -> Result<Self, String> {
         let mut lines = Lines::new(text);
-        lines.load(if reach.is_whole || request.transpose { u64::MAX } else { BATCH_BYTES })?;
+        lines.load(if reach.is_whole { u64::MAX } else { BATCH_BYTES })?;
         if let (Some(Header::Line(line)), false) = (request.header, request.transpose) {
             (1..line).take_while(|_| lines.next().is_some()).for_each(drop);
         }

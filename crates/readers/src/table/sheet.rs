@@ -5,8 +5,9 @@ use std::ops::Range;
 use difflab_topology::MAX_NODES;
 
 use super::Note;
+use super::columns::Columns;
 use super::marks::Marks;
-use super::row::{Batch, Builder, Row};
+use super::row::{Batch, Row};
 use super::scanner::Scanner;
 use crate::{Header, Request};
 
@@ -50,18 +51,32 @@ pub struct Sheet {
     pub separator: Option<u8>,
     margin: usize,
     marks: Marks,
-    rest: Option<Scanner>,
+    rest: Option<Rest>,
+}
+
+/// Where the rows after the first batch come from.
+enum Rest {
+    Text(Box<Scanner>),
+    Columns(Columns),
 }
 
 impl Sheet {
-    pub fn of_text(mut scanner: Scanner, request: &Request) -> Result<Self, String> {
-        let batch = scanner.batch()?.unwrap_or_default();
-        let sheet = Self::new(batch, Some(scanner.separator()), request)?;
-        Ok(Self { rest: Some(scanner), ..sheet })
+    pub fn of_text(mut scanner: Scanner, request: &Request, reach: Reach) -> Result<Self, String> {
+        let mut batch = scanner.batch()?.unwrap_or_default();
+        if !request.transpose {
+            let sheet = Self::new(batch, Some(scanner.separator()), request)?;
+            return Ok(Self { rest: Some(Rest::Text(Box::new(scanner))), ..sheet });
+        }
+        while let Some(more) = scanner.batch()? {
+            batch.rows.extend(more.rows);
+            batch.has_commas |= more.has_commas;
+        }
+        Self::new(batch, Some(scanner.separator()), request)?.transposed(request, reach)
     }
 
-    pub fn of_cells(batch: Batch, request: &Request) -> Result<Self, String> {
-        Self::new(batch, None, request)
+    pub fn of_cells(batch: Batch, request: &Request, reach: Reach) -> Result<Self, String> {
+        let sheet = Self::new(batch, None, request)?;
+        if request.transpose { sheet.transposed(request, reach) } else { Ok(sheet) }
     }
 
     fn new(mut batch: Batch, separator: Option<u8>, request: &Request) -> Result<Self, String> {
@@ -72,22 +87,15 @@ impl Sheet {
         let mut sheet =
             Self { batch: Batch::default(), width, full_width, titles, header, separator, margin, marks, rest: None };
         sheet.batch = sheet.fitted(batch)?;
-        sheet.marks.check(separator)?;
-        if request.transpose { sheet.transposed(request) } else { Ok(sheet) }
+        sheet.marks.check(separator).map(|()| sheet)
     }
 
-    fn transposed(self, request: &Request) -> Result<Self, String> {
-        let mut table = Builder::new(request);
-        let rows = self.batch.rows.iter().cloned().map(|mut row| {
-            row.set_margin(0);
-            row
-        });
-        let rows: Vec<Row> = rows.collect();
+    fn transposed(self, request: &Request, reach: Reach) -> Result<Self, String> {
         let first = if let Some(Header::Line(line)) = request.header { line - 1 } else { 0 };
-        for column in first..self.full_width.max(self.margin + self.width) {
-            table.add_cells(column + 1, rows.iter().map(|row| row.cell(column)));
-        }
-        Self::new(table.finish(), self.separator, &Request { transpose: false, ..request.clone() })
+        let end = self.full_width.max(self.margin + self.width);
+        let mut columns = Columns::new(self.batch.rows, first..end, reach.is_whole, request);
+        let sheet = Self::new(columns.batch().unwrap_or_default(), self.separator, request)?;
+        Ok(Self { rest: Some(Rest::Columns(columns)), ..sheet })
     }
 
     /// A batch whose rows are checked against the sheet's columns, and count from its margin.
@@ -123,7 +131,12 @@ impl Sheet {
 
     /// The rows after those that have been given.
     pub fn more(&mut self) -> Result<Option<Batch>, String> {
-        match self.rest.as_mut().map(Scanner::batch).transpose()?.flatten() {
+        let batch = match &mut self.rest {
+            Some(Rest::Text(scanner)) => scanner.batch()?,
+            Some(Rest::Columns(columns)) => columns.batch(),
+            None => None,
+        };
+        match batch {
             Some(batch) => self.fitted(batch).map(Some),
             None => self.marks.check(self.separator).map(|()| None),
         }

@@ -113,19 +113,25 @@ impl Layout {
 /// What the rows so far have held.
 #[derive(Default)]
 struct Cells {
-    times: IndexSet<String>,
-    names: IndexSet<String>,
+    times: IndexSet<Box<str>>,
+    names: IndexSet<Box<str>>,
     /// The rows of each name so far, and the time of its last.
     progress: Vec<(usize, usize)>,
     /// A line on which a node goes back to a time that came up earlier.
     step_back: Option<usize>,
-    /// By the places of their times and their names.
-    values: Vec<(u32, u32, f64)>,
+    /// For each name, its values by the places of their times. [`UNSET`] where it has no row.
+    columns: Vec<Vec<f64>>,
+    /// The places of the last row's name and time. Rows mostly repeat those, or take the next.
+    last: [usize; 2],
     key: String,
 }
 
-fn place_in(set: &mut IndexSet<String>, text: &str) -> usize {
-    set.get_index_of(text).unwrap_or_else(|| set.insert_full(text.into()).0)
+/// A NaN other than that of a missing value.
+const UNSET: u64 = f64::NAN.to_bits() + 1;
+
+fn place_in(set: &mut IndexSet<Box<str>>, text: &str, last: usize) -> usize {
+    let near = [last, last + 1].into_iter().find(|&place| set.get_index(place).is_some_and(|other| **other == *text));
+    near.or_else(|| set.get_index_of(text)).unwrap_or_else(|| set.insert_full(text.into()).0)
 }
 
 impl Cells {
@@ -133,21 +139,29 @@ impl Cells {
         if let Some(&column) = layout.times.iter().chain([&layout.node]).find(|&&column| row.cell(column).is_empty()) {
             return Err(row.fault(column, "each row needs its time and its node"));
         }
-        let name = place_in(&mut self.names, row.cell(layout.node));
+        let name = place_in(&mut self.names, row.cell(layout.node), self.last[0]);
+        self.columns.resize(self.names.len(), Vec::new());
         self.progress.resize(self.names.len(), (0, 0));
         let (rows, last) = self.progress[name];
         self.key.clear();
         layout.times.iter().for_each(|&column| self.key.extend([row.cell(column), "\0"]));
-        let time = if layout.times.is_empty() { rows } else { place_in(&mut self.times, &self.key) };
+        let time = if layout.times.is_empty() { rows } else { place_in(&mut self.times, &self.key, self.last[1]) };
         self.step_back = self.step_back.or((time < last).then_some(row.line));
         self.progress[name] = (rows + 1, time);
-        self.values.push((time as u32, name as u32, value(row, layout.value)?));
-        check_size(self.values.len(), 1)
+        self.last = [name, time];
+        check_size(self.times.len().max(time + 1), self.names.len())?;
+        let column = &mut self.columns[name];
+        column.resize(column.len().max(time + 1), f64::from_bits(UNSET));
+        if std::mem::replace(&mut column[time], value(row, layout.value)?).to_bits() != UNSET {
+            let (name, time) = (&self.names[name], self.key.replace('\0', " "));
+            return Err(format!("line {}: node {name} has two rows for the time {}; keep one", row.line, time.trim()));
+        }
+        Ok(())
     }
 
     /// The instant of each time: by value if they are numbers or dates with the year first, and otherwise as they come.
     fn instants(&self) -> Result<Vec<usize>, String> {
-        let parts = |time: &'_ String| -> Option<Vec<f64>> {
+        let parts = |time: &str| -> Option<Vec<f64>> {
             let mut numbers = Vec::new();
             for part in time.split_terminator('\0') {
                 let is_clock = dialect::is_iso_date(part) || part.split(':').all(|piece| piece.parse::<f64>().is_ok());
@@ -162,7 +176,7 @@ impl Cells {
         };
         let count = self.times.len().max(self.progress.iter().map(|(_, last)| last + 1).max().unwrap_or(0));
         let mut order: Vec<usize> = (0..count).collect();
-        match (self.step_back, self.times.iter().map(parts).collect::<Option<Vec<_>>>()) {
+        match (self.step_back, self.times.iter().map(|time| parts(time)).collect::<Option<Vec<_>>>()) {
             (_, Some(keys)) if !keys.is_empty() => {
                 order.sort_by(|&a, &b| keys[a].partial_cmp(&keys[b]).unwrap_or(std::cmp::Ordering::Equal))
             }
@@ -210,24 +224,20 @@ pub(super) fn read(
         note_order(nodes, true, file);
     }
     let places = found.unwrap_or_else(|| (0..names.len()).collect());
-    let mut node_of = vec![None; names.len()];
-    places.iter().enumerate().for_each(|(node, &name)| node_of[name] = Some(node));
+    let used: HashSet<&usize> = places.iter().collect();
     let others: Vec<String> =
-        (0..names.len()).filter(|&name| node_of[name].is_none()).map(|name| names[name].clone()).collect();
+        (0..names.len()).filter(|name| !used.contains(name)).map(|name| names[name].clone()).collect();
     if !others.is_empty() {
         file.note(format!("rows that name no node were left out: {}", some_of(&others)));
     }
 
     let (instants, width) = (cells.instants()?, places.len());
-    check_size(instants.len(), width)?;
-    let (mut values, mut is_set) = (vec![f64::NAN; instants.len() * width], vec![false; instants.len() * width]);
-    for (time, name, value) in cells.values.iter().map(|&(time, name, value)| (time as usize, name as usize, value)) {
-        let Some(at) = node_of[name].map(|node| instants[time] * width + node) else { continue };
-        if std::mem::replace(&mut is_set[at], true) {
-            let time = cells.times[time].replace('\0', " ");
-            return Err(format!("node {} has two rows for the time {}; keep one", names[name], time.trim()));
+    drop(cells.times);
+    let mut values = vec![f64::NAN; instants.len() * width];
+    for (time, &instant) in instants.iter().enumerate() {
+        for (value, &name) in values[instant * width..].iter_mut().zip(&places) {
+            *value = cells.columns[name].get(time).copied().filter(|value| !value.is_nan()).unwrap_or(f64::NAN);
         }
-        values[at] = value;
     }
     let series = Series { values: Arc::new(values), nodes: width, unmatched, ..Series::default() };
     Ok(Read {
