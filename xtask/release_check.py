@@ -27,7 +27,7 @@ def main(binary: str) -> None:
         folder = Path(name)
         result.save(folder / "package")
         (folder / "study.yaml").write_text(json.dumps(EXPERIMENT))
-        command = [Path(binary).resolve(), "run", folder / "study.yaml", "--out", folder / "binary"]
+        command: list[str | Path] = [Path(binary).resolve(), "run", folder / "study.yaml", "--out", folder / "binary"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         package, alone = ((folder / side / "curves.csv").read_bytes() for side in ["package", "binary"])
     if package != alone:

@@ -144,6 +144,8 @@ pub fn with_file_keys(schema: &mut Schema) {
         ("variable", json!(["string", "integer"]), "A variable, an array, a column or a channel of the file."),
         ("sheet", json!(["string", "integer"]), "A workbook's sheet, by its name or its place from 1."),
         ("header", json!(["boolean", "integer"]), "Whether a table has a header, or on which line."),
+        ("node_column", json!(["string", "integer"]), "The column of a table that names the nodes."),
+        ("time_column", json!(["string", "integer"]), "The column of times, in long format."),
         ("transpose", json!("boolean"), "Whether rows and columns change places."),
         ("missing", json!(["number", "string", "array"]), "What stands for a missing value, such as -999."),
         ("symmetrize", json!("boolean"), "Whether a network's one-way link counts as a link."),

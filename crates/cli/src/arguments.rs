@@ -131,6 +131,12 @@ pub struct FileArguments {
     /// Whether a table has a header, or on which line
     #[arg(long, value_name = "true|false|LINE", num_args = 0..=1, default_missing_value = "true")]
     pub header: Option<String>,
+    /// The column that names the nodes
+    #[arg(long, value_name = "NAME")]
+    pub node_column: Option<String>,
+    /// The column of times, in long format
+    #[arg(long, value_name = "NAME")]
+    pub time_column: Option<String>,
     /// Let rows and columns change places
     #[arg(long)]
     pub transpose: bool,

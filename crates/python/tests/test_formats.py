@@ -1,5 +1,6 @@
 """Files that other people's libraries write, read by difflab."""
 
+import json
 import pickle
 import random
 
@@ -49,6 +50,9 @@ WRITERS = {
 }
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*not settled")
+
+
 def predicted(series):
     algorithms = {"a": {"adapt": {"lms": {"mu": 0.1}}}}
     experiment = {"network": {"line": {"nodes": 3}}, "signals": {"taps": 2, "recorded": {"series": series}}}
@@ -92,8 +96,9 @@ def test_a_graph_is_the_same_in_every_format(tmp_path):
     scipy.sparse.save_npz(tmp_path / "g.npz", matrix)
     scipy.io.savemat(tmp_path / "g.mat", {"A": matrix.astype(float)})
     nx.to_pandas_edgelist(graph).to_excel(tmp_path / "g.xlsx")
-    for path in tmp_path.iterdir():
-        drawn = difflab.run({"network": {"edges": path}}).manifest["drawn"]
+    for path in list(tmp_path.iterdir()):
+        difflab.run({"network": {"edges": path}, "output": {"formats": []}}).save(tmp_path / "out")
+        drawn = json.loads((tmp_path / "out/manifest.json").read_text())["drawn"]
         links = {frozenset(int(drawn["labels"][end]) for end in link) for link in drawn["edges"]}
         assert links == set(map(frozenset, graph.edges)), path
 

@@ -39,8 +39,8 @@ pub struct Files {
     kept: Mutex<IndexMap<String, Arc<[u8]>>>,
     hashes: Mutex<IndexMap<String, String>>,
     contents: Mutex<HashMap<(String, TypeId), Remembered>>,
-    notes: Mutex<IndexSet<String>>,
-    readings: Mutex<IndexSet<String>>,
+    /// Each is whether it is a reading and not a note, the file that it is about, and its text.
+    remarks: Mutex<IndexSet<(bool, String, String)>>,
 }
 
 impl Files {
@@ -61,23 +61,37 @@ impl Files {
 
     /// Keeps something that the user should know, once.
     pub fn note(&self, note: String) {
-        lock(&self.notes).insert(note);
+        lock(&self.remarks).insert((false, String::new(), note));
     }
 
     /// The notes so far.
     pub fn notes(&self) -> Vec<String> {
-        lock(&self.notes).iter().cloned().collect()
+        self.lines(false)
     }
 
     /// Starts the notes and the readings afresh.
     pub(crate) fn forget_remarks(&self) {
-        lock(&self.notes).clear();
-        lock(&self.readings).clear();
+        lock(&self.remarks).clear();
     }
 
     /// A line for each file read so far: its shape, its names and its missing values.
     pub fn readings(&self) -> Vec<String> {
-        lock(&self.readings).iter().cloned().collect()
+        self.lines(true)
+    }
+
+    /// The readings or the notes, each with its file.
+    pub(crate) fn remarks(&self, readings: bool) -> Vec<(String, String)> {
+        let remarks = lock(&self.remarks);
+        remarks
+            .iter()
+            .filter(|remark| remark.0 == readings)
+            .map(|(_, file, text)| (file.clone(), text.clone()))
+            .collect()
+    }
+
+    fn lines(&self, readings: bool) -> Vec<String> {
+        let line = |(file, text): (String, String)| if file.is_empty() { text } else { format!("{file}: {text}") };
+        self.remarks(readings).into_iter().map(line).collect()
     }
 }
 
@@ -99,14 +113,15 @@ impl InputFile<'_> {
 
     /// Keeps something that the user should know about this file.
     pub fn note(&self, note: String) {
-        self.files.note(self.error(note).to_string());
+        let path = self.files.folder.join(&self.request.file);
+        lock(&self.files.remarks).insert((false, path.display().to_string(), note));
     }
 
     /// Says in one line what was read.
     pub fn report(&self, reading: String) {
         let Request { file, variable, sheet, .. } = &self.request;
         let parts: String = [sheet, variable].into_iter().flatten().map(|part| format!(" [{part}]")).collect();
-        lock(&self.files.readings).insert(format!("{file}{parts}: {reading}"));
+        lock(&self.files.remarks).insert((true, format!("{file}{parts}"), reading));
     }
 
     /// What `read` makes of the file for these nodes, unless it has just done so.

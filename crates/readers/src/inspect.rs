@@ -1,10 +1,13 @@
 //! What a file holds, and how each key of an experiment would read it.
 
+use difflab_topology::NodeOrder;
+
 use crate::contents::{count, describe};
 use crate::formats::{Format, Holding};
 use crate::names::{Nodes, some_of};
+use crate::table::dialect;
 use crate::table::sheet::Reach;
-use crate::{Error, Files, InputFile, Request};
+use crate::{Error, Files, Header, InputFile, Request};
 
 impl Files {
     /// A few lines on a file, or on each of its variables or sheets.
@@ -32,28 +35,27 @@ impl Files {
 
 /// Its shape, and then its reading as each content that has such a shape.
 fn inspect(file: &InputFile) -> Result<Vec<String>, String> {
+    let mut headings = Vec::new();
     let glance = |may_be_one_column| file.holding(Reach { is_whole: false, may_be_one_column, most_rows: None });
     let (shape, rows, columns, has_words) = match glance(true).or_else(|_| glance(false))?.1 {
-        Holding::Graph(_) => return Ok(reading(file, "`graphml`", |file| file.graph().map(drop))),
+        Holding::Graph(_) => return reading(file, "`graphml`", |file| file.graph().map(drop)),
         Holding::Array(array) => {
             (format!("{} × {} numbers", array.rows, array.columns), array.rows, array.columns, false)
         }
         Holding::Table(mut sheet) => {
             let headed = sheet.headed(Nodes::default(), &|_| ());
-            let header = headed.ok().filter(|headed| !headed.headings.is_empty() && !headed.body.is_empty());
-            let header = header.map_or("no header".into(), |found| {
-                format!("a header on line {} ({})", found.line, some_of(&found.headings))
+            // Where all is words, only the content can tell a header.
+            let header = headed.ok().filter(|headed| !headed.body.is_empty()).map(|found| match &found.headings[..] {
+                [] => ", with no header".into(),
+                headings => format!(", with a header on line {} ({})", found.line, some_of(headings)),
             });
+            let header = header.unwrap_or_default();
+            headings = sheet.headed(Nodes::default(), &|_| ()).map(|found| found.headings).unwrap_or_default();
             let (mut rows, has_words) = (sheet.rows().len(), sheet.rows()[sheet.rows().len() - 1].has_text());
             while let Some(batch) = sheet.more()? {
                 rows += batch.rows.len();
             }
-            (
-                format!("{} of {}, with {header}", count(rows, "row"), count(sheet.width, "cell")),
-                rows,
-                sheet.width,
-                has_words,
-            )
+            (format!("{} of {}{header}", count(rows, "row"), count(sheet.width, "cell")), rows, sheet.width, has_words)
         }
     };
     let mut lines = vec![format!("It has {shape}.")];
@@ -66,39 +68,47 @@ fn inspect(file: &InputFile) -> Result<Vec<String>, String> {
         ("a recording", rows.max(columns) > 1 && (!has_words || columns > 1), |file| file.series(None).map(drop)),
     ];
     for (key, _, content) in contents.into_iter().filter(|(_, fits, _)| *fits) {
-        let found = reading(file, key, content);
-        if found[0].starts_with("As") { read.extend(found) } else { refused.extend(found) }
+        match reading(file, key, content) {
+            Ok(found) => read.extend(found),
+            Err(cause) => refused.push((format!("Not as {key}: {cause}"), content)),
+        }
     }
     // A refusal matters if nothing else reads, or if a key would settle it.
-    refused.retain(|line| {
-        read.is_empty()
-            || ["`header: ", "`missing: -", "`missing: []", "`symmetrize: ", "`variable`: ["]
-                .iter()
-                .any(|key| line.contains(key))
-    });
-    lines.extend(read.into_iter().chain(refused));
+    refused.retain(|&(_, content)| read.is_empty() || is_settled_by_a_key(file, content, &headings));
+    lines.extend(read.into_iter().chain(refused.into_iter().map(|(line, _)| line)));
     Ok(lines)
+}
+
+fn is_settled_by_a_key(file: &InputFile, content: Content, headings: &[String]) -> bool {
+    let request = || file.request.clone();
+    let tries = [
+        Request { header: Some(Header::First), ..request() },
+        Request { missing: Some(Vec::new()), ..request() },
+        Request { symmetrize: true, ..request() },
+        Request { variable: headings.last().cloned(), ..request() },
+    ];
+    tries.into_iter().any(|request| content(&file.files.open(request)).is_ok())
 }
 
 type Content = fn(&InputFile) -> Result<(), Error>;
 
 fn is_edges(file: &InputFile) -> Result<(), Error> {
     let network = file.edges()?;
-    let has_fractions = network.labels.iter().any(|label| label.parse::<f64>().is_ok_and(|x| x.fract() != 0.0));
+    let has_fractions = network.labels.iter().any(|label| dialect::number(label).is_some_and(|x| x.fract() != 0.0));
     if has_fractions { Err(file.error(format!("it would have {}", describe(&network)))) } else { Ok(()) }
 }
 
 fn is_positions(file: &InputFile) -> Result<(), Error> {
-    file.positions().map(|positions| file.report(positions.describe()))
+    let positions = file.positions()?;
+    NodeOrder::of(positions.labels.iter().map(String::as_str)).map_err(|error| file.error(error))?;
+    file.report(positions.describe());
+    Ok(())
 }
 
 /// What a content says of a file, with its notes.
-fn reading(file: &InputFile, key: &str, content: Content) -> Vec<String> {
+fn reading(file: &InputFile, key: &str, content: Content) -> Result<Vec<String>, String> {
     file.files.forget_remarks();
-    if let Err(error) = content(file) {
-        return vec![format!("Not as {key}: {}", error.cause)];
-    }
-    let without_name = |line: String| line.split_once(": ").map_or(line.clone(), |(_, rest)| rest.into());
-    let readings = file.files.readings().into_iter().map(|line| format!("As {key}: {}", without_name(line)));
-    readings.chain(file.files.notes().into_iter().map(|note| format!("  note: {}", without_name(note)))).collect()
+    content(file).map_err(|error| error.cause)?;
+    let readings = file.files.remarks(true).into_iter().map(|(_, text)| format!("As {key}: {text}"));
+    Ok(readings.chain(file.files.remarks(false).into_iter().map(|(_, text)| format!("  note: {text}"))).collect())
 }

@@ -11,6 +11,10 @@ pub struct Request {
     pub sheet: Option<String>,
     /// Which line of a table names its columns.
     pub header: Option<Header>,
+    /// The column of a table that names the nodes. In a recording, it says that the table is in long format.
+    pub node_column: Option<String>,
+    /// The column of times in long format.
+    pub time_column: Option<String>,
     /// Whether rows and columns change places.
     pub transpose: bool,
     /// What stands for a missing value, beside the usual words. An empty list says that nothing else does.

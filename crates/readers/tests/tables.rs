@@ -143,3 +143,63 @@ fn the_direction_of_a_link_is_not_lost_unseen() {
     let files = holding("1,2\n2,1\n2,3\n");
     assert!(files.open("f").edges().is_ok() && files.notes()[0].contains("1 of its 2 links are listed one way only"));
 }
+
+#[test]
+fn units_are_no_header_and_a_damaged_first_row_is_no_title() {
+    let positions = holding("name,lat,lon\ntext,deg,deg\na,60.5,10.5\nb,61,11\n").open("f").positions().unwrap();
+    assert!(positions.is_geographic && positions.points[0] == [10.5, 60.5]);
+    let long = "when,who,value\n2026-01-13,a,#DIV/0!\n2026-01-13,b,2.5\n2026-01-14,a,1.5\n2026-01-14,b,2\n";
+    assert!(series(long, plain(), &["a", "b"]).is_err());
+    let values = holding("node,v\na,about 2\nb,3\n").open("f").vector(Some(&line_of(&["a", "b"])));
+    assert!(values.unwrap_err().cause.starts_with("line 2, column 2"));
+    assert!(holding("a,b\nc,d\n").open("f").positions().is_err());
+}
+
+#[test]
+fn long_format_keeps_the_order_of_time() {
+    let of = |header: &str, times: [&str; 3]| {
+        let rows = times.iter().zip(1..).map(|(time, value)| format!("{time},a,{value}.5\n{time},b,0.5\n"));
+        series(&format!("{header},node,T\n{}", rows.collect::<String>()), plain(), &["a", "b"])
+    };
+    for (header, times) in [
+        ("time", ["2020-01-01 11:00 AM", "2020-01-01 12:00 PM", "2020-01-01 01:00 PM"]),
+        ("time", ["23:00", "00:00", "01:00"]),
+        ("day,month,year", ["31,12,2020", "1,1,2021", "2,1,2021"]),
+        ("time,date", ["23:00,2020-01-01", "00:00,2020-01-02", "01:00,2020-01-02"]),
+        ("time", ["2020-10-25 02:30:00+02:00", "2020-10-25 02:00:00+01:00", "2020-10-25 02:30:00+01:00"]),
+    ] {
+        assert_eq!(of(header, times).unwrap(), [1.5, 0.5, 2.5, 0.5, 3.5, 0.5], "{times:?}");
+    }
+    assert!(of("time", ["1", "1.0", "2"]).unwrap_err().cause.contains("one time"));
+    let open = "time,node,v\n01/01/2020,a,1\n03/01/2020,a,3\n01/01/2020,b,11\n02/01/2020,b,12\n";
+    assert!(series(open, plain(), &["a", "b"]).unwrap_err().cause.contains("order is open"));
+}
+
+#[test]
+fn the_columns_of_long_format_are_found_or_named() {
+    let text = "tick,node,T,RH\n1,a,1,50\n1,b,11,51\n2,a,2,52\n3,b,13,53\n";
+    let heat = Request { variable: Some("T".into()), ..plain() };
+    assert_eq!(series(text, heat.clone(), &["a", "b"]).unwrap(), [1.0, 11.0, 2.0, -1.0, -1.0, 13.0]);
+    let by_damp = Request { time_column: Some("RH".into()), node_column: Some("node".into()), ..heat };
+    assert_eq!(series(text, by_damp, &["a", "b"]).unwrap().len(), 8);
+
+    let rows = (1..=3).flat_map(|node| (0..90_000).map(move |n| format!("{n},{node},{node}.125\n")));
+    let by_detector =
+        series(&format!("k,detector,v\n{}", rows.collect::<String>()), plain(), &["1", "2", "3"]).unwrap();
+    assert!(by_detector.len() == 270_000 && by_detector[..3] == [1.125, 2.125, 3.125]);
+}
+
+#[test]
+fn headings_are_not_taken_for_what_they_resemble() {
+    assert_eq!(series("time,T,P\n1,20.5,9.5\n2,21.5,8.5\n", plain(), &["1", "2"]).unwrap(), [20.5, 9.5, 21.5, 8.5]);
+    assert_eq!(series(",773869,767541\n2020-01-01,21.0,22.5\n", plain(), &["1", "2"]).unwrap(), [21.0, 22.5]);
+    assert_eq!(holding("id,neighbor,dist\n1,2,50\n2,3,70\n").open("f").edges().unwrap().labels, ["1", "2", "3"]);
+    let places = holding("\"\",X,decimalLatitude,lon\n1,1,60,10\n2,2,61,11\n").open("f").positions().unwrap();
+    assert!(places.is_geographic && places.points[0] == [10.0, 60.0]);
+    let places = holding("city,station_id,lat,lon\nA,7,60,10\nB,8,60,11\n").open("f").positions().unwrap();
+    assert!(places.labels == ["A", "B"] && places.aliases == ["7", "8"]);
+    let flows: String = (0..20).map(|n| format!("{},{}\n", 17 * n, 400 - 9 * n)).collect();
+    assert!(series(&format!("3001,3002\n{flows}"), plain(), &["1", "2"]).unwrap_err().cause.contains("`header: true`"));
+    let winds = series(&format!("{flows}{}", "999,5\n".repeat(3)), plain(), &["1", "2"]);
+    assert!(winds.unwrap_err().cause.contains("`missing: 999`"));
+}

@@ -6,7 +6,7 @@ use crate::error::Fault;
 use crate::spec::FileSpec;
 
 /// Keys whose values are a user's own text, or names of nodes, algorithms and files.
-const TEXT_KEYS: [&str; 14] = [
+const TEXT_KEYS: [&str; 16] = [
     "title",
     "label",
     "x_label",
@@ -14,6 +14,8 @@ const TEXT_KEYS: [&str; 14] = [
     "file",
     "variable",
     "sheet",
+    "node_column",
+    "time_column",
     "baseline",
     "only",
     "graphml",
@@ -57,7 +59,7 @@ fn is_named_by_a_rule(key: &str) -> bool {
     let [last, parent, grandparent] = [(); 3].map(|()| steps.next().unwrap_or_default());
     let is_given = CHOICE_KEYS[1..].contains(&grandparent) && key.matches('.').count() >= 4;
     (is_given || ["parameters", "state", "link_state"].contains(&parent))
-        && !["file", "variable", "sheet"].contains(&last)
+        && !["file", "variable", "sheet", "node_column"].contains(&last)
 }
 
 /// `nodes` may hold names, so there only digits in groups of three count as a number.

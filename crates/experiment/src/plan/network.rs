@@ -1,5 +1,7 @@
 //! The `network` key.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use difflab_algorithms::{Bounds, stream};
@@ -46,9 +48,10 @@ fn from_positions(spec: &PositionsSpec, inputs: &Files) -> Result<Network, Fault
             }
             Reach::Radius(Bounds::POSITIVE.check("radius", radius)?)
         }
-        (None, Some(kilometres), None, is_geographic) => {
-            if !is_geographic {
-                file.note("no columns are headed `longitude` and `latitude`, so x is taken for the longitude".into());
+        (None, Some(kilometres), None, _) => {
+            match positions.degrees.take() {
+                Some(degrees) => positions.points = degrees,
+                None => file.note("no columns are headed `lon` and `lat`, so x is taken for the longitude".into()),
             }
             positions.is_geographic = true;
             Reach::RadiusOnGround(Bounds::POSITIVE.check("radius_km", kilometres)?)
@@ -58,7 +61,10 @@ fn from_positions(spec: &PositionsSpec, inputs: &Files) -> Result<Network, Fault
         _ => return Err(Fault::new("", "give either `radius`, `radius_km`, or `nearest` with a count of 1 or more")),
     };
     file.report(positions.describe());
-    Network::from_positions(&positions.labels, &positions.points, reach).map_err(|cause| file.error(cause)).at("")
+    let network = Network::from_positions(&positions.labels, &positions.points, reach);
+    let network = network.map_err(|cause| file.error(cause)).at("")?;
+    let alias: HashMap<_, _> = positions.labels.iter().zip(positions.aliases).collect();
+    Ok(Network { aliases: network.labels.iter().filter_map(|label| alias.get(label).cloned()).collect(), ..network })
 }
 
 fn pairs(items: &[Value]) -> Result<Vec<[String; 2]>, Fault> {

@@ -59,7 +59,7 @@ pub fn resolve(
         (Some(input_file), Some(desired_file), None) => {
             let (mut input, mut desired) =
                 (read(input_file, "recorded.input")?, read(desired_file, "recorded.desired")?);
-            input.pair_with(&mut desired).at("recorded")?;
+            input.pair_with(&mut desired, &|note| scope.inputs.note(note)).at("recorded")?;
             (prepared(input, input_file), prepared(desired, desired_file))
         }
         _ => return Err(Fault::new("recorded", "give either `input` and `desired`, or `series`")),

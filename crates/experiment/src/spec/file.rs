@@ -29,6 +29,8 @@ struct Keys {
     variable: Option<String>,
     sheet: Option<String>,
     header: Option<Value>,
+    node_column: Option<String>,
+    time_column: Option<String>,
     transpose: Option<bool>,
     missing: Option<Value>,
     symmetrize: Option<bool>,
@@ -36,7 +38,8 @@ struct Keys {
 
 impl FileSpec {
     /// The keys beside `file`.
-    pub const KEYS: [&str; 6] = ["variable", "sheet", "header", "transpose", "missing", "symmetrize"];
+    pub const KEYS: [&str; 8] =
+        ["variable", "sheet", "header", "node_column", "time_column", "transpose", "missing", "symmetrize"];
 
     pub fn open<'a>(&self, files: &'a Files) -> InputFile<'a> {
         files.open(self.request.clone())
@@ -53,12 +56,14 @@ impl FileSpec {
             Value::Object(_) => tree.clone(),
             _ => return Err(Fault::new("", "expected a path, or {file, variable}")),
         };
-        let Keys { file, variable, sheet, header, transpose, missing, symmetrize } =
+        let Keys { file, variable, sheet, header, node_column, time_column, transpose, missing, symmetrize } =
             Fault::read_beside(&written, others)?;
         let request = Request {
             file,
             variable,
             sheet,
+            node_column,
+            time_column,
             header: header.as_ref().map(read_header).transpose()?,
             transpose: transpose == Some(true),
             missing: missing.as_ref().map(read_markers).transpose()?,

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use difflab_topology::{MAX_LINKS, Network};
 
 use crate::array::{Array, node_of};
-use crate::names::{Nodes, network_of_pairs, node_name};
+use crate::names::{Nodes, all_differ, network_of_pairs, node_name};
 use crate::table::dialect::{self, is_text};
-use crate::table::header::{EITHER, Headed, is_index_heading};
+use crate::table::header::{EITHER, Headed, is_counter_heading};
 use crate::table::row::Row;
 use crate::table::sheet::{Reach, RowLimit, Sheet};
 use crate::{Header, InputFile};
@@ -98,10 +98,7 @@ pub(super) fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Network, Str
     if body.is_empty() {
         return Err("the file holds no links".into());
     }
-    let counts_rows = headings
-        .first()
-        .is_some_and(|first| is_index_heading(first) || ["id", "edge", "link"].contains(&plain(first).as_str()));
-    let skip = usize::from(counts_rows && sheet.width > 2);
+    let skip = usize::from(sheet.width > 2 && counts_rows(&headings, body));
     let ends = end_columns(&headings).or((sheet.width <= 3 + skip).then_some([skip, skip + 1])).ok_or_else(|| {
         let advice = match sheet.rows().len() {
             2 => "a link is a row, so add `transpose: true`",
@@ -114,7 +111,7 @@ pub(super) fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Network, Str
         let numbers = body.iter().take(SAMPLED_ROWS).flat_map(|row| row.cells(sheet.width)).map(dialect::number);
         numbers.collect::<Option<Vec<f64>>>().map_or(Ok(()), |values| check_is_a_list(sheet.width, &values))?;
     }
-    if sheet.width > 2 + skip {
+    if sheet.width > 2 + usize::from(headings.first().is_some_and(|first| is_counter_heading(first))) {
         let [a, b] = ends.map(|end| end + 1);
         file.note(format!("links are read from columns {a} and {b}, and their weights come from `combine`"));
     }
@@ -151,6 +148,17 @@ pub(super) fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Network, Str
     let cells = body.iter().take(1).chain(&sheet.batch.comments).flat_map(Row::all_cells);
     let says_directed = cells.flat_map(str::split_whitespace).any(|word| word == "Directed" || word == "asym");
     network(pairs.flatten(), says_directed, file)
+}
+
+/// Whether the first column only counts the links. Beside a column of weights, `id` is one end of a link.
+fn counts_rows(headings: &[String], body: &[Row]) -> bool {
+    let is_weight = |heading: &String| {
+        ["weight", "w", "dist", "distance", "cost", "length", "km"].contains(&plain(heading).as_str())
+    };
+    let could_count = |first: &String| ["id", "edge", "link", "n"].contains(&plain(first).as_str());
+    let is_an_end = headings.len() == 3 && is_weight(&headings[2]);
+    let is_counted = |first| could_count(first) && !is_an_end && all_differ(body.iter().map(|row| row.cell(0)));
+    headings.first().is_some_and(|first| is_counter_heading(first) || is_counted(first))
 }
 
 /// Where blanks separate the cells, `New York Boston` passes for a link with something after it.

@@ -18,6 +18,8 @@ use crate::formats::Format;
 use crate::names::Nodes;
 use crate::{Error, InputFile};
 
+const NO_NUMBERS: &str = "the file holds no numbers";
+
 impl InputFile<'_> {
     /// The network of an edge list, a sparse matrix, or a GraphML or GML file.
     pub fn edges(&self) -> Result<Network, Error> {
@@ -74,8 +76,7 @@ impl InputFile<'_> {
     }
 
     fn with_orientation(&self, cause: String) -> String {
-        let names_a_place = cause.starts_with("line ") || cause.starts_with("row ");
-        if self.request.transpose && names_a_place { cause + " (counted after transposing)" } else { cause }
+        if self.request.transpose { cause + " (after transposing)" } else { cause }
     }
 }
 
@@ -84,6 +85,9 @@ fn is_a_graph(format: Format) -> String {
 }
 
 fn check_no_variable(file: &InputFile) -> Result<(), String> {
+    if file.request.time_column.is_some() {
+        return Err("`time_column` is for a recording in long format; remove it".into());
+    }
     match &file.request.variable {
         Some(name) => {
             Err(format!("`variable: {name}` picks one column or array, and this table is read whole; remove it"))

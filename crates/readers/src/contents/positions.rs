@@ -6,7 +6,7 @@ use crate::array::{Array, node_of};
 use crate::formats::Holding;
 use crate::names::{Nodes, all_differ, node_name, some_of};
 use crate::table::dialect;
-use crate::table::header::{Headed, is_index_heading, name_column};
+use crate::table::header::{Headed, column_named, is_index_heading, name_column};
 use crate::table::row::Row;
 use crate::table::sheet::{Reach, Sheet};
 
@@ -22,6 +22,10 @@ pub struct Positions {
     pub points: Vec<[f64; 2]>,
     /// Whether the header says the latter.
     pub is_geographic: bool,
+    /// Their longitude and latitude, if the file has those beside x and y.
+    pub degrees: Option<Vec<[f64; 2]>>,
+    /// A second name for each, if the file has one.
+    pub aliases: Vec<String>,
 }
 
 impl Positions {
@@ -59,7 +63,7 @@ fn from_matrix(matrix: Array) -> Result<Positions, String> {
         _ => Err(wrong_width(rows, columns)),
     };
     let (labels, points) = values.chunks(columns.max(1)).enumerate().map(node).collect::<Result<_, _>>()?;
-    Ok(Positions { labels, points, is_geographic: false })
+    Ok(Positions { labels, points, is_geographic: false, degrees: None, aliases: Vec::new() })
 }
 
 fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Positions, String> {
@@ -69,21 +73,27 @@ fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Positions, String> {
     if let Some(comment) = sheet.comment().filter(|comment| headings.is_empty() && comment.filled() == width) {
         headings = comment.cells(width).map(String::from).collect();
     }
-    if headings.is_empty() {
+    if body.is_empty() {
+        return Err(super::NO_NUMBERS.into());
+    } else if headings.is_empty() {
         sheet.check_first_row(body, 0..width)?;
     }
     let named = |names: &[&str]| {
-        let has_word =
-            |cell: &String| cell.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| names.contains(&word));
+        let has_word = |heading: &String| {
+            let is_name =
+                |word: &str| names.iter().any(|name| word == *name || (name.len() > 7 && word.ends_with(name)));
+            heading.to_lowercase().split(|c: char| !c.is_alphabetic()).any(is_name)
+        };
         headings.iter().position(has_word)
     };
-    let first_of = |plain: &[&str], on_earth: &[&str]| named(plain).into_iter().chain(named(on_earth)).min();
-    let (x, y) =
-        match (first_of(&["x", "east", "easting"], &LONGITUDE), first_of(&["y", "north", "northing"], &LATITUDE)) {
-            (Some(x), Some(y)) if x != y => (x, y),
-            _ if width == 2 || width == 3 => (width - 2, width - 1),
-            _ => return Err(wrong_width(body.len(), width)),
-        };
+    let pair = |x: &[&str], y: &[&str]| named(x).zip(named(y)).filter(|(x, y)| x != y);
+    let (planar, on_earth) =
+        (pair(&["x", "east", "easting"], &["y", "north", "northing"]), pair(&LONGITUDE, &LATITUDE));
+    let (x, y) = match planar.into_iter().chain(on_earth).min() {
+        Some(first) => first,
+        None if width == 2 || width == 3 => (width - 2, width - 1),
+        None => return Err(wrong_width(body.len(), width)),
+    };
     // A column that only counts the rows names the nodes if no other can.
     let could_name = |&column: &usize| {
         let is_name = |cell: &str| dialect::number(cell).is_none_or(|number| number.fract() == 0.0);
@@ -94,10 +104,14 @@ fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Positions, String> {
     };
     let after_index =
         headings.first().filter(|first| is_index_heading(first)).and_then(|_| (1..x.min(y)).find(could_name));
-    let names =
-        name_column(&headings).filter(could_name).or(after_index).or(Some(0)).filter(|column| ![x, y].contains(column));
+    let headed = name_column(&headings).filter(could_name);
+    let stated = file.request.node_column.as_ref().map(|name| column_named(&headings, width, "node_column", name));
+    let first = Some(0).filter(|first| could_name(first) && ![x, y].contains(first));
+    let names = stated.transpose()?.or(first).or(headed).or(after_index).or(Some(0));
+    let names = names.filter(|column| ![x, y].contains(column));
+    let aliases = headed.filter(|&column| Some(column) != names && ![x, y].contains(&column));
     if width > 2 + usize::from(names.is_some()) {
-        let others = (0..width).filter(|&column| ![Some(x), Some(y), names].contains(&Some(column)));
+        let others = (0..width).filter(|&column| ![Some(x), Some(y), names, aliases].contains(&Some(column)));
         let others: Vec<_> = others
             .filter_map(|column| headings.get(column).cloned().filter(|heading| !is_index_heading(heading)))
             .collect();
@@ -112,7 +126,12 @@ fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Positions, String> {
         }
         Some((_, name)) => Ok(name),
     };
-    let is_geographic = [Some(x), Some(y)] == [named(&LONGITUDE), named(&LATITUDE)];
-    let points = body.iter().map(|row| Ok([row.number(x)?, row.number(y)?])).collect::<Result<_, String>>()?;
-    Ok(Positions { labels: body.iter().enumerate().map(name).collect::<Result<_, _>>()?, points, is_geographic })
+    let points = |(x, y)| body.iter().map(|row| Ok([row.number(x)?, row.number(y)?])).collect::<Result<_, String>>();
+    Ok(Positions {
+        points: points((x, y))?,
+        labels: body.iter().enumerate().map(name).collect::<Result<_, _>>()?,
+        is_geographic: on_earth == Some((x, y)),
+        degrees: on_earth.and_then(|columns| points(columns).ok()),
+        aliases: aliases.iter().flat_map(|&column| body.iter().map(move |row| node_name(row.cell(column)))).collect(),
+    })
 }

@@ -44,6 +44,9 @@ pub(super) fn of_nodes(file: &InputFile, nodes: Nodes) -> Result<Square, String>
     }
     let mut node_at: Vec<usize> = (0..size).collect();
     let places = names.as_ref().map(|names| nodes.find(names, &|note| file.note(note))).transpose()?.flatten();
+    if names.is_some() && places.is_none() {
+        file.note(format!("its names are not the nodes', so it is taken in node order: {}", some_of(nodes.labels)));
+    }
     let order = names
         .filter(|_| places.is_some())
         .map_or("in node order".into(), |names| format!("by name ({})", some_of(&names)));

@@ -6,7 +6,7 @@ use crate::array::{Array, node_of};
 use crate::formats::Holding;
 use crate::names::{Nodes, all_differ, counts_from, node_name, some_of};
 use crate::table::dialect::is_text;
-use crate::table::header::{Headed, is_index_heading, name_column};
+use crate::table::header::{Headed, column_named, is_index_heading, name_column};
 use crate::table::sheet::{Reach, Sheet};
 
 /// Without `nodes`, they are taps.
@@ -88,14 +88,21 @@ fn from_table(sheet: &Sheet, nodes: Nodes, file: &InputFile) -> Result<Named, St
     // Names can stand along the top only if the values are one row.
     let one_row = sheet.rows().iter().filter(|row| row.has_number()).count() <= 2
         && (width != 2 || sheet.rows().iter().filter(|row| row.has_number()).count() == 1);
-    let Headed { mut headings, body, line } =
+    let Headed { mut headings, body, .. } =
         sheet.headed(if one_row { nodes } else { Nodes::default() }, &|note| file.note(note))?;
+    if body.is_empty() {
+        return Err(super::NO_NUMBERS.into());
+    }
     if let (Some(comment), true) =
         (sheet.comment().filter(|row| row.filled() == width), headings.is_empty() && wanted.is_some())
     {
         headings = comment.cells(width).map(node_name).collect();
     }
-    if let ([row], None, 2.., true) = (body, wanted, width, nodes.count() != 1) {
+    if let [row] = body
+        && wanted.is_none()
+        && width > 1
+        && nodes.count() != 1
+    {
         let skip = usize::from(headings.first().is_some_and(String::is_empty));
         let values = (skip..width).map(|column| row.number(column)).collect::<Result<_, _>>()?;
         return Ok((values, (!headings.is_empty()).then(|| headings.split_off(skip))));
@@ -104,7 +111,8 @@ fn from_table(sheet: &Sheet, nodes: Nodes, file: &InputFile) -> Result<Named, St
     let is_name = |cell: &str| is_text(cell) || node_name(cell).parse::<i64>().is_ok();
     let holds_names = |column: &usize| width > 1 && body.iter().all(|row| is_name(row.cell(*column)));
     let unheaded = Some(0).filter(|_| all_differ(body.iter().map(|row| row.cell(0))));
-    let names = name_column(&headings).filter(holds_names).or(unheaded.filter(holds_names));
+    let stated = file.request.node_column.as_ref().map(|name| column_named(&headings, width, "node_column", name));
+    let names = stated.transpose()?.or(name_column(&headings).filter(holds_names)).or(unheaded.filter(holds_names));
     let mut others: Vec<usize> = (0..width)
         .filter(|&c| Some(c) != names && (width == 1 || headings.get(c).is_none_or(|h| !h.is_empty())))
         .collect();
@@ -115,8 +123,7 @@ fn from_table(sheet: &Sheet, nodes: Nodes, file: &InputFile) -> Result<Named, St
         others.retain(|&column| column > 0 || !headings.first().is_some_and(|first| is_index_heading(first)));
     }
     let column = match (wanted, &others[..]) {
-        (Some(name), _) => (headings.iter().position(|heading| heading == name))
-            .ok_or_else(|| format!("there is no column `{name}`; the header is [{}]", headings.join(", ")))?,
+        (Some(name), _) => column_named(&headings, width, "variable", name)?,
         (None, &[only]) if name_column(&headings) == Some(only) => {
             return Err(format!("found only the column `{}`, which names nodes; add one of values", headings[only]));
         }
@@ -129,15 +136,10 @@ fn from_table(sheet: &Sheet, nodes: Nodes, file: &InputFile) -> Result<Named, St
             return Err(format!("found {width} columns; keep one of values, or name it with `variable`: [{header}]"));
         }
     };
-    if let (1, Some(line)) = (width, sheet.hollow_inside()) {
+    if let Some(line) = sheet.hollow_inside().filter(|_| width == 1) {
         return Err(format!("line {line}: a number is missing"));
-    } else if let (1, [first, rest @ ..], true) = (width, body, headings.is_empty() && sheet.header.is_none())
-        && first.cell(0) == "0"
-        && rest.iter().all(|row| row.cell(0).contains(['.', ',']))
-    {
-        file.note(format!(
-            "the 0 on line {line} is read as a value; if it is a heading that pandas wrote, add `header: true`"
-        ));
+    } else if headings.is_empty() {
+        sheet.note_lone_zero(body, &|note| file.note(note));
     }
     let values = body.iter().map(|row| row.number(column)).collect::<Result<_, _>>()?;
     Ok((

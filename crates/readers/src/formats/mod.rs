@@ -58,6 +58,8 @@ impl Format {
         let unfit = [
             ("sheet", request.sheet.is_some() && self != Self::Excel),
             ("header", request.header.is_some() && !is_table),
+            ("node_column", request.node_column.is_some() && !is_table),
+            ("time_column", request.time_column.is_some() && !is_table),
             ("variable", request.variable.is_some() && matches!(self, Self::Npy | Self::MatrixMarket)),
             ("transpose", request.transpose && is_graph),
             ("missing", request.missing.is_some() && is_graph),

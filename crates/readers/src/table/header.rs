@@ -5,27 +5,13 @@ use super::dialect::{self, is_text};
 use super::row::Row;
 use super::sheet::Sheet;
 use crate::Header;
-use crate::names::{Nodes, all_differ, counts_from, node_name};
+use crate::names::{Nodes, all_differ, counts_from, node_name, some_of};
 
-/// Headings of a column that counts the rows or says when they were taken.
-const INDEX_HEADINGS: [&str; 17] = [
-    "",
-    "n",
-    "t",
-    "time",
-    "date",
-    "datetime",
-    "timestamp",
-    "index",
-    "year",
-    "month",
-    "day",
-    "hour",
-    "minute",
-    "second",
-    "epoch",
-    "step",
-    "unnamed: 0",
+/// Headings of a column that says when the rows were taken.
+#[rustfmt::skip]
+const TIME_HEADINGS: [&str; 14] = [
+    "time", "date", "datetime", "timestamp", "ts", "year", "month", "day", "hour", "minute", "second", "epoch", "step",
+    "instant",
 ];
 /// Headings of a column of node names.
 const NAME_HEADINGS: [&str; 5] = ["node", "id", "name", "label", "station"];
@@ -33,11 +19,34 @@ const NAME_HEADINGS: [&str; 5] = ["node", "id", "name", "label", "station"];
 /// How to settle a doubt about the first line.
 pub const EITHER: &str = "add `header: true` if it is a heading, or `header: false` if it is data";
 
-pub fn is_index_heading(heading: &str) -> bool {
-    let heading = heading.to_lowercase();
+/// What pandas and R put above their count of the rows.
+pub fn is_counter_heading(heading: &str) -> bool {
+    ["", "index", "unnamed: 0"].contains(&heading.to_lowercase().as_str())
+}
+
+/// A capital `T` is more likely a temperature.
+pub fn is_time_heading(heading: &str) -> bool {
+    let lower = heading.to_lowercase();
     // As in `Time (s)` or `time_stamp`.
-    let first_word = heading.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    INDEX_HEADINGS.contains(&heading.as_str()) || ["time", "date"].contains(&first_word)
+    let first_word = lower.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    ["n", "t"].contains(&heading) || TIME_HEADINGS.contains(&lower.as_str()) || ["time", "date"].contains(&first_word)
+}
+
+/// Either of those.
+pub fn is_index_heading(heading: &str) -> bool {
+    is_counter_heading(heading) || is_time_heading(heading)
+}
+
+/// The column that a `key` names: by its heading, or in a table without any by its number.
+pub fn column_named(headings: &[String], width: usize, key: &str, name: &str) -> Result<usize, String> {
+    if headings.is_empty() {
+        let number = name.parse::<usize>().ok().filter(|number| (1..=width).contains(number));
+        return Ok(number
+            .ok_or_else(|| format!("without a header, `{key}` is a column's number, from 1 to {width}"))?
+            - 1);
+    }
+    let place = headings.iter().position(|heading| heading == name);
+    place.ok_or_else(|| format!("no column is named `{name}`, as `{key}` asks; they are {}", some_of(headings)))
 }
 
 /// The column that is headed as one of names: plainly, or else as in `sensor_id`.
@@ -66,10 +75,10 @@ impl Sheet {
     ///
     /// 1. a row above the data that names most of the `nodes`, even in a comment, where NumPy puts it;
     /// 2. a first row of whole numbers that cannot be data;
-    /// 3. the last row of words at the top, or R's row that leaves out the column of row names.
+    /// 3. the row of words at the top with the most usual headings, or the last of equals; or R's row that leaves out the column of row names.
     pub fn headed(&self, nodes: Nodes, note: Note) -> Result<Headed<'_>, String> {
         let (words, mut body) =
-            self.rows().split_at(if self.header == Some(Header::Absent) { 0 } else { self.rows_of_words() });
+            self.rows().split_at(if self.header == Some(Header::Absent) { 0 } else { self.rows_of_words(nodes) });
         let from_r = self.titles.last().filter(|row| self.is_from_r(row, body));
         let header = match self.header {
             Some(Header::Absent) => None,
@@ -104,11 +113,16 @@ impl Sheet {
         row.cells(self.width).skip(1).all(|cell| !cell.is_empty())
     }
 
-    /// Below a full row of words, one with a gap is data with a value missing.
-    fn rows_of_words(&self) -> usize {
-        let rows = self.rows();
+    /// Below a full row of words, another is data if it has a gap, a date, or a node in its first cell. Its number is
+    /// then missing or damaged.
+    fn rows_of_words(&self, nodes: Nodes) -> usize {
+        let (rows, is_node) = (self.rows(), nodes.recogniser());
+        let is_data = |row: &Row| {
+            let named = row.all_cells().filter(|cell| is_node(cell)).count();
+            !self.is_full(row) || row.all_cells().any(dialect::is_iso_date) || (named == 1 && nodes.count() > 1)
+        };
         let is_above_data = |&at: &usize| {
-            rows[at].is_words() && (self.is_full(&rows[at]) || !rows[..at].iter().any(|row| self.is_full(row)))
+            rows[at].is_words() && !(is_data(&rows[at]) && rows[..at].iter().any(|row| self.is_full(row)))
         };
         (0..rows.len()).take_while(is_above_data).count()
     }
@@ -147,7 +161,8 @@ impl Sheet {
         {
             (header, *body) = (Some(first), rest);
         }
-        Ok(header.or(words.last()).or(from_r).or(self.comment().into_iter().chain(&self.titles).find(names_nodes)))
+        let likeliest = words.iter().max_by_key(|row| usual_headings(row));
+        Ok(header.or(likeliest).or(from_r).or(self.comment().into_iter().chain(&self.titles).find(names_nodes)))
     }
 
     /// The header that the request says there is: the first row, or else the comment above it.
@@ -167,13 +182,18 @@ impl Sheet {
         }
     }
 
-    /// Whether a row of whole numbers is a header: pandas' count of the columns beside an empty corner, or the nodes.
+    /// Whether a row of whole numbers is a header: pandas' names of the columns beside an empty corner, or the nodes.
     fn is_numeric_header(&self, row: &Row, below: &[Row], nodes: Nodes) -> Result<bool, String> {
         let cells: Vec<&str> = row.cells(self.width).collect();
         if self.width == 1 || below.is_empty() {
             return Ok(false);
         } else if cells[0].is_empty() && counts_from(&cells[1..], 0) && all_differ(below.iter().map(|row| row.cell(0)))
         {
+            return Ok(true);
+        }
+        let are_ids =
+            all_differ(cells[1..].iter().copied()) && cells[1..].iter().all(|cell| cell.parse::<u64>().is_ok());
+        if cells[0].is_empty() && are_ids && below.iter().all(|row| is_text(row.cell(0))) {
             return Ok(true);
         }
         let numbers = &cells[usize::from(is_text(cells[0]) || cells[0].is_empty())..];
@@ -191,6 +211,17 @@ impl Sheet {
             return Ok(true);
         }
         Err(format!("line {} could be the nodes' names or the first values; {EITHER}", row.line))
+    }
+
+    /// pandas heads a series without a name with 0.
+    pub fn note_lone_zero(&self, body: &[Row], note: Note) {
+        if let [first, rest @ ..] = body
+            && (self.width, self.header, first.cell(0)) == (1, None, "0")
+            && rest.iter().all(|row| row.cell(0).contains(['.', ',']))
+        {
+            let advice = "if it is a heading that pandas wrote, add `header: true`";
+            note(format!("the 0 on line {} is read as a value; {advice}", first.line));
+        }
     }
 
     /// Refuses a first row of different whole numbers that is unlike the rest, in a table that seems to have no header.
@@ -217,10 +248,23 @@ impl Sheet {
     }
 }
 
-/// Whether each number of a row is over 100, and twenty times any in its column below.
+/// How many cells head a column of times, names or coordinates. A row of units has none.
+fn usual_headings(row: &Row) -> usize {
+    let is_usual = |cell: &&str| {
+        let is_coordinate = ["x", "y", "lat", "lon", "latitude", "longitude"].contains(&cell.to_lowercase().as_str());
+        is_coordinate || name_column(&[cell.to_string()]).is_some() || (!cell.is_empty() && is_index_heading(cell))
+    };
+    row.all_cells().filter(is_usual).count()
+}
+
+/// Whether each number of a row is over 100, and far above its column below: twenty times any, or further from all than
+/// ten or more of them are from each other.
 fn is_far_above(row: &Row, below: &[Row], mut columns: std::ops::Range<usize>) -> bool {
-    let size = |row: &Row, column| dialect::number(row.cell(column)).unwrap_or(0.0);
     columns.all(|column| {
-        size(row, column) > 100.0 && below.iter().all(|other| 20.0 * size(other, column).abs() < size(row, column))
+        let own = dialect::number(row.cell(column)).unwrap_or(0.0);
+        let others = below.iter().filter_map(|other| dialect::number(other.cell(column)));
+        let (low, high) = others.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
+        let is_apart = below.len() >= 10 && own - high > high - low;
+        own > 100.0 && (is_apart || low > high || 20.0 * low.abs().max(high.abs()) < own)
     })
 }

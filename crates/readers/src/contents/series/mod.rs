@@ -4,6 +4,7 @@ mod long;
 mod sentinel;
 mod wide;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use super::{count, is_a_graph};
@@ -30,6 +31,23 @@ pub struct Series {
     rate: Option<u32>,
     /// What the file calls the nodes, if they were taken in order because those are not their names.
     unmatched: Option<Vec<String>>,
+    times: Times,
+}
+
+/// Enough of a recording's times to tell whether another has the same.
+#[derive(Clone, Copy, Default)]
+struct Times {
+    /// 0 if it has none.
+    digest: u64,
+    /// Whether they, and not the rows, make its instants.
+    is_long: bool,
+}
+
+impl Times {
+    fn add(&mut self, instant: usize, time: &str) {
+        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((instant, time));
+        self.digest = self.digest.wrapping_add(hash);
+    }
 }
 
 impl Series {
@@ -48,7 +66,7 @@ impl Series {
     }
 
     /// Brings a recording of desired values in line with this one of the input.
-    pub fn pair_with(&mut self, desired: &mut Self) -> Result<(), String> {
+    pub fn pair_with(&mut self, desired: &mut Self, note: &dyn Fn(String)) -> Result<(), String> {
         self.fill_to(desired.instants());
         desired.fill_to(self.instants());
         let (inputs, desireds) = (self.instants(), desired.instants());
@@ -63,6 +81,13 @@ impl Series {
                 "one file starts with more blank lines, which could be missing values; write NaN, or delete them"
                     .into(),
             );
+        }
+        let (own, other) = (self.times, desired.times);
+        if own.digest != other.digest && own.digest != 0 && other.digest != 0 {
+            if own.is_long || other.is_long {
+                return Err("`input` and `desired` have different times; give both the same, with empty values".into());
+            }
+            note("`input` and `desired` have different times, and are paired row by row".into());
         }
         // Headings that name no node may still name the same things in two orders.
         if let (Some(first), Some(second)) = (&self.unmatched, &desired.unmatched)
@@ -81,7 +106,7 @@ struct Read {
     series: Series,
     names: Option<Vec<String>>,
     /// What else the user should know of its shape.
-    layout: &'static str,
+    layout: String,
 }
 
 fn check_size(instants: usize, nodes: usize) -> Result<(), String> {
@@ -127,8 +152,8 @@ pub(super) fn read(file: &InputFile, nodes: Nodes) -> Result<Series, String> {
     if series.values.is_empty() {
         return Err("the file holds no data".into());
     }
-    if format != Format::Wav && file.request.missing.is_none() {
-        sentinel::check(&series, names.as_deref(), &|note| file.note(note))?;
+    if format != Format::Wav && file.request.missing.as_ref().is_none_or(|markers| !markers.is_empty()) {
+        sentinel::check(&series, names.as_deref(), file)?;
     }
     let names = names.map_or("without names".into(), |names| format!("({})", some_of(&names)));
     let (instants, nodes) = (count(series.instants(), "instant"), count(series.nodes, "node"));
@@ -157,7 +182,7 @@ fn from_matrix(mut array: Array, nodes: Nodes, file: &InputFile) -> Result<Read,
     Ok(Read {
         series: Series { values: Arc::new(values), nodes: columns, rate, ..Series::default() },
         names: None,
-        layout: "",
+        layout: String::new(),
     })
 }
 
@@ -168,8 +193,13 @@ fn from_table(mut sheet: Sheet, nodes: Nodes, file: &InputFile) -> Result<Read, 
     }
     let Headed { headings, line, body } = sheet.headed(nodes, &|note| file.note(note))?;
     let start = sheet.rows().len() - body.len();
-    match long::Layout::of(&headings, body, sheet.width, nodes, file)? {
-        Some(layout) => long::read(sheet, start, &layout, nodes, file),
+    let glance = long::Glance { headings: &headings, body, width: sheet.width, nodes };
+    match glance.layout(&file.request)? {
+        Some(mut layout) => {
+            let described = layout.settle(&glance);
+            long::read(sheet, start, (&layout, described), nodes, file)
+        }
+        None if file.request.time_column.is_some() => Err("`time_column` is for long format; add `node_column`".into()),
         None => wide::read(sheet, (headings, line, start), nodes, file),
     }
 }

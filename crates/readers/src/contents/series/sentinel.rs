@@ -1,7 +1,7 @@
 //! Numbers such as −999 that stand for missing values, in a file that does not say so.
 
 use super::Series;
-use crate::table::Note;
+use crate::InputFile;
 
 /// A column needs so many different values beside it before one can be called far from them.
 const VARIETY: usize = 5;
@@ -36,8 +36,9 @@ fn is_usual(value: f64) -> bool {
     is_nines || size >= 1e15 || [32767.0, 32768.0, 65535.0, 2147483647.0, 2147483648.0].contains(&size)
 }
 
-/// Refuses a recording in which a value very likely marks missing ones, and mentions one that may.
-pub(super) fn check(series: &Series, names: Option<&[String]>, note: Note) -> Result<(), String> {
+/// Refuses a recording in which a value very likely marks missing ones, and mentions one that may. Where
+/// the user has named a marker, any other is only mentioned.
+pub(super) fn check(series: &Series, names: Option<&[String]>, file: &InputFile) -> Result<(), String> {
     let mut edges = vec![[Edge { lowest: f64::INFINITY, count: 0, next: f64::INFINITY }; 2]; series.nodes];
     for row in series.values.chunks(series.nodes) {
         for ([low, high], &value) in edges.iter_mut().zip(row) {
@@ -54,9 +55,10 @@ pub(super) fn check(series: &Series, names: Option<&[String]>, note: Note) -> Re
             let is_only_negative = sign > 0.0 && own.next >= 0.0 && own.count > 1 && value <= -99.0;
             let is_sure = match own.count {
                 1 => is_usual(value) && is_far,
+                3.. if is_usual(value) && gap > spread / 4.0 => true,
                 _ => (is_usual(value) || is_round_and_negative) && (is_far || is_only_negative),
             };
-            if !(is_sure || (is_far && own.count > 1)) || !has_variety(series, node) {
+            if !(is_sure || (is_far && (own.count > 1 || is_round_and_negative))) || !has_variety(series, node) {
                 continue;
             }
             let column = names.map_or_else(|| format!("column {}", node + 1), |names| format!("`{}`", names[node]));
@@ -65,13 +67,13 @@ pub(super) fn check(series: &Series, names: Option<&[String]>, note: Note) -> Re
             let found = format!(
                 "{column} holds {value} ({times}), far from its other values; if that marks a missing value, add `missing: {value}`"
             );
-            if is_sure {
+            if is_sure && file.request.missing.is_none() {
                 return Err(format!("{found}, and otherwise `missing: []`"));
             }
             unsure.get_or_insert(found);
         }
     }
-    unsure.into_iter().for_each(note);
+    unsure.into_iter().for_each(|note| file.note(note));
     Ok(())
 }
 

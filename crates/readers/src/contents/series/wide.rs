@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Read, Series, check_size, note_order, value, wrong_width};
+use super::{Read, Series, Times, check_size, note_order, value, wrong_width};
 use crate::InputFile;
 use crate::contents::count;
 use crate::names::{Nodes, counts_from, some_of};
 use crate::table::dialect::{self, is_text};
-use crate::table::header::is_index_heading;
+use crate::table::header::{column_named, is_index_heading, is_time_heading};
 use crate::table::row::{Batch, Row};
 use crate::table::sheet::Sheet;
 
@@ -18,6 +18,9 @@ pub(super) fn read(
     nodes: Nodes,
     file: &InputFile,
 ) -> Result<Read, String> {
+    // pandas' `pivot` gives the name of the index a row of its own.
+    let names_index = |row: &&Row| !headings.is_empty() && row.filled() == 1 && is_time_heading(row.cell(0));
+    let start = start + usize::from(sheet.rows().get(start).filter(names_index).is_some());
     let body = &sheet.rows()[start..];
     if let ([row], true, 0 | 1) = (body, headings.is_empty(), nodes.count()) {
         let values = (0..sheet.width).map(|column| value(row, column)).collect::<Result<_, _>>()?;
@@ -25,23 +28,20 @@ pub(super) fn read(
             return Ok(Read {
                 series: Series { values: Arc::new(values), nodes: 1, ..Series::default() },
                 names: None,
-                layout: "",
+                layout: String::new(),
             });
         }
         return Err(wrong_width(2, sheet.width, 1, file));
     }
-    let (places, unmatched) = columns(&sheet, &headings, body, nodes, file).map_err(|cause| {
-        match cause.starts_with("line ") || headings.is_empty() {
-            true => cause,
-            false => format!("line {line}: {cause}"),
-        }
-    })?;
+    let (places, unmatched) = columns(&sheet, (&headings, line), body, nodes, file)?;
     let names = (!headings.is_empty()).then(|| places.iter().map(|&place| headings[place].clone()).collect());
 
     // Empty rows below the header are instants. So are those at the very top, unless they set a title apart.
     let above = if headings.is_empty() { sheet.titles.last().map_or(0, |_| body[0].line) } else { line };
     let first_line = body.first().map_or(0, |row| row.line);
+    let has_times = !places.contains(&0) && headings.first().is_some_and(|first| is_time_heading(first));
     let mut rows = Rows {
+        times: has_times.then(Times::default),
         places,
         values: Vec::new(),
         empty: Vec::new(),
@@ -63,18 +63,18 @@ pub(super) fn read(
         ));
     }
     let empty_at_end = rows.empty.iter().filter(|(_, is_blank)| !is_blank).count();
-    let (values, nodes) = (Arc::new(rows.values), rows.places.len());
+    let (values, nodes, times) = (Arc::new(rows.values), rows.places.len(), rows.times.unwrap_or_default());
     Ok(Read {
-        series: Series { values, nodes, empty_at_end, blank_at_start, rate: None, unmatched },
+        series: Series { values, nodes, empty_at_end, blank_at_start, rate: None, unmatched, times },
         names,
-        layout: "",
+        layout: String::new(),
     })
 }
 
 /// The column of each node, and the headings if they are not the nodes' names.
 fn columns(
     sheet: &Sheet,
-    headings: &[String],
+    (headings, line): (&[String], usize),
     body: &[Row],
     nodes: Nodes,
     file: &InputFile,
@@ -88,24 +88,16 @@ fn columns(
     let names = |skip: usize| headings.get(skip..).filter(|names| !names.is_empty());
 
     if let Some(wanted) = &file.request.variable {
-        let by_place = wanted.parse().ok().filter(|place| headings.is_empty() && (1..=sheet.width).contains(place));
-        let place = headings.iter().position(|heading| heading == wanted).or(by_place.map(|place: usize| place - 1));
-        return match place {
-            _ if nodes.count() > 1 => {
-                Err(format!("`variable: {wanted}` picks one column, and there are {} nodes", nodes.count()))
-            }
-            Some(place) => Ok((vec![place], None)),
-            None if headings.is_empty() => {
-                Err(format!("without a header, `variable` is a column's number, from 1 to {}", sheet.width))
-            }
-            None => Err(format!("no column is named `{wanted}`; they are {}", some_of(headings))),
-        };
+        if nodes.count() > 1 {
+            return Err(format!("`variable: {wanted}` picks one column, and there are {} nodes", nodes.count()));
+        }
+        return Ok((vec![column_named(headings, sheet.width, "variable", wanted)?], None));
     }
     if let Some(places) = names(skip)
         .filter(|_| nodes.count() > 0)
         .map(|names| nodes.find(names, &note))
         .transpose()
-        .map_err(|cause| with_transposing(cause, body, nodes))?
+        .map_err(|cause| format!("line {line}: {}", with_transposing(cause, body, nodes)))?
         .flatten()
     {
         let others: Vec<_> = (0..sheet.width - skip)
@@ -136,6 +128,7 @@ fn columns(
     }
     if headings.is_empty() {
         sheet.check_first_row(body, skip..sheet.width)?;
+        sheet.note_lone_zero(body, &note);
     }
     note_order(nodes, names(skip).is_some(), file);
     check_direction(body, skip, file);
@@ -144,7 +137,8 @@ fn columns(
 
 fn with_transposing(cause: String, body: &[Row], nodes: Nodes) -> String {
     let is_node = nodes.recogniser();
-    let has_row_for_each = body.iter().filter(|row| is_node(row.cell(0))).count() == nodes.count();
+    let named = body.iter().filter(|row| is_node(row.cell(0))).count();
+    let has_row_for_each = named == nodes.count() && (body.len() == named || is_text(body[0].cell(0)));
     if has_row_for_each {
         format!("its rows are named after the {}; add `transpose: true`", count(nodes.count(), "node"))
     } else {
@@ -173,6 +167,7 @@ fn check_direction(body: &[Row], skip: usize, file: &InputFile) {
 /// The values of the rows so far.
 struct Rows {
     places: Vec<usize>,
+    times: Option<Times>,
     values: Vec<f64>,
     /// The empty lines since the last row, and whether each has not even separators.
     empty: Vec<(usize, bool)>,
@@ -202,6 +197,7 @@ impl Rows {
                     self.values.extend(std::iter::repeat_n(f64::NAN, nodes));
                 }
             }
+            self.times.iter_mut().for_each(|times| times.add(self.values.len() / nodes, row.cell(0)));
             for &place in &self.places {
                 self.values.push(value(row, place)?);
             }
