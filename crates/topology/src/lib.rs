@@ -1,4 +1,4 @@
-//! Graphs, their generators, and combination weights.
+//! Graphs, their generators and spectra, and combination weights.
 //!
 //! A neighbourhood includes its own node. `c_ik` is the weight that node k gives node i, so the weights of a
 //! neighbourhood, which are a *column* of the matrix C, sum to 1.
@@ -18,6 +18,7 @@ mod layout;
 mod nearest;
 mod network;
 mod proximity;
+pub mod spectrum;
 mod weights;
 
 pub use graph::{Graph, MAX_LINKS, MAX_NODES};

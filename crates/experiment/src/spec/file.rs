@@ -19,7 +19,7 @@ use crate::error::Fault;
 pub struct FileSpec {
     written: Value,
     #[serde(skip)]
-    request: Request,
+    request: Box<Request>,
 }
 
 #[derive(Deserialize)]
@@ -42,7 +42,7 @@ impl FileSpec {
         ["variable", "sheet", "header", "node_column", "time_column", "transpose", "missing", "symmetrize"];
 
     pub fn open<'a>(&self, files: &'a Files) -> InputFile<'a> {
-        files.open(self.request.clone())
+        files.open(self.request().clone())
     }
 
     pub fn read(tree: &Value) -> Result<Self, Fault> {
@@ -69,7 +69,7 @@ impl FileSpec {
             missing: missing.as_ref().map(read_markers).transpose()?,
             symmetrize: symmetrize == Some(true),
         };
-        Ok(Self { written, request })
+        Ok(Self { written, request: Box::new(request) })
     }
 
     pub fn request(&self) -> &Request {

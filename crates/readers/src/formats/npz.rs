@@ -37,7 +37,7 @@ fn sparse(bytes: &[u8]) -> Result<Array, String> {
     let numbers = |name: &str| member(bytes, name, |file| npy::values(file));
     let counts = |name: &str| numbers(name).map(|values| values.into_iter().map(|x| x as usize).collect::<Vec<_>>());
     let layout = member(bytes, "format", |file| {
-        Ok(file.take(1024).bytes().flatten().filter(|&byte| byte != 0).collect::<Vec<u8>>())
+        Ok(std::io::BufReader::new(file.take(1024)).bytes().flatten().filter(|&byte| byte != 0).collect::<Vec<u8>>())
     })?;
     let (values, damaged) = (numbers("data")?, || "this sparse matrix is damaged".to_string());
     let [rows, columns] = counts("shape")?[..] else { return Err(damaged()) };

@@ -55,7 +55,7 @@ pub(super) fn read(bytes: &[u8], request: &Request) -> Result<Batch, String> {
             ));
         }
         while line < own_line {
-            table.add_cells(line, &std::mem::take(&mut row));
+            table.add_cells(line, std::mem::take(&mut row));
             line += 1;
         }
         row.resize(row.len().max(column + 1), String::new());

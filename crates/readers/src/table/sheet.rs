@@ -57,7 +57,7 @@ pub struct Sheet {
 /// Where the rows after the first batch come from.
 enum Rest {
     Text(Box<Scanner>),
-    Columns(Columns),
+    Columns(Box<Columns>),
 }
 
 impl Sheet {
@@ -95,7 +95,7 @@ impl Sheet {
         let end = self.full_width.max(self.margin + self.width);
         let mut columns = Columns::new(self.batch.rows, first..end, reach.is_whole, request);
         let sheet = Self::new(columns.batch().unwrap_or_default(), self.separator, request)?;
-        Ok(Self { rest: Some(Rest::Columns(columns)), ..sheet })
+        Ok(Self { rest: Some(Rest::Columns(Box::new(columns))), ..sheet })
     }
 
     /// A batch whose rows are checked against the sheet's columns, and count from its margin.
