@@ -6,7 +6,7 @@ use criterion::{Criterion, Throughput};
 use serde_json::{Value, json};
 
 use difflab_algorithms::{
-    Algorithm, Control, Generated, Impulses, Registry, Regressor, Signals, Simulation, Source, stream,
+    Algorithm, Control, Generated, Impulses, Process, Registry, Regressor, Signals, Simulation, Source, stream,
 };
 use difflab_topology::generate;
 
@@ -27,7 +27,8 @@ fn bench(criterion: &mut Criterion, name: &str, size: Size, mut parts: Value, ch
         generate::geometric(nodes, 0.6 * (20.0 / nodes as f64).sqrt().sqrt(), &mut stream(1, "network", 0)).unwrap();
     let mut generated = Generated::white(vec![1.0; nodes], vec![0.005; nodes]);
     change(&mut generated);
-    let signals = Signals { taps, system: Some(vec![0.3; taps]), source: Source::Generated(generated) };
+    let signals =
+        Signals { taps, system: Some(vec![0.3; taps]), clusters: Vec::new(), source: Source::Generated(generated) };
     if parts["adapt"].is_null() {
         parts["adapt"] = json!({"lms": {"mu": 0.5 / taps as f64}});
     }
@@ -48,14 +49,18 @@ fn main() {
     let criterion = &mut Criterion::default().configure_from_args();
     let idle = json!({"combine": "none", "sampling": {"round_robin": {"period": 1_000_000}}});
     bench(criterion, "phases/measuring", PAPER, idle.clone(), |_| ());
-    bench(criterion, "signals/independent", PAPER, idle.clone(), |signals| signals.regressor = Regressor::Independent);
-    bench(criterion, "signals/coloured", PAPER, idle.clone(), |signals| signals.correlation = 0.5);
+    bench(criterion, "signals/independent", PAPER, idle.clone(), |signals| {
+        signals.input.regressor = Regressor::Independent
+    });
+    bench(criterion, "signals/coloured", PAPER, idle.clone(), |signals| {
+        signals.input.process = Process::Autoregressive(vec![0.5; 20])
+    });
     bench(criterion, "signals/walk", PAPER, idle.clone(), |signals| signals.random_walk = 1e-6);
     bench(criterion, "signals/impulses", PAPER, idle, |s| {
-        s.impulses = Some(Impulses { probability: 0.01, variance: vec![1.0; 20] })
+        s.noise.impulses = Some(Impulses { probability: 0.01, variance: vec![1.0; 20] })
     });
     bench(criterion, "signals/noise_free", PAPER, json!({"adapt": {"leaky": {"mu": 0.1, "leak": 9}}}), |signals| {
-        signals.noise_variance.fill(0.0);
+        signals.noise.variance = vec![0.0; 20].into();
     });
 
     let parts = json!({

@@ -10,7 +10,7 @@
 //!
 //! let network = generate::ring(5)?;
 //! let source = Source::Generated(Generated::white(vec![1.0; 5], vec![0.01; 5]));
-//! let signals = Signals { taps: 2, system: Some(vec![0.6, 0.8]), source };
+//! let signals = Signals { taps: 2, system: Some(vec![0.6, 0.8]), clusters: Vec::new(), source };
 //! let parts = serde_json::from_str(r#"{"adapt": {"lms": {"mu": 0.05}}}"#)?;
 //! let algorithm = Algorithm::new(&parts, &Registry::default(), &network, &signals, 1)?;
 //!
@@ -25,6 +25,7 @@ mod algorithm;
 mod chacha;
 mod choice;
 pub mod combine;
+mod distributions;
 mod engine;
 mod formulas;
 #[cfg(test)]
@@ -33,7 +34,6 @@ mod parts;
 mod random;
 mod real;
 mod record;
-mod recorded;
 mod registry;
 mod rows;
 mod rule;
@@ -52,19 +52,21 @@ pub use combine::{Combine, FixedWeights, Link};
 pub use difflab_settings::Error;
 pub use difflab_topology::{Graph, Network, Weights};
 pub use engine::{
-    AlgorithmTally, AlgorithmTrace, Control, Moments, Pairs, Simulation, SteadyTally, Sums, Tally, Trace, TwinKind,
-    TwinTally,
+    AlgorithmTally, AlgorithmTrace, Control, Moments, NodeTally, Pairs, Simulation, SteadyTally, Sums, Tally, Trace,
+    TwinKind, TwinTally,
 };
 pub use formulas::{Blame, catalogue};
 pub use parts::Parts;
 pub use random::stream;
 pub use real::{Operand, Real, dot};
 pub use record::{Quantity, Record};
-pub use recorded::{Recorded, Samples};
 pub use registry::Registry;
 pub use rule::{NoParameters, Node, Rule, Setup};
 pub use sampling::{Rate, Sampling};
-pub use signals::{Change, Generated, Impulses, Level, Regressor, Signals, Source};
+pub use signals::{
+    Change, Distribution, Filter, Generated, Impulses, Input, Level, Noise, Process, Recorded, Regressor, Samples,
+    Signals, Source,
+};
 pub use simd::{InstructionSet, LANES};
 pub use strategy::Strategy;
 pub use values::{Bounds, NodeValues, PerNode, Stage, with_file_keys};

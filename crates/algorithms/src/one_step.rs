@@ -12,8 +12,9 @@ use crate::{Setup, Signals, Source};
 /// A rule for two taps on a line of three nodes, with unit input and noise variances 0.1, 0.2 and 0.4.
 pub fn rule<R: Rule>(parameters: Value) -> R {
     let source = Source::Generated(Generated::white(vec![1.0; 3], vec![0.1, 0.2, 0.4]));
-    let (network, signals) = (generate::line(3).unwrap(), Signals { taps: 2, system: None, source });
-    let setup = Setup { network: &network, signals: &signals, seed: 1, step_size: None };
+    let (network, signals) =
+        (generate::line(3).unwrap(), Signals { taps: 2, system: None, clusters: Vec::new(), source });
+    let setup = Setup { network: &network, signals: &signals, seed: 1, step_size: None, start: &[] };
     R::new(Error::read(&parameters).unwrap(), &setup).unwrap()
 }
 
@@ -44,7 +45,7 @@ pub fn adapt<A: Adapt>(parameters: Value) -> (Vec<f64>, Vec<f64>) {
     with_pack!(InstructionSet::default(), 1, zero => {
         let (mut estimate, regressor) = (packed(zero, &[1.0, -1.0]), packed(zero, &[1.0, 2.0]));
         let [desired, error, weight] = [2.0, 3.0, 1.0].map(|value| zero.constant(value));
-        let sample = Sample { regressor: &regressor, desired, error, weight, first: zero.mask(1) };
+        let sample = Sample { node: 0, regressor: &regressor, desired, error, weight, first: zero.mask(1) };
         let state = at_node(zero, &rule.state(0), |node| rule.adapt(node, &sample, &mut estimate));
         (plain(&estimate), state)
     })

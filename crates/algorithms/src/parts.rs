@@ -2,6 +2,7 @@
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{Choice, Kind};
 
@@ -38,6 +39,9 @@ pub struct Parts {
     /// The chance that a link is down, both ways, at an instant.
     #[serde(default)]
     pub link_failure: f64,
+    /// The estimate w(0): a number, a list of taps, `{file, variable}`, `{per_node: ROWS}` or `system`. The default is 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<Value>,
 }
 
 impl Parts {

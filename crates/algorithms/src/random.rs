@@ -1,15 +1,14 @@
 //! Random streams, each a fresh ChaCha8 keyed by seed, purpose and run.
 
-use std::f64::consts::FRAC_PI_2;
-
 use fearless_simd::{prelude::*, u32x16, u64x8};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
 use crate::chacha::{Keys, WORDS};
-use crate::real::{Real, inverse_factorials, polynomial};
+use crate::distributions::shape;
 use crate::simd::{LANES, Lanes, Pack};
+use crate::{Distribution, Real};
 
 fn key(seed: u64, purpose: &str, index: usize) -> [u8; 32] {
     let numbers = Sha256::new().chain_update(seed.to_le_bytes()).chain_update((index as u64).to_le_bytes());
@@ -21,15 +20,17 @@ pub fn stream(seed: u64, purpose: &str, index: usize) -> ChaCha8Rng {
     ChaCha8Rng::from_seed(key(seed, purpose, index))
 }
 
-/// Random numbers for the runs of a batch. Each run has its own stream, and each number takes one 32-bit word of it.
+/// Random numbers for the runs of a batch. Each run has its own stream, and each number takes one 32-bit word of it, or two if
+/// it has heavy tails.
 #[derive(Clone)]
 pub(crate) struct Draws<R> {
     purpose: String,
     seed: u64,
     runs: std::ops::Range<usize>,
-    normal: bool,
+    /// `None` for uniform numbers between 0 and 1.
+    distribution: Option<Distribution>,
     /// [`draw`] for this layout. Rules know their numbers only as [`Real`], which cannot name it.
-    draw: fn(&mut Keys, bool, &mut [R; WORDS]),
+    draw: fn(&mut Keys, Option<Distribution>, &mut [R; WORDS]),
     /// Made at the first draw, since most streams of a batch are never used.
     keys: Option<Keys>,
     values: Box<[R; WORDS]>,
@@ -40,12 +41,16 @@ impl<L: Pack> Draws<L> {
     /// Uniform numbers strictly between 0 and 1.
     pub fn uniform(zero: L, seed: u64, purpose: &str, batch: usize) -> Self {
         let (runs, values) = (batch * L::WIDTH..(batch + 1) * L::WIDTH, Box::new([zero; WORDS]));
-        Self { purpose: purpose.into(), seed, runs, normal: false, draw, keys: None, values, used: WORDS }
+        Self { purpose: purpose.into(), seed, runs, distribution: None, draw, keys: None, values, used: WORDS }
     }
 
     /// Standard normal numbers. With 32-bit uniforms they reach 6.76 deviations.
     pub fn normal(zero: L, seed: u64, purpose: &str, batch: usize) -> Self {
-        Self { normal: true, ..Self::uniform(zero, seed, purpose, batch) }
+        Self::of(Distribution::Gaussian, zero, seed, purpose, batch)
+    }
+
+    pub fn of(distribution: Distribution, zero: L, seed: u64, purpose: &str, batch: usize) -> Self {
+        Self { distribution: Some(distribution), ..Self::uniform(zero, seed, purpose, batch) }
     }
 }
 
@@ -64,43 +69,47 @@ impl<R: Real> Draws<R> {
     fn refill(&mut self) {
         let keys =
             self.keys.get_or_insert_with(|| Keys::new(self.runs.clone().map(|run| key(self.seed, &self.purpose, run))));
-        (self.draw)(keys, self.normal, &mut self.values);
+        (self.draw)(keys, self.distribution, &mut self.values);
         self.used = 0;
+        if self.distribution.is_some_and(Distribution::takes_pairs) {
+            self.used = WORDS / 2;
+            (0..WORDS / 2).rev().for_each(|pair| self.values[WORDS / 2 + pair] = self.values[2 * pair]);
+        }
     }
 }
 
-/// The next uniform numbers between 0 and 1 of each run's stream, or standard normal ones.
-fn draw<L: Pack>(keys: &mut Keys, normal: bool, out: &mut [L; WORDS]) {
+/// The next uniform numbers between 0 and 1 of each run's stream, or what a distribution makes of them.
+fn draw<L: Pack>(keys: &mut Keys, distribution: Option<Distribution>, out: &mut [L; WORDS]) {
     let zero = out[0];
     zero.vectorize(
         #[inline(always)]
         || match L::as_vectors(out) {
-            Some(vectors) => draw_side_by_side(zero.simd(), keys, normal, vectors),
-            None => draw_alone(zero, keys, normal, out),
+            Some(vectors) => draw_side_by_side(zero.simd(), keys, distribution, vectors),
+            None => draw_alone(zero, keys, distribution, out),
         },
     );
 }
 
 #[inline(always)]
-fn draw_side_by_side<S: Simd>(simd: S, keys: &mut Keys, normal: bool, out: &mut [Lanes<S>]) {
+fn draw_side_by_side<S: Simd>(simd: S, keys: &mut Keys, distribution: Option<Distribution>, out: &mut [Lanes<S>]) {
     for out in out.as_chunks_mut::<32>().0 {
         for (j, words) in keys.side_by_side(simd).into_iter().enumerate() {
             [out[j], out[16 + j]] = uniforms(words.bitcast());
         }
     }
-    if normal {
-        box_muller(out.as_chunks_mut().0);
+    if let Some(distribution) = distribution {
+        shape(distribution, out.as_chunks_mut().0);
     }
 }
 
 #[inline(always)]
-fn draw_alone<L: Pack>(zero: L, keys: &mut Keys, normal: bool, out: &mut [L; WORDS]) {
+fn draw_alone<L: Pack>(zero: L, keys: &mut Keys, distribution: Option<Distribution>, out: &mut [L; WORDS]) {
     let (words, mut pairs) = (keys.alone(), [[zero.spread(); 2]; WORDS / 2 / LANES]);
     for (pair, words) in pairs.iter_mut().zip(words.chunks_exact(2 * LANES)) {
         *pair = uniforms(u32x16::from_slice(zero.simd(), words).bitcast());
     }
-    if normal {
-        box_muller(&mut pairs);
+    if let Some(distribution) = distribution {
+        shape(distribution, &mut pairs);
     }
     for ([even, odd], out) in pairs.into_iter().zip(out.chunks_exact_mut(2 * LANES)) {
         let (first, second) = even.value.interleave(odd.value);
@@ -119,26 +128,6 @@ fn uniforms<S: Simd>(words: u64x8<S>) -> [Lanes<S>; 2] {
     [Lanes::of(low.bitcast()) - offset, Lanes::of(high.bitcast()) - offset]
 }
 
-/// Turns pairs of uniform numbers into pairs of standard normal ones. The series are cut near 10⁻¹¹, below the spacing
-/// of the uniforms.
-#[inline(always)]
-fn box_muller<S: Simd>(pairs: &mut [[Lanes<S>; 2]]) {
-    // Short loops let the CPU overlap many pairs.
-    for [radius, _] in pairs.iter_mut() {
-        *radius = radius.ln_of_positive::<7>() * -2.0;
-    }
-    for pair in pairs {
-        let (radius, quarter) = (pair[0].sqrt(), (pair[1] - 0.5) * FRAC_PI_2);
-        let square = -(quarter * quarter);
-        let mut cosine = polynomial(square, &const { inverse_factorials::<7>(0, 2) });
-        let mut sine = quarter * polynomial(square, &const { inverse_factorials::<6>(1, 2) });
-        for _doubling in 0..2 {
-            (cosine, sine) = (cosine * cosine - sine * sine, (cosine + cosine) * sine);
-        }
-        *pair = [radius * cosine, radius * sine];
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use rand::RngExt;
@@ -149,7 +138,7 @@ mod tests {
     /// Time by time, and within each time run by run.
     fn drawn(width: usize, normal: bool, count: usize) -> Vec<f64> {
         with_pack!(InstructionSet::default(), width, zero => {
-            let mut draws = Draws { normal, ..Draws::uniform(zero, 1, "test", 1) };
+            let mut draws = Draws { distribution: normal.then_some(Distribution::Gaussian), ..Draws::uniform(zero, 1, "test", 1) };
             (0..count).map(|_| draws.next()).flat_map(|value| (0..width).map(move |run| value.run(run))).collect()
         })
     }

@@ -31,14 +31,24 @@ pub enum Quantity {
     StepSize,
     /// ζ_k.
     Sampled,
+    /// e_k, with its sign.
+    Error,
+    /// The weight c_ik of each member of the neighbourhood.
+    Combination,
     /// A rule's state, by its name, in each algorithm that has it.
     State(String),
 }
 
 impl Quantity {
     /// Those that every algorithm has, with their names.
-    pub const COMMON: [(&str, Self); 4] =
-        [("msd", Self::Msd), ("weights", Self::Weights), ("step_size", Self::StepSize), ("sampled", Self::Sampled)];
+    pub const COMMON: [(&str, Self); 6] = [
+        ("msd", Self::Msd),
+        ("weights", Self::Weights),
+        ("step_size", Self::StepSize),
+        ("sampled", Self::Sampled),
+        ("error", Self::Error),
+        ("combination", Self::Combination),
+    ];
 }
 
 impl From<String> for Quantity {
@@ -90,7 +100,8 @@ impl Record {
         let width = |quantity: &Quantity| match quantity {
             Quantity::State(name) => algorithm.states_named(name).map(|state| size(state.shape)).sum(),
             Quantity::Weights => taps,
-            Quantity::Msd | Quantity::StepSize | Quantity::Sampled => 1,
+            Quantity::Combination => algorithm.links.slots(node).len(),
+            Quantity::Msd | Quantity::StepSize | Quantity::Sampled | Quantity::Error => 1,
         };
         self.quantities.iter().map(width).sum()
     }
@@ -116,6 +127,7 @@ impl Record {
         labels: &[String],
     ) -> Vec<(&Quantity, String)> {
         let by_tap = |stem: &str| (1..=taps).map(|tap| format!("{stem}{tap}")).collect::<Vec<_>>();
+        let members = || algorithm.links.members[algorithm.links.slots(node)].iter().map(|&i| &labels[i as usize]);
         let of_state = |state: &NamedState| {
             let name = &state.name;
             let is_a_tap = name.trim_end_matches(|c: char| c.is_ascii_digit()) == "w";
@@ -123,16 +135,18 @@ impl Record {
             let stem = if is_ambiguous { format!("{}.{name}", state.kind.key()) } else { name.clone() };
             let gap = if stem.ends_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
             let names = if state.shape.is_vector { by_tap(&format!("{stem}{gap}")) } else { vec![stem] };
-            let members = algorithm.links.members[algorithm.links.slots(node)].iter().map(|&i| &labels[i as usize]);
             match state.shape.on_links {
-                true => members.flat_map(|from| names.iter().map(move |name| format!("{name}_from_{from}"))).collect(),
+                true => {
+                    members().flat_map(|from| names.iter().map(move |name| format!("{name}_from_{from}"))).collect()
+                }
                 false => names,
             }
         };
         let names = |quantity: &Quantity| match quantity {
             Quantity::Msd => vec!["msd_db".into()],
             Quantity::Weights => by_tap("w"),
-            Quantity::StepSize | Quantity::Sampled => vec![quantity.clone().into()],
+            Quantity::Combination => members().map(|from| format!("c_from_{from}")).collect(),
+            Quantity::StepSize | Quantity::Sampled | Quantity::Error => vec![quantity.clone().into()],
             Quantity::State(name) => algorithm.states_named(name).flat_map(of_state).collect(),
         };
         self.quantities

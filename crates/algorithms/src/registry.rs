@@ -94,16 +94,20 @@ impl Default for Registry {
             .adapt::<adapt::SetMembership>("set_membership")
             .adapt::<adapt::Rls>("rls")
             .adapt::<adapt::AffineProjection>("affine_projection")
+            .adapt::<adapt::GraphRls>("graph_rls")
             .sampling::<sampling::Always>("always")
             .sampling::<sampling::Random>("random")
             .sampling::<sampling::As>("as")
             .sampling::<sampling::Dtras>("dtras")
+            .probabilities::<sampling::Greedy>("greedy")
+            .probabilities::<sampling::LeastSum>("least_sum")
             .fixed_weights::<combine::NoCooperation>("none")
             .fixed_weights::<combine::Uniform>("uniform")
             .fixed_weights::<combine::Metropolis>("metropolis")
             .fixed_weights::<combine::Hastings>("hastings")
             .fixed_weights::<combine::RelativeDegree>("relative_degree")
             .fixed_weights::<combine::RelativeVariance>("relative_variance")
+            .fixed_weights::<combine::WithinClusters>("within_clusters")
             .fixed_weights::<combine::Matrix>("matrix")
             .combine::<combine::Adaptive>("adaptive");
         for (strategy, name, description) in Strategy::ALL {
@@ -127,6 +131,14 @@ impl Registry {
     pub fn sampling<R: Sampling>(self, name: &str) -> Self {
         self.rust::<R>(Kind::Sampling, name, |parameters, setup| {
             Ok(Built::Sampling(Arc::new(build::<R>(parameters, setup)?)))
+        })
+    }
+
+    /// Adds a rule that only chooses the probabilities of random sampling.
+    fn probabilities<R: Rule + Into<Vec<f64>>>(self, name: &str) -> Self {
+        self.rust::<R>(Kind::Sampling, name, |parameters, setup| {
+            let chosen: Vec<f64> = build::<R>(parameters, setup)?.into();
+            Ok(Built::Sampling(Arc::new(sampling::Random { probability: chosen.into() })))
         })
     }
 

@@ -67,6 +67,8 @@ pub struct Setup<'a> {
     pub seed: u64,
     /// The step size of the algorithm's adapt rule, if it has one and that rule is already built.
     pub step_size: Option<&'a NodeValues>,
+    /// w(0), as a row for all nodes or one for each. Empty if it is 0.
+    pub(crate) start: &'a [Vec<f64>],
 }
 
 impl Setup<'_> {
@@ -75,13 +77,21 @@ impl Setup<'_> {
         value.scheduled(key, bounds, self.network.graph.nodes(), self.seed)
     }
 
-    /// The true noise variances, for a rule that divides by them. It is an error if they are unknown or one is zero.
+    /// The true noise variances at n = 1, for a rule that divides by them. It is an error if they are unknown or one is zero.
     pub fn known_noise(&self) -> Result<&[f64], Error> {
-        let unknown =
-            "this needs the noise variances, which recorded signals have only if signals.noise.variance is set";
-        let noise = self.signals.noise_variance().ok_or_else(|| Error::new("", unknown))?;
-        self.no_zero("noise variance", noise)?;
-        Ok(noise)
+        let noise = self.noise_schedule()?;
+        noise.stages().iter().try_for_each(|stage| self.no_zero("noise variance", &stage.values))?;
+        Ok(noise.first())
+    }
+
+    pub(crate) fn noise_schedule(&self) -> Result<&NodeValues, Error> {
+        let why = match self.signals.generated() {
+            Some(_) => "stable noise does not have",
+            None => "recorded signals have only if signals.noise.variance is set",
+        };
+        self.signals
+            .noise_schedule()
+            .ok_or_else(|| Error::new("", format!("this needs the noise variances, which {why}")))
     }
 
     pub(crate) fn no_zero(&self, name: &str, values: &[f64]) -> Result<(), Error> {

@@ -62,6 +62,9 @@ impl Strategy {
     }
 }
 
+/// `centralized`, for a rule that is one filter there.
+pub(crate) const POOLED: &[Stage] = &[Stage::Decide, Stage::Pool, Stage::Learn];
+
 /// A vector of taps at every node, by its number. Each starts at 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Buffer(pub usize);
@@ -86,6 +89,8 @@ pub(crate) enum Stage {
     Combine { from: Buffer, to: Buffer },
     /// Sampled nodes send `from` to a centre, which gives all nodes the mean over the network.
     Average { from: Buffer, to: Buffer },
+    /// Sampled nodes send their samples to a centre, which adapts w on each in turn and gives it to all nodes.
+    Pool,
     /// `to` += `term`.
     Add { term: Buffer, to: Buffer },
     /// `from` −= `term`.
@@ -115,6 +120,7 @@ mod tests {
                     Stage::Decide
                     | Stage::Adapt { .. }
                     | Stage::Average { .. }
+                    | Stage::Pool
                     | Stage::Compute { .. }
                     | Stage::Learn => {}
                 }

@@ -30,6 +30,9 @@ impl Bounds {
     /// x ≥ 1.
     pub const AT_LEAST_ONE: Self = Self::new("1 or more", |x| x >= 1.0);
 
+    /// Small enough that squares of powers stay finite.
+    pub const AMPLITUDE: Self = Self::new("at most 1e30 in size", |x| x.abs() <= 1e30);
+
     /// `words` completes the sentence "it must be …".
     pub const fn new(words: &'static str, holds: fn(f64) -> bool) -> Self {
         Self { words, holds }
@@ -47,8 +50,15 @@ impl Bounds {
 
 /// A per-node setting as the user wrote it: a number, a list, `{uniform: [low, high]}`, or
 /// `{schedule: [{from, value}, …]}` of those. Front ends turn `{file, variable}` into a list.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PerNode(Value);
+
+impl PartialEq for PerNode {
+    /// 1 is 1.0.
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_f64().map_or(self.0 == other.0, |number| other.0.as_f64() == Some(number))
+    }
+}
 
 impl From<f64> for PerNode {
     fn from(value: f64) -> Self {
@@ -73,9 +83,7 @@ impl PerNode {
     /// One value for each node and instant.
     pub fn scheduled(&self, key: &str, bounds: Bounds, nodes: usize, seed: u64) -> Result<NodeValues, Error> {
         let Some(schedule) = self.only("schedule") else {
-            return Ok(NodeValues {
-                stages: vec![Stage { from: 1, values: self.constant(key, bounds, nodes, seed)? }],
-            });
+            return self.constant(key, bounds, nodes, seed).map(NodeValues::from);
         };
         let written: Vec<WrittenStage> = Error::read(schedule).map_err(|e| e.within(&format!("{key}.schedule")))?;
         if written.first().is_none_or(|first| first.from != 1) || !written.is_sorted_by(|a, b| a.from < b.from) {
@@ -110,6 +118,8 @@ impl PerNode {
             };
             let mut generator = stream(seed, &format!("values of {purpose}"), 0);
             Ok((0..nodes).map(|_| low + (high - low) * generator.random::<f64>()).collect())
+        } else if self.only("schedule").is_some() {
+            Err(Error::new("", "this cannot follow a schedule"))
         } else {
             let forms = "a number, a list with one for each node, {uniform: [low, high]} or {file, variable}";
             Err(Error::new("", format!("found {}, expected {forms}", self.0)))
@@ -157,7 +167,7 @@ pub fn with_file_keys(schema: &mut Schema) {
 }
 
 /// The values that hold from one instant until the next stage.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stage {
     /// The first instant n, counted from 1.
     pub from: usize,
@@ -166,12 +176,30 @@ pub struct Stage {
 }
 
 /// A checked value for each node and instant. Rules read it with [`Node::value`](crate::Node::value).
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct NodeValues {
     stages: Vec<Stage>,
 }
 
+impl From<Vec<f64>> for NodeValues {
+    fn from(values: Vec<f64>) -> Self {
+        Self { stages: vec![Stage { from: 1, values }] }
+    }
+}
+
 impl NodeValues {
+    /// The values at n = 1.
+    pub fn first(&self) -> &[f64] {
+        &self.stages[0].values
+    }
+
+    /// What `change` makes of each node's values.
+    pub fn map(mut self, change: impl Fn(usize, f64) -> f64) -> Self {
+        let values = self.stages.iter_mut().flat_map(|stage| stage.values.iter_mut().enumerate());
+        values.for_each(|(node, value)| *value = change(node, *value));
+        self
+    }
+
     /// The stages in order. The first starts at n = 1.
     pub fn stages(&self) -> &[Stage] {
         &self.stages

@@ -171,7 +171,7 @@ fn inspect_and_run_say_what_they_read() {
     fs::write(home.path().join("air.csv"), format!("roof,hall\n{rows}")).unwrap();
     assert!(succeeds(home.path(), "inspect air.csv").contains("`missing: -200`"));
     let reading = "9 instants of 2 nodes (roof, hall), 2 missing values";
-    assert!(succeeds(home.path(), "inspect air.csv --missing -200").contains(reading));
+    assert!(succeeds(home.path(), "inspect air.csv --missing -200").contains(&reading.replace("nodes", "columns")));
     assert!(fails(home.path(), "inspect none.csv", 2).contains("cannot read it"));
 
     let signals = "signals: {taps: 1, recorded: {series: {file: air.csv, missing: -200}}}";

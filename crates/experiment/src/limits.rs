@@ -8,6 +8,8 @@ pub const RUNS: usize = 100_000_000;
 pub const ALGORITHMS: usize = 200;
 pub const RULES: usize = 200;
 pub const INCLUDED_FILES: usize = 64;
+/// The taps of all clusters' systems, before and after each change.
+pub const SYSTEM_VALUES: f64 = 5e7;
 pub const YAML_BYTES: u64 = 16 << 20;
 /// What one thread holds while it runs a batch.
 pub const BATCH_BYTES: f64 = 4e9;

@@ -65,6 +65,14 @@ impl Canvas {
         self.body += "</g>\n";
     }
 
+    /// Turns the text that `write` writes white.
+    pub fn in_white(&mut self, write: impl FnOnce(&mut Self)) {
+        let start = self.bytes();
+        write(self);
+        let written = self.body.split_off(start);
+        self.body += &written.replace(r##" fill="#000000""##, r##" fill="#FFFFFF""##);
+    }
+
     pub fn line(&mut self, points: &[Point], colour: RGBColor, width: f64) {
         self.draw(&PathElement::new(coordinates(points), colour.stroke_width(units(width) as u32)));
     }

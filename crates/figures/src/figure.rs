@@ -98,7 +98,7 @@ pub struct Model {
 }
 
 /// A network, drawn to the same scale in both directions.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Default)]
 pub struct NetworkMap {
     /// Where each node is, with y upwards. Numbered circles that would overlap are moved slightly apart.
     pub positions: Vec<[f64; 2]>,
@@ -106,6 +106,24 @@ pub struct NetworkMap {
     pub labels: Vec<String>,
     /// Links, as pairs of indices into `positions`.
     pub edges: Vec<(usize, usize)>,
+    /// If not empty, the weight at each end of each link, from 0 to 1. That half of the link is as wide.
+    pub weights: Vec<[f64; 2]>,
+    /// What colours the nodes.
+    pub shading: Option<Shading>,
+}
+
+/// The colours of a [`NetworkMap`]'s nodes.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Shading {
+    /// A value for each, on a scale that a bar explains. NaN is white.
+    Scale {
+        /// The text under the bar.
+        label: String,
+        /// The values.
+        values: Vec<f64>,
+    },
+    /// A group for each, in the colours of series.
+    Groups(Vec<usize>),
 }
 
 /// A value per node, each on a stem from zero.

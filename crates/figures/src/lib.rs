@@ -37,6 +37,7 @@ mod legend;
 mod network;
 mod placement;
 mod ruler;
+mod shading;
 mod stems;
 mod style;
 mod text;
@@ -44,4 +45,4 @@ mod ticks;
 mod trace;
 
 pub use export::{Error, pdf, png};
-pub use figure::{Axis, Chart, Figure, Model, NetworkMap, Panel, Scale, Series, Stems, Width};
+pub use figure::{Axis, Chart, Figure, Model, NetworkMap, Panel, Scale, Series, Shading, Stems, Width};

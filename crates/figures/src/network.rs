@@ -5,10 +5,16 @@ use plotters::style::{Color, RGBColor, WHITE};
 
 use crate::canvas::Canvas;
 use crate::figure::NetworkMap;
-use crate::geometry::{GAP, Point, Rect, distance, extent, is_gap};
-use crate::{placement, style, text};
+use crate::geometry::{GAP, Point, Rect, between, distance, extent, is_gap};
+use crate::{placement, shading, style, text};
 
 const LINK: RGBColor = RGBColor(0x9A, 0xA3, 0xAB);
+const HEAVY_LINK: RGBColor = RGBColor(0x5A, 0x63, 0x6B);
+const FAINT_LINK: RGBColor = RGBColor(0xC8, 0xCD, 0xD2);
+/// The widths of a weighted link, in points.
+const WIDEST: f64 = 2.6;
+const HAIR: f64 = 0.15;
+const BYTES_OF_BAR: usize = 5000;
 const NODE_FILL: RGBColor = RGBColor(0xDD, 0xEC, 0xF7);
 const NUMBER_SIZE: f64 = 7.0;
 /// Beyond this, labels cannot fit in circles.
@@ -22,6 +28,19 @@ const BYTES_PER_LINK: usize = 32;
 
 /// Draws the map from the top of `cell`, and returns how far down it reaches.
 pub fn draw(canvas: &mut Canvas, map: &NetworkMap, cell: &Rect, budget: usize) -> f64 {
+    let Some(shading) = &map.shading else { return draw_nodes_and_links(canvas, map, &[], cell, budget) };
+    let bottom = draw_nodes_and_links(
+        canvas,
+        map,
+        &shading.fills(map.positions.len()),
+        cell,
+        budget.saturating_sub(BYTES_OF_BAR),
+    );
+    shading.draw_bar(canvas, cell, bottom)
+}
+
+/// `fills` are the nodes' own colours, if they have any.
+fn draw_nodes_and_links(canvas: &mut Canvas, map: &NetworkMap, fills: &[RGBColor], cell: &Rect, budget: usize) -> f64 {
     let count = map.positions.len();
     let names: Vec<String> = match count {
         ..=MAX_LABELS => map.labels.iter().take(count).map(|label| text::shorten(label, 130.0)).collect(),
@@ -35,16 +54,22 @@ pub fn draw(canvas: &mut Canvas, map: &NetworkMap, cell: &Rect, budget: usize) -
     if let Some(nodes) = numbered.then(|| placement::separate(&nodes, circle, &area)).flatten() {
         let link_stride = links(canvas, map, &nodes, budget / 2);
         for (index, &node) in nodes.iter().enumerate().filter(|(_, node)| !is_gap(node)) {
-            canvas.disc(node, circle, NODE_FILL);
-            canvas.ring(node, circle, style::colour(0), 0.7);
-            canvas.text(names.get(index).map_or("", String::as_str), node, NUMBER_SIZE, HPos::Center);
+            let fill = fills.get(index).copied();
+            canvas.disc(node, circle, fill.unwrap_or(NODE_FILL));
+            canvas.ring(node, circle, fill.map_or(style::colour(0), |_| style::INK), fill.map_or(0.7, |_| 0.4));
+            let write = |canvas: &mut Canvas| {
+                canvas.text(names.get(index).map_or("", String::as_str), node, NUMBER_SIZE, HPos::Center)
+            };
+            if fill.is_some_and(shading::is_dark) { canvas.in_white(write) } else { write(canvas) }
         }
         return note(canvas, &area, 1, link_stride);
     }
 
     let radius = (0.16 * (area.width() * area.height() / count.max(1) as f64).sqrt()).clamp(0.45, 2.0);
-    let node_stride = (count * BYTES_PER_DOT).div_ceil((budget * 2 / 3).max(1)).max(1);
-    let link_stride = links(canvas, map, &nodes, budget.saturating_sub(count / node_stride * BYTES_PER_DOT));
+    // A colour needs more room, and a ring.
+    let (radius, dot) = if fills.is_empty() { (radius, BYTES_PER_DOT) } else { (1.6 * radius, 3 * BYTES_PER_DOT) };
+    let node_stride = (count * dot).div_ceil((budget * 2 / 3).max(1)).max(1);
+    let link_stride = links(canvas, map, &nodes, budget.saturating_sub(count / node_stride * dot));
     let sizes: Vec<[f64; 2]> = names
         .iter()
         .filter(|_| count <= MAX_NAMES)
@@ -61,8 +86,11 @@ pub fn draw(canvas: &mut Canvas, map: &NetworkMap, cell: &Rect, budget: usize) -
         }
         canvas.text(&names[*index], place.centre(), text::SMALL, HPos::Center);
     }
-    for &node in nodes.iter().step_by(node_stride).filter(|node| !is_gap(node)) {
-        canvas.disc(node, radius, style::colour(0));
+    for (index, &node) in nodes.iter().enumerate().step_by(node_stride).filter(|(_, node)| !is_gap(node)) {
+        canvas.disc(node, radius, fills.get(index).copied().unwrap_or(style::colour(0)));
+        if !fills.is_empty() {
+            canvas.ring(node, radius, style::INK, 0.1 * radius);
+        }
     }
     note(canvas, &area, node_stride, link_stride)
 }
@@ -91,6 +119,9 @@ fn links(canvas: &mut Canvas, map: &NetworkMap, nodes: &[Point], budget: usize) 
     let mut stride = 1;
     canvas.within(budget, |canvas, coarseness| {
         stride = (map.edges.len() * BYTES_PER_LINK / budget.max(1)).max(1) * coarseness as usize;
+        if !map.weights.is_empty() {
+            return weighted_links(canvas, map, &node, stride);
+        }
         let mut edges: Vec<(usize, usize)> = map.edges.iter().copied().step_by(stride).collect();
         edges.sort_unstable();
         let width = (5.0 / (edges.len() as f64).sqrt()).clamp(0.15, 0.6);
@@ -104,6 +135,20 @@ fn links(canvas: &mut Canvas, map: &NetworkMap, nodes: &[Point], budget: usize) 
         }
     });
     stride
+}
+
+/// The heaviest half-link is [`WIDEST`]. One with next to no weight shows as a faint hair.
+fn weighted_links(canvas: &mut Canvas, map: &NetworkMap, node: &dyn Fn(usize) -> Option<Point>, stride: usize) {
+    let heaviest = map.weights.iter().flatten().fold(f64::MIN_POSITIVE, |heaviest, &weight| heaviest.max(weight));
+    let widest = (25.0 / (map.edges.len() as f64).sqrt()).clamp(0.6, WIDEST);
+    for (&(a, b), weights) in map.edges.iter().zip(&map.weights).step_by(stride) {
+        let Some((a, b)) = node(a).zip(node(b)) else { continue };
+        for (end, weight) in [a, b].into_iter().zip(weights) {
+            let width = widest * weight / heaviest;
+            let (colour, width) = if width > HAIR { (HEAVY_LINK, width) } else { (FAINT_LINK, HAIR) };
+            canvas.line(&[end, between(a, b, 0.5)], colour, width);
+        }
+    }
 }
 
 /// Says under the map if it shows only a sample, and returns the bottom.

@@ -18,13 +18,15 @@ pub enum Body {
 }
 
 /// The names that are known before a run starts.
-pub(crate) const SETTING: [(&str, Input); 9] = [
+pub(crate) const SETTING: [(&str, Input); 11] = [
     ("k", Input::Node),
     ("M", Input::Taps),
     ("V", Input::Nodes),
     ("degree", Input::Degree),
     ("noise_variance", Input::NoiseVariance),
     ("input_variance", Input::InputVariance),
+    ("input_noise", Input::InputNoise),
+    ("cluster", Input::Cluster),
     ("tap", Input::Tap),
     ("c", Input::Weight),
     ("own", Input::Own),

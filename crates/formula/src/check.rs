@@ -68,6 +68,9 @@ impl<'a> Checker<'a> {
             }
             names.insert(name.into(), id);
         }
+        if body.is_none() {
+            names.insert("w".into(), builder.input(Input::Start));
+        }
         for (place, parameter) in rule.parameters.iter().enumerate() {
             names.insert(parameter.name.clone(), builder.input(Input::Parameter(place)));
         }
@@ -199,7 +202,7 @@ impl<'a> Checker<'a> {
                 return Mistake::new(span, format!("a default cannot use another parameter, as `{name}` is"), advice);
             }
             None if is_in_a_body => {
-                let advice = "use numbers, parameters, `k`, `M`, `V`, `degree` and the two variances";
+                let advice = "use numbers, parameters, `k`, `M`, `V`, `degree`, `cluster` and the variances";
                 return Mistake::new(span, format!("`{name}` has no value before a run starts"), advice);
             }
             Some(body) if is_in_a_body && (!is_assigned || name == "sampled") => {

@@ -67,6 +67,12 @@ pub enum Input {
     NoiseVariance,
     /// `input_variance`.
     InputVariance,
+    /// `input_noise`.
+    InputNoise,
+    /// `cluster`.
+    Cluster,
+    /// `w` in a state's first value.
+    Start,
     /// `tap`.
     Tap,
     /// `c`.

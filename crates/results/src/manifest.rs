@@ -77,8 +77,14 @@ pub struct Drawn {
     pub input_variance: Option<Vec<f64>>,
     /// σ_v² of each node, if it is known.
     pub noise_variance: Option<Vec<f64>>,
-    /// w°, if it is known.
+    /// w°, if it is known and the same at all nodes.
     pub system: Option<Vec<f64>>,
+    /// Otherwise each cluster's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub systems: Option<Vec<Vec<f64>>>,
+    /// Each node's cluster then, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clusters: Option<Vec<usize>>,
 }
 
 const FORMAT_VERSION: u32 = 1;
@@ -94,7 +100,7 @@ impl Manifest {
 
     /// The manifest of an experiment whose first point has this network and these signals. It lists no file yet.
     pub fn new(command: Command, experiment: Value, network: &Network, signals: Option<&Signals>) -> Self {
-        let graph = &network.graph;
+        let (graph, clustered) = (&network.graph, signals.filter(|signals| !signals.clusters.is_empty()));
         Self {
             experiment: experiment.into(),
             network: Size { nodes: graph.nodes(), links: graph.links(), components: graph.components().len() },
@@ -104,7 +110,9 @@ impl Manifest {
                 edges: graph.edges().collect(),
                 input_variance: signals.map(|signals| signals.input_variance()),
                 noise_variance: signals.and_then(|signals| signals.noise_variance()).map(Vec::from),
-                system: signals.and_then(|signals| signals.system.clone()),
+                system: signals.filter(|_| clustered.is_none()).and_then(|signals| signals.system.clone()),
+                systems: clustered.and_then(Signals::systems).map(|all| all.into_iter().map(Vec::from).collect()),
+                clusters: clustered.map(|signals| signals.clusters.iter().map(|cluster| cluster + 1).collect()),
             },
             ..Self::blank(command)
         }
@@ -143,7 +151,7 @@ impl Manifest {
     }
 
     pub(crate) fn level(&self) -> Level {
-        Level::given(self.drawn.system.as_deref())
+        Level::given(self.drawn.system.as_ref().or(self.drawn.systems.iter().flatten().next()).map(Vec::as_slice))
     }
 
     /// JSON with each list of plain values on one line.

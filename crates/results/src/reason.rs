@@ -25,6 +25,8 @@ pub enum Reason {
     Noisy,
     /// A few runs carry that mean.
     Bursts,
+    /// The noise has tails so heavy, and the rule passes so much of them on, that the mean is infinite.
+    InfiniteMean,
     /// A model's curve is not yet at its limit.
     NotAtLimit,
     /// A model assumes independent regressors, and simulation on the delay line does not bear it out.
@@ -32,7 +34,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 13] = [
         Self::Diverged,
         Self::NotANumber,
         Self::NoSamples,
@@ -43,6 +45,7 @@ impl Reason {
         Self::Trend,
         Self::Noisy,
         Self::Bursts,
+        Self::InfiniteMean,
         Self::NotAtLimit,
         Self::Unconfirmed,
     ];
@@ -60,6 +63,7 @@ impl Reason {
             Self::Trend => "trend",
             Self::Noisy => "too noisy",
             Self::Bursts => "bursts",
+            Self::InfiniteMean => "infinite mean",
             Self::NotAtLimit => "not at limit",
             Self::Unconfirmed => "not confirmed",
         }
@@ -84,6 +88,9 @@ impl Reason {
                 "that mean is too noisy for a steady level; use more runs or a longer window, or report it as the window's"
             }
             Self::Bursts => "rare bursts in a few runs carry that mean, so it has no interval; try a smaller step",
+            Self::InfiniteMean => {
+                "under this noise its true mean is infinite, so more runs only raise it; compare `curve_mean_db`"
+            }
             Self::NotAtLimit => "it needs more iterations",
             Self::Unconfirmed => {
                 "the model assumes independent regressors, and on this delay line simulation differs from it, or \

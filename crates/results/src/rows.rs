@@ -88,6 +88,20 @@ table! {
         steady_sampled: Vec<f64>, Share, "Steady sampling probability";
         window_msd_db: Vec<f64>, Decibels, "Window MSD";
         window_sampled: Vec<f64>, Share, "Window sampling probability";
+        steady_emse_db: Vec<f64>, Decibels, "Steady EMSE";
+        steady_mse_db: Vec<f64>, Decibels, "Steady MSE";
+        window_emse_db: Vec<f64>, Decibels, "Window EMSE";
+        window_mse_db: Vec<f64>, Decibels, "Window MSE";
+    }
+}
+
+table! {
+    /// One algorithm's combination weights in the steady window.
+    LinkSummary in "link_summary.csv" {
+        algorithm: String, Text, "Algorithm";
+        from: Texts, Text, "The node that is heard";
+        to: Texts, Text, "The node that gives the weight";
+        window_weight: Vec<f64>, Plain, "Window weight";
     }
 }
 
@@ -147,7 +161,7 @@ table! {
     /// The system in the first run.
     ExportedSystem in "export_system.csv" {
         n: Vec<f64>, Index, "Iteration n";
-        taps: Named, Plain, "The columns w1, w2, …";
+        taps: Named, Plain, "The columns w1, w2, …, and `cluster` if there are several";
     }
 }
 

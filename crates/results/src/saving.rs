@@ -23,11 +23,10 @@ impl Results {
         expect_result(path)?;
         let folder = folder_of(path);
         let manifest = Manifest::of_result(&folder.join(Manifest::FILE))?;
-        let mut tables = Tables { summary: csv::read(&folder)?, ..Tables::default() };
-        tables.files.insert(Summary::FILE.into());
+        let mut tables = Tables::default();
+        tables.read(Summary::FILE, &folder)?;
         if folder.join(Curve::FILE).exists() {
-            tables.curves = csv::read(&folder)?;
-            tables.files.insert(Curve::FILE.into());
+            tables.read(Curve::FILE, &folder)?;
         }
         let input_folder = folder.join(manifest.input_folder.as_deref().unwrap_or_default());
         let results = Self::new(manifest, tables, IndexMap::new(), input_folder);
@@ -97,11 +96,19 @@ impl Results {
     }
 
     /// Replaces the summary, which holds the labels, and the files that present the result. The others stay.
-    fn save_presentation(&self, folder: &Folder) -> Result<(), Error> {
+    fn save_presentation(&mut self, folder: &Folder) -> Result<(), Error> {
         let (layout, path) = (self.layout()?, folder.path());
-        if layout.needs_curves() && !self.tables.files.contains(Curve::FILE) {
-            let advice = format!("`difflab run {}` makes it again", path.join(Manifest::FILE).display());
-            return Err(Error::unreadable(&path.join(Curve::FILE), format!("the figure needs this file; {advice}")));
+        for file in layout.tables() {
+            let is_listed = self.manifest.files.iter().any(|name| name == file);
+            if !(is_listed && path.join(file).exists()) {
+                let advice = match is_listed {
+                    true => format!("`difflab run {}` makes it again", path.join(Manifest::FILE).display()),
+                    false => "simulate with this figure to get it".into(),
+                };
+                return Err(Error::unreadable(&path.join(file), format!("the figure needs this file; {advice}")));
+            } else if !self.tables.files.contains(file) {
+                self.tables.read(file, path)?;
+            }
         }
         let staging = folder.stage()?;
         self.write(&staging, &layout, vec![Summary::FILE])?;

@@ -1,6 +1,7 @@
 //! The tables of a result, and the view of one by its columns' names that files and Python take.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -8,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use difflab_algorithms::Blame;
 
 use crate::rows::{
-    Curve, Estimates, ExportedLink, ExportedRun, ExportedSignals, ExportedSystem, ExportedWeights, NodeSummary,
-    Summary, Trajectory,
+    Curve, Estimates, ExportedLink, ExportedRun, ExportedSignals, ExportedSystem, ExportedWeights, LinkSummary,
+    NodeSummary, Summary, Trajectory,
 };
-use crate::{Row, Sweep, Unit, Values};
+use crate::store::csv;
+use crate::{Error, Row, Sweep, Unit, Values};
 
 /// The column that counts a sweep's points from 1. One for each swept key follows it.
 pub(crate) const POINT: &str = "point";
@@ -39,6 +41,15 @@ macro_rules! tables {
                 }));)+
             }
 
+            /// Reads the table of that file from a folder.
+            pub(crate) fn read(&mut self, file: &str, folder: &Path) -> Result<(), Error> {
+                $(if file == <$row>::FILE {
+                    self.$table = csv::read(folder)?;
+                })+
+                self.files.insert(file.into());
+                Ok(())
+            }
+
             /// The table of that file, if this result has it.
             pub(crate) fn view<'a>(&'a self, file: &str, sweep: &'a Sweep) -> Option<Table<'a>> {
                 match file {
@@ -52,7 +63,8 @@ macro_rules! tables {
 }
 
 tables! {
-    curves: Curve, summary: Summary, node_summary: NodeSummary, estimates: Estimates, trajectories: Trajectory,
+    curves: Curve, summary: Summary, node_summary: NodeSummary, links: LinkSummary, estimates: Estimates,
+    trajectories: Trajectory,
     exported_signals: ExportedSignals, exported_runs: ExportedRun, exported_weights: ExportedWeights,
     exported_system: ExportedSystem, exported_links: ExportedLink
 }

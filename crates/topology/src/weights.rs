@@ -40,6 +40,13 @@ impl Weights {
         Self::rest_to_self(graph, |i, k| 1.0 / size(graph, i).max(size(graph, k)))
     }
 
+    /// The same on the links inside each `cluster`, as if there were no others.
+    pub fn metropolis_within(graph: &Graph, cluster: impl Fn(usize) -> usize) -> Self {
+        let alike = |k: usize| graph.neighbourhood(k).iter().filter(|&&i| cluster(i as usize) == cluster(k)).count();
+        let sizes: Vec<usize> = (0..graph.nodes()).map(alike).collect();
+        Self::rest_to_self(graph, |i, k| f64::from(cluster(i) == cluster(k)) / sizes[i].max(sizes[k]) as f64)
+    }
+
     /// c_ik = σ_k² / max(|N_k| σ_k², |N_i| σ_i²) for i ≠ k, and the rest to k, for positive noise variances σ².
     pub fn hastings(graph: &Graph, noise: &[f64]) -> Self {
         Self::rest_to_self(graph, |i, k| noise[k] / (size(graph, k) * noise[k]).max(size(graph, i) * noise[i]))

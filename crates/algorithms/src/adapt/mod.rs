@@ -2,12 +2,14 @@
 //! in the [catalogue](crate::catalogue).
 
 mod affine_projection;
+mod graph_rls;
 mod lms;
 mod nlms;
 mod rls;
 mod set_membership;
 
 pub use affine_projection::AffineProjection;
+pub use graph_rls::GraphRls;
 pub use lms::Lms;
 pub use nlms::Nlms;
 pub use rls::Rls;
@@ -24,6 +26,9 @@ pub trait Adapt: Rule {
     /// Whether shared samples are instead applied one after another, each to the result of the last. Such a rule must
     /// use [`Sample::weight`] itself.
     const SEQUENTIAL: bool = false;
+
+    /// Whether under `centralized` one filter takes all nodes' samples in that way, in place of a mean of corrections.
+    const ONE_AT_CENTRE: bool = false;
 
     /// Turns the estimate w into ψ. Mark it `#[inline(always)]`, or it is compiled without the CPU's wide registers.
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]);
@@ -42,6 +47,8 @@ pub trait Adapt: Rule {
 /// One sample, as an adapt rule sees it.
 #[non_exhaustive]
 pub struct Sample<'a, R: Real> {
+    /// The node that took it, counted from 0.
+    pub node: usize,
     /// The regressor u, newest value first.
     pub regressor: &'a [R],
     /// The desired value d.

@@ -14,7 +14,7 @@ use crate::formulas::compile::stretches::{self, Stretch};
 use crate::record::NamedState;
 use crate::stages::links::Links;
 use crate::stages::pipeline::{Operation, Pipeline};
-use crate::strategy::Stage;
+use crate::strategy::{POOLED, Stage};
 use crate::{Kind, Parts, Strategy};
 
 impl Rules {
@@ -39,8 +39,11 @@ pub(super) fn uses_links(program: &Program) -> bool {
     })
 }
 
-pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph) -> Algorithm {
+pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph, start: Vec<Vec<f64>>) -> Algorithm {
     let (mut stages, stretches) = match &rules.strategy {
+        Part::Rust(Strategy::Centralized) if rules.adapt.rust().is_some_and(|rule| rule.is_one_at_centre()) => {
+            (POOLED.into(), Vec::new())
+        }
         Part::Rust(strategy) => (strategy.stages().to_vec(), Vec::new()),
         Part::Formula(bound) => stretches::stages(bound.rule.body(Body::Strategy).expect("it is a strategy")),
     };
@@ -84,7 +87,7 @@ pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph) -> Algorithm 
     };
     let mut scheduled_changes = parts.scheduled_changes();
     scheduled_changes.extend(rules.bodies().flat_map(|(_, bound, _)| bound.scheduled_changes()));
-    Algorithm { rules, links, pipeline, formulas, states, scheduled_changes, groups }
+    Algorithm { rules, links, pipeline, formulas, states, scheduled_changes, groups, start }
 }
 
 /// Numbers the routines that would draw the same random numbers, as those of two exchanges would.

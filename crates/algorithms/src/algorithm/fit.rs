@@ -7,8 +7,8 @@ use difflab_formula::{Body, Input, Operation, Program};
 use super::assembly::uses_links;
 use super::{Algorithm, Rules, Weighting};
 use crate::formulas::compile::messages;
-use crate::sampling::Always;
-use crate::{Choice, Error, Kind, Parts};
+use crate::sampling::{Always, Random, design};
+use crate::{Choice, Error, Kind, Parts, Signals};
 
 pub(super) fn check(algorithm: &Algorithm, parts: &Parts) -> Result<(), Error> {
     let (rules, centralized) = (&algorithm.rules, algorithm.links.has_centre);
@@ -22,6 +22,11 @@ pub(super) fn check(algorithm: &Algorithm, parts: &Parts) -> Result<(), Error> {
         (centralized && parts.combine.is_some(), "combine", no_links),
         (centralized && shares, "share", no_links),
         (centralized && fails, "link_failure", no_links),
+        (
+            centralized && algorithm.start.windows(2).any(|pair| pair[0] != pair[1]),
+            "start",
+            "a centralized algorithm has one estimate; give it one start",
+        ),
         (centralized && censor, "censor", "an unsampled node already sends nothing to the centre; remove this key"),
         (
             centralized && any_body(|program| uses_links(program) || mixes(program, true)),
@@ -70,6 +75,14 @@ pub(super) fn check(algorithm: &Algorithm, parts: &Parts) -> Result<(), Error> {
         (silent && fails, "link_failure", "with `combine: none` no link is used; remove this key"),
     ];
     refusals.into_iter().find(|refusal| refusal.0).map_or(Ok(()), |(_, key, reason)| Err(Error::new(key, reason)))
+}
+
+/// With constant regressors, the nodes that are ever sampled must see every tap of a common system.
+pub(super) fn check_recovery(algorithm: &Algorithm, signals: &Signals) -> Result<(), Error> {
+    let Some(rows) = signals.constant_regressors().filter(|_| signals.clusters.is_empty()) else { return Ok(()) };
+    let stages = algorithm.sampling_rule::<Random>().map(|rule| rule.probability.stages());
+    let is_sampled = |k: usize| stages.is_none_or(|stages| stages.iter().any(|stage| stage.values[k] > 0.0));
+    design::check_recovery(rows, is_sampled).map_err(|cause| Error::new("sampling", cause))
 }
 
 /// Whether the `combine` body works on a state that another body assigns, or assigns one that another reads.

@@ -3,6 +3,7 @@
 mod assembly;
 mod fit;
 mod rules;
+mod start;
 
 use std::{any::Any, sync::Arc};
 
@@ -62,6 +63,8 @@ pub struct Algorithm {
     pub(crate) scheduled_changes: Vec<usize>,
     /// The sets of nodes that learn from each other.
     pub(crate) groups: Vec<Vec<usize>>,
+    /// w(0), as a row for all nodes or one for each. Empty if it is 0.
+    pub(crate) start: Vec<Vec<f64>>,
 }
 
 impl Algorithm {
@@ -74,9 +77,11 @@ impl Algorithm {
         seed: u64,
     ) -> Result<Self, Error> {
         let parts = &parts.with_defaults();
-        let rules = rules::build(parts, registry, &Setup { network, signals, seed, step_size: None })?;
-        let algorithm = assembly::assemble(rules, parts, &network.graph);
-        fit::check(&algorithm, parts).map(|()| algorithm)
+        let start = start::rows(parts.start.as_ref(), signals).map_err(|error| error.within("start"))?;
+        let rules = rules::build(parts, registry, &Setup { network, signals, seed, step_size: None, start: &start })?;
+        let algorithm = assembly::assemble(rules, parts, &network.graph, start);
+        fit::check(&algorithm, parts)?;
+        fit::check_recovery(&algorithm, signals).map(|()| algorithm)
     }
 
     /// The adapt rule, if it is an `R`.
@@ -115,6 +120,16 @@ impl Algorithm {
         let links = &self.links;
         let nodes = if links.share.is_empty() { 0 } else { links.nodes() };
         (0..nodes).flat_map(move |k| links.slots(k).map(move |at| (links.members[at] as usize, k, links.share[at])))
+    }
+
+    /// `(i, k)` for each weight c_ik that it may have, node by node, with the node's own first.
+    pub fn weighted_links(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.links.members.iter().zip(&self.links.listeners).map(|(&from, &to)| (from as usize, to as usize))
+    }
+
+    /// w(0), as a row for all nodes or one for each. Empty if it is 0.
+    pub fn start(&self) -> &[Vec<f64>] {
+        &self.start
     }
 
     /// The instants after the first at which a parameter of any rule takes a new value.

@@ -43,12 +43,17 @@ fixed_rule!(
 );
 fixed_rule!("Hastings weights, which favour nodes with little noise.", Hastings, NoParameters, hastings);
 fixed_rule!("Weights in inverse proportion to μ² σ_u² σ_v².", RelativeVariance, NoParameters, relative_variance);
+fixed_rule!("Metropolis weights among the nodes of each cluster.", WithinClusters, NoParameters, within_clusters);
 fixed_rule!(
     "Your matrix, as a list of rows or a file. Row i and column k hold the weight that node k gives node i.",
     Matrix,
     MatrixParameters,
     matrix
 );
+
+fn within_clusters(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
+    Ok(Weights::metropolis_within(&setup.network.graph, |node| setup.signals.cluster(node)))
+}
 
 fn hastings(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
     Ok(Weights::hastings(&setup.network.graph, setup.known_noise()?))
@@ -57,7 +62,7 @@ fn hastings(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
 /// A scheduled step size counts with its first values, and an adapt rule without one as equal at all nodes.
 fn relative_variance(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
     let (noise, input) = (setup.known_noise()?, setup.signals.input_variance());
-    let step = setup.step_size.map_or_else(|| vec![1.0; noise.len()], |step| step.stages()[0].values.clone());
+    let step = setup.step_size.map_or_else(|| vec![1.0; noise.len()], |step| step.first().into());
     setup.no_zero("input variance", &input)?;
     setup.no_zero("step size", &step)?;
     let variance: Vec<f64> = (0..noise.len()).map(|i| step[i] * step[i] * input[i] * noise[i]).collect();

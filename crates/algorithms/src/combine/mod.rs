@@ -4,7 +4,9 @@ mod adaptive_weights;
 mod fixed;
 
 pub use adaptive_weights::Adaptive;
-pub use fixed::{Hastings, Matrix, Metropolis, NoCooperation, RelativeDegree, RelativeVariance, Uniform};
+pub use fixed::{
+    Hastings, Matrix, Metropolis, NoCooperation, RelativeDegree, RelativeVariance, Uniform, WithinClusters,
+};
 
 use difflab_topology::Weights;
 

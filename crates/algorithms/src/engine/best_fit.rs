@@ -18,6 +18,13 @@ pub(crate) fn best_fit(
     let nodes = recorded.nodes;
     let mut equations = NormalEquations::new(taps);
     for &node in group {
+        if recorded.hop() > 1 {
+            for cell in instants.clone().map(|n| n * nodes + node).filter(|&cell| usable[cell]) {
+                let regressor: Vec<f64> = (cell * taps..).take(taps).filter_map(|at| recorded.input.get(at)).collect();
+                equations.add_one(&regressor, recorded.desired.get(cell).unwrap_or(0.0));
+            }
+            continue;
+        }
         // The input has `taps` zeros before it, as a delay line has.
         let column = |table: &Samples| -> Vec<f64> {
             let values = (0..instants.end).map(|n| table.get(n * nodes + node).unwrap_or(0.0));
@@ -61,6 +68,14 @@ impl NormalEquations {
             for j in i..taps {
                 self.matrix[i][j] += input[start - i] * input[start - j] - input[end - i] * input[end - j];
             }
+        }
+    }
+
+    /// A regressor that is no shift of another.
+    fn add_one(&mut self, u: &[f64], desired: f64) {
+        for i in 0..u.len() {
+            self.right[i] += u[i] * desired;
+            (i..u.len()).for_each(|j| self.matrix[i][j] += u[i] * u[j] - if i > 0 { u[i - 1] * u[j - 1] } else { 0.0 });
         }
     }
 

@@ -88,6 +88,9 @@ impl<'a, L: Pack> Learner<'a, L> {
             #[inline(always)]
             || {
                 (self.activity.multiplications, self.activity.transmissions) = (self.zero.constant(0.0), 0);
+                if now.time == 1 && !self.algorithm.start.is_empty() {
+                    self.begin(now);
+                }
                 match leader {
                     Some(leader) => self.exchange.fail_like(&leader.exchange),
                     None => self.exchange.fail_links(),
@@ -125,7 +128,7 @@ impl<'a, L: Pack> Learner<'a, L> {
             Operation::SwapErrors => std::mem::swap(&mut activity.errors, &mut activity.errors_aside),
             Operation::TakeErrors(buffer) => take_errors(now, &buffers[buffer].products, &mut activity.errors),
             Operation::TakeProducts(buffer, timing) => {
-                buffers[buffer].take_products(now.padded_system, now.regressors_for(timing))
+                buffers[buffer].take_products(now.systems, now.regressors_for(timing))
             }
             Operation::Copy { from, to } => {
                 let [from, to] = buffers.pair(from, to);
@@ -144,10 +147,11 @@ impl<'a, L: Pack> Learner<'a, L> {
                     weigh.run(now.time, exchange, (buffer, &buffers[buffer].rows), &buffers[W].rows, activity);
                 }
                 let [from, to] = buffers.pair(buffer, to);
-                exchange.combine((buffer, &from.rows), to, (now.padded_system, now.regressors_for(timing)), None);
+                exchange.combine((buffer, &from.rows), to, (now.systems, now.regressors_for(timing)), None);
                 exchange.charge_combination(activity);
             }
             Operation::Average(buffer) => exchange.average(&mut buffers[buffer].rows, activity),
+            Operation::Pool => self.adapt.as_mut().expect(NO_FORMULA).pool(now, &mut buffers[W].rows, activity),
             Operation::Add { term, to } => {
                 let [term, to] = buffers.pair(term, to);
                 for (sum, &term) in to.rows.all_mut().iter_mut().zip(term.rows.all()) {
@@ -170,6 +174,24 @@ impl<'a, L: Pack> Learner<'a, L> {
         }
     }
 
+    /// Sets w(0), before the first instant `now`.
+    #[cold]
+    fn begin(&mut self, now: &Instant<L>) {
+        let (zero, start) = (self.zero, &self.algorithm.start);
+        let before = Instant { next_regressors: now.regressors, ..*now };
+        self.start_at(&before, |node, tap| zero.constant(start[node % start.len()][tap]));
+    }
+
+    /// The weight c_ik in a slot, as it was last used. NaN if a formula combines in another way, or a centre does.
+    pub fn weight(&self, slot: usize) -> L {
+        let by_formula = self.machines.iter().find_map(Machine::weights);
+        match (by_formula, self.algorithm.rules.combine.is_some() || self.algorithm.links.has_centre) {
+            (Some([]), _) | (None, false) => self.exchange.weight(slot),
+            (Some(own), _) => self.exchange.moved_weights().get(slot).copied().unwrap_or(own[slot]),
+            (None, true) => self.zero.constant(f64::NAN),
+        }
+    }
+
     /// Sets each node's estimate tap by tap, as of the end of the instant `now`.
     pub fn start_at(&mut self, now: &Instant<L>, estimate: impl Fn(usize, usize) -> L) {
         let estimates = &mut self.buffers[W];
@@ -177,7 +199,7 @@ impl<'a, L: Pack> Learner<'a, L> {
             estimates.rows[k].iter_mut().enumerate().for_each(|(tap, w)| *w = estimate(k, tap));
         }
         self.exchange.assume_sent(&estimates.rows);
-        estimates.take_products(now.padded_system, now.next_regressors);
+        estimates.take_products(now.systems, now.next_regressors);
     }
 
     /// Takes the state of a `leader` from whose estimates it has just been moved away, at the end of the instant `time`.

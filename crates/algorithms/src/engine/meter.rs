@@ -2,8 +2,8 @@
 
 use super::learner::Learner;
 use super::simulation::Simulation;
-use super::tally::{AlgorithmTally, Moments, Outcome, Pairs, SteadyTally, Sums, TwinTally};
-use crate::simd::{Bits, Lanes, Pack};
+use super::tally::{AlgorithmTally, Moments, NodeTally, Outcome, Pairs, SteadyTally, Sums, TwinTally};
+use crate::simd::{Bits, Pack};
 use crate::stages::context::{Context, Instant};
 use crate::{Algorithm, Level, Quantity};
 
@@ -38,7 +38,11 @@ impl<L: Pack> Powers<L> {
             }
         }
         let (per_node, per_usable) = (1.0 / now.noise.len() as f64, 1.0 / usable.max(1) as f64);
-        let (nmsd, nmse, emse) = (L::collect(deviations) * per_node, nmse * per_usable, emse * per_usable);
+        let mut deviations = L::collect(deviations);
+        for k in 0..if now.systems.beyond.is_empty() { 0 } else { now.noise.len() } {
+            deviations = now.systems.deviation(k, deviations);
+        }
+        let (nmsd, nmse, emse) = (deviations * per_node, nmse * per_usable, emse * per_usable);
         Self { nmsd, nmse, emse, samples, usable }
     }
 
@@ -46,6 +50,12 @@ impl<L: Pack> Powers<L> {
     pub fn level(&self, level: Level) -> L {
         level.pick(self.nmsd, self.nmse)
     }
+}
+
+/// ‖w° − w_k‖² at one node.
+#[inline(always)]
+pub(super) fn deviation<L: Pack>(now: &Instant<L>, learner: &Learner<L>, node: usize) -> L {
+    now.systems.deviation(node, L::collect(learner.estimates().products[node].deviation))
 }
 
 /// Sums over one half of the steady window.
@@ -59,6 +69,18 @@ struct Half<L: Pack> {
     measured: usize,
 }
 
+/// Sums over the steady window at one node.
+#[derive(Clone, Copy)]
+struct NodeSums<L> {
+    deviation: L,
+    /// Of the error, and of the same without the noise.
+    squares: L,
+    excess: L,
+    samples: L,
+    /// The instants at which it had a usable sample.
+    usable: usize,
+}
+
 pub(super) struct Meter<'a, L: Pack> {
     simulation: &'a Simulation,
     first_run: usize,
@@ -66,7 +88,7 @@ pub(super) struct Meter<'a, L: Pack> {
     diverged: Bits,
     error_limit: f64,
     halves: [Half<L>; 2],
-    node_deviations: Vec<Lanes<L::Simd>>,
+    nodes: Vec<NodeSums<L>>,
     /// Sums over all instants: of the samples, and of the logarithm of the level.
     samples: L,
     log_level: L,
@@ -81,15 +103,18 @@ impl<'a, L: Pack> Meter<'a, L> {
             first_run: context.batch * context.width,
             live: context.live,
             diverged: 0,
-            error_limit: DIVERGENCE * simulation.signals.scale(simulation.iterations),
+            error_limit: DIVERGENCE * simulation.signals.scale(simulation.iterations, &algorithm.start),
             halves: [Half { nmsd: zero, nmse: zero, samples: zero, instants: 0, measured: 0 }; 2],
-            node_deviations: vec![zero.spread(); context.nodes],
+            nodes: vec![
+                NodeSums { deviation: zero, squares: zero, excess: zero, samples: zero, usable: 0 };
+                context.nodes
+            ],
             samples: zero,
             log_level: zero,
             tally: AlgorithmTally {
                 curve: Vec::with_capacity(simulation.iterations),
                 recorded: Vec::with_capacity(simulation.iterations * recorded),
-                node_sampled: vec![0.0; context.nodes],
+                weights: vec![0.0; if simulation.keeps_weights { algorithm.links.members.len() } else { 0 }],
                 ..AlgorithmTally::default()
             },
         }
@@ -110,7 +135,7 @@ impl<'a, L: Pack> Meter<'a, L> {
             },
         );
         if self.diverged == 0 && !self.simulation.record.nodes.is_empty() {
-            self.record(now.time, learner);
+            self.record(now, learner);
         }
         powers
     }
@@ -148,16 +173,29 @@ impl<'a, L: Pack> Meter<'a, L> {
             let half = &mut self.halves[usize::from(2 * now.time > window.start() + window.end())];
             (half.nmsd, half.nmse, half.samples) = (half.nmsd + nmsd, half.nmse + nmse, half.samples + samples);
             (half.instants, half.measured) = (half.instants + 1, half.measured + usize::from(usable > 0));
-            for (sum, products) in self.node_deviations.iter_mut().zip(&learner.estimates().products) {
-                *sum += products.deviation;
-            }
-            for (count, bits) in self.tally.node_sampled.iter_mut().zip(&activity.sampled) {
-                *count += f64::from(bits.count_ones());
-            }
+            self.add_to_nodes(now, learner);
         }
     }
 
-    fn record(&mut self, time: usize, learner: &mut Learner<L>) {
+    #[inline(always)]
+    fn add_to_nodes(&mut self, now: &Instant<L>, learner: &Learner<L>) {
+        let (activity, one) = (&learner.activity, self.samples.constant(1.0));
+        let signals = activity.errors.iter().zip(now.noise).zip(&activity.sampled);
+        for (k, (sums, ((&error, &noise), &sampled))) in self.nodes.iter_mut().zip(signals).enumerate() {
+            sums.deviation += deviation(now, learner, k);
+            sums.samples += one.only(sampled);
+            if now.usable.get(k) != Some(&false) {
+                sums.squares += error * error;
+                sums.excess += (error - noise) * (error - noise);
+                sums.usable += 1;
+            }
+        }
+        for (slot, sum) in self.tally.weights.iter_mut().enumerate() {
+            *sum += learner.weight(slot).total(self.live);
+        }
+    }
+
+    fn record(&mut self, now: &Instant<L>, learner: &mut Learner<L>) {
         let (record, out, live) = (&self.simulation.record, &mut self.tally.recorded, self.live);
         self.samples.vectorize(
             #[inline(always)]
@@ -165,16 +203,19 @@ impl<'a, L: Pack> Meter<'a, L> {
                 for &node in &record.nodes {
                     for quantity in &record.quantities {
                         match quantity {
-                            Quantity::Msd => {
-                                out.push(L::collect(learner.estimates().products[node].deviation).total(live))
-                            }
+                            Quantity::Msd => out.push(deviation(now, learner, node).total(live)),
                             Quantity::Weights => {
                                 out.extend(learner.estimates().rows[node].iter().map(|w| w.total(live)))
                             }
                             Quantity::StepSize => {
-                                out.push(learner.step_size(node, time).map_or(f64::NAN, |s| s.total(live)))
+                                out.push(learner.step_size(node, now.time).map_or(f64::NAN, |s| s.total(live)))
                             }
                             Quantity::Sampled => out.push(learner.activity.sampled[node].count_ones().into()),
+                            Quantity::Error if now.usable.get(node) == Some(&false) => out.push(f64::NAN),
+                            Quantity::Error => out.push(learner.activity.errors[node].total(live)),
+                            Quantity::Combination => {
+                                out.extend(learner.exchange.slots(node).map(|slot| learner.weight(slot).total(live)))
+                            }
                             Quantity::State(name) => {
                                 for state in learner.algorithm.states_named(name) {
                                     out.extend(learner.state(state, node).map(|value| value.total(live)));
@@ -200,19 +241,25 @@ impl<'a, L: Pack> Meter<'a, L> {
         self.tally.steady = SteadyTally {
             nmsd: moments(nmsd),
             nmse: moments(nmse),
-            sampled: moments((early.samples + late.samples) / (instants * self.node_deviations.len() as f64)),
+            sampled: moments((early.samples + late.samples) / (instants * self.nodes.len() as f64)),
             trend: moments(trend),
             cubes: (nmsd * nmsd * nmsd).total(live),
             paired: Pairs::default(),
         };
         self.tally.twins = twins;
-        self.tally.samples = moments(self.samples / self.node_deviations.len() as f64);
+        self.tally.samples = moments(self.samples / self.nodes.len() as f64);
         self.tally.log_level =
             moments(self.log_level / self.tally.curve.iter().filter(|s| !s.nmse.is_nan()).count() as f64);
         self.tally.diverged_runs = self.diverged.count_ones() as usize;
-        self.tally.node_msd = self.node_deviations.iter().map(|&sum| L::collect(sum).total(live) / instants).collect();
-        self.tally.node_sampled.iter_mut().for_each(|count| *count /= instants);
-        let estimates = (0..self.node_deviations.len()).flat_map(|k| &learner.estimates().rows[k]);
+        let node = |sums: &NodeSums<L>| NodeTally {
+            msd: sums.deviation.total(live) / instants,
+            mse: sums.squares.total(live) / sums.usable as f64,
+            emse: sums.excess.total(live) / sums.usable as f64,
+            sampled: sums.samples.total(live) / instants,
+        };
+        self.tally.nodes = self.nodes.iter().map(node).collect();
+        self.tally.weights.iter_mut().for_each(|sum| *sum /= instants);
+        let estimates = (0..self.nodes.len()).flat_map(|k| &learner.estimates().rows[k]);
         self.tally.estimates = estimates.map(|w| w.total(live)).collect();
         Outcome { tally: self.tally, levels: std::array::from_fn(|run| level.run(run)) }
     }

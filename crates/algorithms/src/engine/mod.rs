@@ -3,6 +3,7 @@
 mod batch;
 mod best_fit;
 mod feed;
+mod influence;
 mod learner;
 mod meter;
 mod replay;
@@ -13,5 +14,5 @@ mod trace;
 mod twin;
 
 pub use simulation::{Control, Simulation};
-pub use tally::{AlgorithmTally, Moments, Pairs, SteadyTally, Sums, Tally, TwinKind, TwinTally};
+pub use tally::{AlgorithmTally, Moments, NodeTally, Pairs, SteadyTally, Sums, Tally, TwinKind, TwinTally};
 pub use trace::{AlgorithmTrace, Trace};

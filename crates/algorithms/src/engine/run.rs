@@ -7,21 +7,20 @@ use rayon::prelude::*;
 use super::simulation::{Control, Simulation};
 use super::tally::{Outcome, Sums, Tally};
 use super::trace::Trace;
-use super::{batch, learner, twin};
+use super::{batch, feed, learner, twin};
 use crate::Algorithm;
 use crate::simd::with_pack;
 
 impl Simulation {
     /// About how many bytes one batch takes, with its results.
     pub fn bytes_per_batch(&self) -> f64 {
-        let (nodes, taps) = (self.signals.nodes() as f64, self.signals.taps as f64);
         let vector = (8 * self.batch_width()) as f64;
         let states = self.algorithms.iter().map(|algorithm| {
             let learners = 1 + twin::kinds(algorithm, &self.signals, 0).len();
             let results = self.iterations as f64 * (size_of::<Sums>() + 8 * self.recorded_width(algorithm)) as f64;
             learners as f64 * vector * learner::vectors_held(algorithm, self.signals.taps) + results
         });
-        nodes * (2.0 * taps + 24.0) * vector + states.sum::<f64>()
+        feed::vectors_held(&self.signals) * vector + states.sum::<f64>()
     }
 
     /// Where a range of batches divides in the one tree along which tallies are summed. Tallies of the two sides,

@@ -36,14 +36,27 @@ pub struct AlgorithmTally {
     pub samples: Moments,
     /// The mean over all instants of the logarithm of the level, which any change in the transient moves.
     pub log_level: Moments,
-    /// Each node's mean MSD over the steady window.
-    pub node_msd: Vec<f64>,
-    /// Each node's share of sampled instants in the steady window.
-    pub node_sampled: Vec<f64>,
+    /// Each node's means over the steady window.
+    pub nodes: Vec<NodeTally>,
+    /// The same of each [weight](crate::Algorithm::weighted_links), if they are kept.
+    pub weights: Vec<f64>,
     /// w_k(N), node by node.
     pub estimates: Vec<f64>,
     /// What [`Record`](crate::Record) asks for: by instant, then node, then quantity.
     pub recorded: Vec<f64>,
+}
+
+/// One node's means over the steady window, summed over runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct NodeTally {
+    /// ‖w° − w_k‖².
+    pub msd: f64,
+    /// The squared error. NaN if the node had no usable sample.
+    pub mse: f64,
+    /// The same without the noise.
+    pub emse: f64,
+    /// The share of sampled instants.
+    pub sampled: f64,
 }
 
 /// Sums over runs at one instant. Errors are means over the nodes, and costs are totals.
@@ -218,9 +231,14 @@ impl AlgorithmTally {
         if self.twins.is_empty() {
             self.twins.clone_from(&other.twins);
         }
+        for (own, other) in self.nodes.iter_mut().zip(&other.nodes) {
+            own.msd += other.msd;
+            own.mse += other.mse;
+            own.emse += other.emse;
+            own.sampled += other.sampled;
+        }
         for (own, other) in [
-            (&mut self.node_msd, &other.node_msd),
-            (&mut self.node_sampled, &other.node_sampled),
+            (&mut self.weights, &other.weights),
             (&mut self.estimates, &other.estimates),
             (&mut self.recorded, &other.recorded),
         ] {

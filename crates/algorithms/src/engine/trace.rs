@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::learner::Learner;
+use super::meter::deviation;
 use crate::simd::Pack;
 use crate::stages::context::Instant;
 
@@ -10,7 +11,7 @@ use crate::stages::context::Instant;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     lane: usize,
-    /// w°(n).
+    /// w°(n), cluster by cluster, with zeros up to M taps.
     pub systems: Vec<f64>,
     /// u_k(n).
     pub regressors: Vec<f64>,
@@ -45,7 +46,7 @@ impl Trace {
         let (value, bit) = (|lanes: &L| lanes.run(lane), |bits: u8| bits >> lane & 1 == 1);
         if algorithm == 0 {
             let nodes = 0..now.desired.len();
-            self.systems.extend(now.system.iter().map(value));
+            self.systems.extend(now.systems.whole.iter().map(value));
             self.regressors.extend(nodes.clone().flat_map(|k| now.regressor(k)).map(value));
             self.desired.extend(now.desired.iter().map(value));
             self.usable.extend(nodes.map(|k| now.usable.get(k) != Some(&false)));
@@ -53,8 +54,7 @@ impl Trace {
         let (own, activity) = (&mut self.algorithms[algorithm], &learner.activity);
         own.sampled.extend(activity.sampled.iter().map(|&bits| bit(bits)));
         own.errors.extend(activity.errors.iter().map(value));
-        own.deviations
-            .extend(learner.estimates().products.iter().map(|products| value(&L::collect(products.deviation))));
+        own.deviations.extend((0..now.desired.len()).map(|node| value(&deviation(now, learner, node))));
         own.links_up.extend(learner.exchange.links_up().map(bit));
     }
 }

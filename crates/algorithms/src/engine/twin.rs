@@ -22,7 +22,7 @@ const FAR: f64 = 30.0;
 
 /// The twins of an algorithm in a batch. Four batches give enough evidence, and one in eight keeps the cost low.
 pub(super) fn kinds(algorithm: &Algorithm, signals: &Signals, batch: usize) -> Vec<TwinKind> {
-    let excites_all_taps = matches!(&signals.source, Source::Generated(generated) if generated.correlation == 0.0);
+    let excites_all_taps = signals.generated().is_some_and(|generated| generated.input.is_white());
     let wanted = [
         (TwinKind::FromAnswer, true),
         (TwinKind::Displaced, !excites_all_taps),
@@ -100,7 +100,7 @@ impl<'a, L: Pack> Twins<'a, L> {
         };
         let twins: Vec<_> = kinds(algorithm, &simulation.signals, context.batch).into_iter().map(twin).collect();
         let window_start = *simulation.steady.start();
-        let changes = simulation.signals.changes().iter().map(|change| change.at);
+        let changes = simulation.signals.change_times().into_iter();
         let changes = changes.chain(algorithm.scheduled_changes.iter().copied()).filter(|&at| at <= window_start);
         // An early start gives twins time to arrive. But they share, and so hide, what a rule's state does to the error
         // after their start, as when a step size collapses or sampling stops.
@@ -193,8 +193,8 @@ impl<'a, L: Pack> Twins<'a, L> {
         for twin in &mut self.twins {
             twin.learner.start_at(now, |node, tap| match (twin.kind, self.best_fits.get(node)) {
                 (TwinKind::Displaced, _) => leader.estimates().rows[node][tap] + displacement[tap],
-                (_, Some(best_fit)) => now.system[tap].constant(best_fit[tap]),
-                (_, None) => now.system[tap],
+                (_, Some(best_fit)) => displacement[tap].constant(best_fit[tap]),
+                (_, None) => now.systems.head(node)[tap],
             });
             twin.learner.take_state_of(leader, now.time, twin.kind.is_fresh());
             (twin.has_met, twin.first_state_gap) = (false, twin.state_gap(leader));
@@ -214,7 +214,7 @@ impl<'a, L: Pack> Twins<'a, L> {
 
 /// For a recording without a system, the filter that fits best at each node and all those that it learns from.
 fn best_fits(simulation: &Simulation, algorithm: &Algorithm) -> Vec<Vec<f64>> {
-    let Signals { taps, system: None, source: Source::Recorded(recorded) } = &simulation.signals else {
+    let Signals { taps, system: None, source: Source::Recorded(recorded), .. } = &simulation.signals else {
         return Vec::new();
     };
     let (usable, mut fits) = (recorded.usable(*taps), vec![Vec::new(); recorded.nodes]);

@@ -22,8 +22,12 @@ pub(crate) struct Bound {
     /// Whether the estimates depend on n other than through a cycle, as with a step size of 1 / n.
     pub drifts: bool,
     degrees: Vec<f64>,
-    noise_variance: Vec<f64>,
+    noise_variance: Option<NodeValues>,
     input_variance: Vec<f64>,
+    input_noise: Vec<f64>,
+    clusters: Vec<usize>,
+    /// w(0), as a row for all nodes or one for each.
+    pub start: Vec<Vec<f64>>,
 }
 
 impl Bound {
@@ -36,9 +40,8 @@ impl Bound {
         setup: &Setup,
     ) -> Result<Self, Error> {
         let graph = &setup.network.graph;
-        let reads = |input| programs(&rule, bodies).any(|program| program.reads(input));
-        let unknown = "it reads `noise_variance`, which recorded signals have only if signals.noise.variance is set";
-        let noise = setup.signals.noise_variance().or((!reads(Input::NoiseVariance)).then_some(&[]));
+        let reads = |input| programs(&rule, bodies, given).any(|program| program.reads(input));
+        let noise = reads(Input::NoiseVariance).then(|| setup.noise_schedule().cloned()).transpose();
         let mut bound = Self {
             name: name.into(),
             parameters: Vec::new(),
@@ -46,7 +49,10 @@ impl Bound {
             taps: setup.signals.taps,
             drifts: drifts(&rule, bodies),
             degrees: (0..graph.nodes()).map(|k| graph.neighbourhood(k).len() as f64).collect(),
-            noise_variance: noise.ok_or_else(|| Error::new("", unknown))?.to_vec(),
+            noise_variance: noise?,
+            input_noise: setup.signals.input_noise().unwrap_or_default().into(),
+            clusters: setup.signals.clusters.clone(),
+            start: if reads(Input::Start) { setup.start.into() } else { Vec::new() },
             input_variance: if reads(Input::InputVariance) { setup.signals.input_variance() } else { Vec::new() },
             rule: rule.clone(),
         };
@@ -67,9 +73,8 @@ impl Bound {
             return Err(Error::new(key, format!("unknown key `{key}`; {advice}")));
         }
         for parameter in &self.rule.parameters {
-            let own = given.iter().find(|(key, value)| normal_name(key) == parameter.name && !value.is_null());
-            let written = match (own, &parameter.fallback) {
-                (Some((_, value)), _) | (None, Fallback::Written(value)) => value.clone(),
+            let written = match (own_value(given, &parameter.name), &parameter.fallback) {
+                (Some(value), _) | (None, Fallback::Written(value)) => value.clone(),
                 (None, Fallback::Computed(program)) => self.computed(&parameter.name, program)?,
                 (None, Fallback::Required) => return Err(Error::new("", format!("missing key `{}`", parameter.name))),
             };
@@ -78,6 +83,7 @@ impl Bound {
             self.changes.extend(values.stages().iter().map(|stage| stage.from));
             self.parameters.push(values);
         }
+        self.changes.extend(self.noise_variance.iter().flat_map(NodeValues::stages).map(|stage| stage.from));
         self.changes.sort_unstable();
         self.changes.dedup();
         Ok(())
@@ -87,7 +93,10 @@ impl Bound {
     fn computed(&self, name: &str, program: &Program) -> Result<Value, Error> {
         let values: Vec<f64> = (0..self.nodes()).map(|k| self.result(program, 1, k)).collect();
         match values.iter().find(|value| !value.is_finite()) {
-            Some(value) => Err(Error::new(name, format!("its default is {value}; for no limit, write 1e300"))),
+            Some(value) => Err(Error::new(
+                name,
+                format!("its default is {value} here; give it a finite value, such as 1e300 for no limit"),
+            )),
             None => Ok(values.into()),
         }
     }
@@ -137,7 +146,9 @@ impl Bound {
             Input::Taps => self.taps as f64,
             Input::Nodes => self.nodes() as f64,
             Input::Degree => self.degrees[node],
-            Input::NoiseVariance => self.noise_variance[node],
+            Input::NoiseVariance => self.noise_variance.as_ref()?.at(time, node),
+            Input::InputNoise => self.input_noise.get(node).copied().unwrap_or(0.0),
+            Input::Cluster => self.clusters.get(node).map_or(1, |cluster| cluster + 1) as f64,
             Input::InputVariance => self.input_variance[node],
             Input::Parameter(place) => self.parameters[place].at(time, node),
             _ => return None,
@@ -243,10 +254,18 @@ fn is_count(program: &Program, id: usize) -> bool {
     }
 }
 
-/// The programs of a rule that run if an algorithm uses these bodies.
-fn programs<'a>(rule: &'a Rule, bodies: &'a [Body]) -> impl Iterator<Item = &'a Program> {
+fn own_value<'a>(given: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
+    given.iter().find(|(key, value)| normal_name(key) == name && !value.is_null()).map(|(_, value)| value)
+}
+
+/// The programs of a rule that run if an algorithm uses these bodies, and has `given` these parameters.
+fn programs<'a>(
+    rule: &'a Rule,
+    bodies: &'a [Body],
+    given: &'a Map<String, Value>,
+) -> impl Iterator<Item = &'a Program> {
     let defaults = rule.parameters.iter().filter_map(|parameter| match &parameter.fallback {
-        Fallback::Computed(program) => Some(program),
+        Fallback::Computed(program) => Some(program).filter(|_| own_value(given, &parameter.name).is_none()),
         Fallback::Required | Fallback::Written(_) => None,
     });
     let settings = rule.requirements.iter().map(|r| &r.program).chain(rule.states.iter().map(|state| &state.start));
@@ -272,7 +291,7 @@ impl Inputs for Alone<'_> {
 
     fn read(&self, input: Input, at: At) -> f64 {
         match (input, self.state) {
-            (Input::Estimate | Input::Exchanged | Input::Message, _) => self.estimate,
+            (Input::Estimate | Input::Exchanged | Input::Message | Input::Start, _) => self.estimate,
             (Input::Weight | Input::Own | Input::Up | Input::Sampled | Input::Degree, Some(_)) => 1.0,
             (Input::State(place), Some((probed, held))) if place == probed => held,
             (Input::State(place), _) => self.rule.result(&self.rule.rule.states[place].start, self.time, at.node),

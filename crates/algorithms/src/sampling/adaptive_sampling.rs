@@ -36,9 +36,9 @@ impl Rule for As {
     const STATE_NAMES: &[&str] = State::NAMES;
 
     fn new(Parameters { beta, delta_n }: Parameters, setup: &Setup) -> Result<Self, Error> {
-        let unknown =
-            || Error::new("", "AS needs the largest noise variance; set signals.noise.variance, or use dtras");
-        let noise = setup.signals.noise_variance().ok_or_else(unknown)?.iter().copied().fold(0.0, f64::max);
+        let advise = |error: Error| Error::new("", format!("{}; or use dtras", error.message));
+        let stages = setup.noise_schedule().map_err(advise)?.stages();
+        let noise = stages.iter().flat_map(|stage| &stage.values).copied().fold(0.0, f64::max);
         if beta <= noise {
             return Err(Error::new(
                 "beta",

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::alpha::{self, ALPHA_MAX, AlphaUpdate};
 use super::noise_estimate::{self, NoiseEstimate};
-use crate::{Bounds, Error, Node, Rate, Real, Rule, Sampling, Setup, Source, named_state};
+use crate::{Bounds, Error, Node, NodeValues, Rate, Real, Rule, Sampling, Setup, named_state};
 
 /// Dynamic-tuning-and-resetting adaptive sampling.
 #[derive(Deserialize, JsonSchema)]
@@ -40,7 +40,7 @@ pub struct Dtras {
     pub delta_n: f64,
     update: AlphaUpdate,
     /// The true variances, or zeros from which the estimate starts.
-    noise: Vec<f64>,
+    noise: NodeValues,
     estimate: Option<NoiseEstimate>,
 }
 
@@ -79,8 +79,8 @@ impl Rule for Dtras {
     fn new(Parameters { gamma, delta_n, noise, reset }: Parameters, setup: &Setup) -> Result<Self, Error> {
         let gamma = Bounds::new("above 1", |gamma| gamma > 1.0).check("gamma", gamma)?;
         let update = AlphaUpdate::new(delta_n)?;
-        let (noise, estimate) = match (noise, &setup.signals.source) {
-            (Some(Noise::Known), _) | (None, Source::Generated(_)) => {
+        let (noise, estimate) = match (noise, setup.signals.generated().is_some() && setup.signals.has_finite_noise()) {
+            (Some(Noise::Known), _) | (None, true) => {
                 if reset == Some(true) {
                     return Err(Error::new(
                         "reset",
@@ -88,15 +88,15 @@ impl Rule for Dtras {
                     ));
                 }
                 let advise = |error: Error| Error::new("noise", format!("{}; use `noise: estimated`", error.message));
-                (setup.known_noise().map_err(advise)?.to_vec(), None)
+                (setup.known_noise().and_then(|_| setup.noise_schedule()).map_err(advise)?.clone(), None)
             }
-            _ => (vec![0.0; setup.signals.nodes()], Some(NoiseEstimate::new(setup, reset.unwrap_or(true)))),
+            _ => (vec![0.0; setup.signals.nodes()].into(), Some(NoiseEstimate::new(setup, reset.unwrap_or(true)))),
         };
         Ok(Self { gamma, delta_n, update, noise, estimate })
     }
 
     fn state(&self, node: usize) -> Vec<f64> {
-        let mut state = State { held_error: 0.0, noise: self.noise[node], alpha: ALPHA_MAX }.to_vec();
+        let mut state = State { held_error: 0.0, noise: self.noise.first()[node], alpha: ALPHA_MAX }.to_vec();
         state.extend(self.estimate.iter().flat_map(|_| noise_estimate::first_state()));
         state
     }
@@ -112,6 +112,9 @@ impl Sampling for Dtras {
 
     #[inline(always)]
     fn sample<R: Real>(&self, node: &mut Node<R>) -> R::Mask {
+        if self.noise.stages().len() > 1 {
+            *State::of(node.state).noise = node.value(&self.noise);
+        }
         State::read(node.state).alpha.ge(0.0)
     }
 
@@ -143,8 +146,8 @@ impl Sampling for Dtras {
 
     fn rate(&self) -> Rate {
         // An estimate of the noise follows the error to any level.
-        let noise =
-            if self.knows_noise() { self.noise.iter().sum::<f64>() / self.noise.len() as f64 } else { f64::INFINITY };
+        let last = &self.noise.stages()[self.noise.stages().len() - 1].values;
+        let noise = if self.knows_noise() { last.iter().sum::<f64>() / last.len() as f64 } else { f64::INFINITY };
         Rate::FallsBelow(self.gamma * noise)
     }
 }

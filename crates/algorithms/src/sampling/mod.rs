@@ -3,12 +3,14 @@
 mod adaptive_sampling;
 mod alpha;
 mod always;
+pub(crate) mod design;
 mod dtras;
 mod noise_estimate;
 mod random;
 
 pub use adaptive_sampling::As;
 pub use always::Always;
+pub use design::{Greedy, LeastSum};
 pub use dtras::Dtras;
 pub use random::Random;
 

@@ -28,11 +28,14 @@ pub(crate) trait AnyAdapt: Any + Send + Sync {
     fn step_size(&self) -> Option<&NodeValues>;
     fn state_width(&self) -> usize;
     fn state_names(&self) -> &[&str];
+    fn is_one_at_centre(&self) -> bool;
 }
 
 pub(crate) trait AdaptStage<L: Pack> {
     /// Adapts the `estimates` in place where a node is sampled. The errors must be theirs.
     fn run(&mut self, now: &Instant<L>, exchange: &Exchange<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>);
+    /// Sampled nodes send their samples to a centre, whose one filter takes them in turn. All nodes get its estimate.
+    fn pool(&mut self, now: &Instant<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>);
     fn step_size(&mut self, node: usize, time: usize) -> Option<L>;
     /// The rule's state at all nodes.
     fn state(&self) -> &[L];
@@ -54,6 +57,10 @@ impl<A: Adapt> AnyAdapt for A {
 
     fn state_names(&self) -> &[&str] {
         A::STATE_NAMES
+    }
+
+    fn is_one_at_centre(&self) -> bool {
+        A::ONE_AT_CENTRE
     }
 }
 
@@ -107,8 +114,14 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
         let (one, mut spent) = (self.memory.zero.constant(1.0), activity.multiplications);
         for (k, ((&error, &desired), &bits)) in errors.iter().zip(now.desired).zip(sampled).enumerate() {
             if bits != 0 {
-                let sample =
-                    Sample { regressor: now.regressor(k), desired, error, weight: one, first: one.mask(Bits::MAX) };
+                let sample = Sample {
+                    node: k,
+                    regressor: now.regressor(k),
+                    desired,
+                    error,
+                    weight: one,
+                    first: one.mask(Bits::MAX),
+                };
                 spent += self.apply((k, now.time), &sample, &mut estimates[k], (bits, *live));
             }
         }
@@ -136,7 +149,7 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
                 }
                 let (regressor, desired) = (now.regressor(member), now.desired[member]);
                 let error = desired - dot(regressor, estimate);
-                let sample = Sample { regressor, desired, error, weight, first: zero.mask(!used) };
+                let sample = Sample { node: member, regressor, desired, error, weight, first: zero.mask(!used) };
                 used |= bits;
                 if !A::SEQUENTIAL {
                     trial.copy_from_slice(estimate);
@@ -180,6 +193,30 @@ impl<A: Adapt, L: Pack> AdaptStage<L> for Adapting<A, L> {
                 || self.on_own_samples(now, estimates, activity),
             );
         }
+    }
+
+    fn pool(&mut self, now: &Instant<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>) {
+        if !A::ONE_AT_CENTRE {
+            return;
+        }
+        let (zero, stride) = (self.memory.zero, estimates.stride);
+        zero.vectorize(
+            #[inline(always)]
+            || {
+                let mut used = 0;
+                for (node, &bits) in activity.sampled.iter().enumerate().filter(|(_, bits)| **bits != 0) {
+                    let (regressor, desired, weight) = (now.regressor(node), now.desired[node], zero.constant(1.0));
+                    let error = desired - dot(regressor, &estimates[0]);
+                    let sample = Sample { node, regressor, desired, error, weight, first: zero.mask(!used) };
+                    activity.multiplications +=
+                        self.apply((0, now.time), &sample, &mut estimates[0], (bits, activity.live));
+                    activity.transmissions += bits.count_ones();
+                    used |= bits;
+                }
+                let (centre, others) = estimates.all_mut().split_at_mut(stride);
+                others.chunks_exact_mut(stride).for_each(|row| row.copy_from_slice(centre));
+            },
+        );
     }
 
     fn step_size(&mut self, node: usize, time: usize) -> Option<L> {

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::context::{Context, Regressors};
+use super::context::{Context, Regressors, Systems};
 use super::pipeline::Pipeline;
 use crate::rows::Rows;
 use crate::simd::{Bits, Lanes, Pack};
@@ -24,12 +24,13 @@ pub(crate) struct Vectors<L: Pack> {
 }
 
 impl<L: Pack> Vectors<L> {
-    /// Takes the inner products with the padded `system` and with these regressors.
+    /// Takes the inner products with the systems and with these regressors.
     #[inline(always)]
-    pub fn take_products(&mut self, system: &[L], regressors: Regressors<L>) {
-        let zero = system[0].constant(0.0).spread();
+    pub fn take_products(&mut self, systems: Systems<L>, regressors: Regressors<L>) {
+        let (zero, length) = (systems.heads[0].constant(0.0).spread(), self.rows.taps.next_multiple_of(L::SPAN));
         for (k, products) in self.products.iter_mut().enumerate() {
-            let regressor = &regressors.lines[k * regressors.stride..][..system.len()];
+            let (regressor, system) =
+                (&regressors.lines[k * regressors.stride..][..length], &systems.head(k)[..length]);
             let (mut deviation, mut response) = (zero, zero);
             let pieces = self.rows.padded(k).chunks_exact(L::SPAN).zip(system.chunks_exact(L::SPAN));
             for ((own, system), regressor) in pieces.zip(regressor.chunks_exact(L::SPAN)) {

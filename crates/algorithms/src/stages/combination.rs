@@ -7,7 +7,7 @@
 use fearless_simd::{Simd, SimdBase};
 
 use super::buffers::InnerProducts;
-use super::context::Regressors;
+use super::context::{Regressors, Systems};
 use super::links::Links;
 use crate::Operand;
 use crate::rows::Rows;
@@ -18,8 +18,7 @@ pub(super) struct Combination<'a, L: Pack> {
     /// What each node uses for itself, and what it hears from the others.
     pub own: &'a Rows<L>,
     pub sent: &'a Rows<L>,
-    /// w°, padded like a row.
-    pub system: &'a [L],
+    pub systems: Systems<'a, L>,
     pub combined: &'a mut Rows<L>,
     pub regressors: Regressors<'a, L>,
     pub products: &'a mut [InnerProducts<L>],
@@ -34,7 +33,7 @@ impl<L: Pack> Combination<'_, L> {
     };
 
     pub fn run(mut self, weights: &[impl Operand<L>]) {
-        let (vectors, mut start) = (self.system.len() / L::SPAN, 0);
+        let (vectors, mut start) = (self.own.taps.div_ceil(L::SPAN), 0);
         for remaining_tiles in (1..=vectors.div_ceil(Self::TILE)).rev() {
             let size = if remaining_tiles == 1 { vectors - start } else { (vectors - start).div_ceil(remaining_tiles) };
             macro_rules! tile_of {
@@ -52,14 +51,15 @@ impl<L: Pack> Combination<'_, L> {
     }
 
     fn tile<const VECTORS: usize>(&mut self, start: usize, weights: &[impl Operand<L>]) {
-        self.system[0].vectorize(
+        self.systems.heads[0].vectorize(
             #[inline(always)]
             || {
                 // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
                 let (length, stride, zero) =
-                    (VECTORS * L::SPAN, self.own.stride as u32 as usize, self.system[0].constant(0.0));
+                    (VECTORS * L::SPAN, self.own.stride as u32 as usize, self.systems.heads[0].constant(0.0));
                 let (own, sent) = (&self.own.all()[start..], &self.sent.all()[start..]);
-                let (system, combined) = (&self.system[start..][..length], &mut self.combined.all_mut()[start..]);
+                let (systems, starts) = (&self.systems.heads[start..], self.systems.starts);
+                let combined = &mut self.combined.all_mut()[start..];
                 let (members, products) = (&self.links.members[..], &mut *self.products);
                 let (lines, line_stride) = (&self.regressors.lines[start..], self.regressors.stride as u32 as usize);
                 let weights = &weights[..members.len()];
@@ -79,6 +79,7 @@ impl<L: Pack> Combination<'_, L> {
                     }
                     let combined = &mut combined[k * stride..k * stride + length];
                     let (regressor, taken) = (&lines[k * line_stride..k * line_stride + length], &mut products[k]);
+                    let system = &systems[starts[k] as usize..starts[k] as usize + length];
                     let [mut deviation, mut response] =
                         if start == 0 { [zero.spread(); 2] } else { [taken.deviation, taken.response] };
                     for j in 0..VECTORS {

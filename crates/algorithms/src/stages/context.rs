@@ -2,7 +2,7 @@
 
 use super::pipeline::Timing;
 use crate::InstructionSet;
-use crate::simd::Bits;
+use crate::simd::{Bits, Pack};
 
 /// Which batch is being run.
 #[derive(Clone, Copy)]
@@ -21,12 +21,12 @@ pub(crate) struct Context {
 }
 
 /// The signals at one instant.
+#[derive(Clone, Copy)]
 pub(crate) struct Instant<'a, L> {
     /// n, counted from 1.
     pub time: usize,
-    /// w°(n), and the same padded like a row of estimates.
-    pub system: &'a [L],
-    pub padded_system: &'a [L],
+    pub taps: usize,
+    pub systems: Systems<'a, L>,
     pub desired: &'a [L],
     pub noise: &'a [L],
     /// Whether each node has a usable sample. Empty if all have.
@@ -34,6 +34,33 @@ pub(crate) struct Instant<'a, L> {
     /// u(n), and u(n + 1).
     pub regressors: Regressors<'a, L>,
     pub next_regressors: Regressors<'a, L>,
+}
+
+/// w°(n) of each cluster.
+#[derive(Clone, Copy)]
+pub(crate) struct Systems<'a, L> {
+    /// Their first M taps, padded like a row of estimates, and where each node's start.
+    pub heads: &'a [L],
+    pub starts: &'a [u32],
+    /// All their taps.
+    pub whole: &'a [L],
+    /// The energy of those beyond the first M, which no estimate can match. Empty if there are none.
+    pub beyond: &'a [L],
+    /// Each node's cluster. Empty if there is one.
+    pub clusters: &'a [usize],
+}
+
+impl<'a, L: Pack> Systems<'a, L> {
+    #[inline(always)]
+    pub fn head(&self, node: usize) -> &'a [L] {
+        &self.heads[self.starts[node] as usize..]
+    }
+
+    /// ‖w° − w_k‖², given that of the first M taps.
+    #[inline(always)]
+    pub fn deviation(&self, node: usize, within: L) -> L {
+        self.beyond.get(self.clusters.get(node).copied().unwrap_or(0)).map_or(within, |&beyond| within + beyond)
+    }
 }
 
 /// Each node's regressor, `stride` apart, with enough after it to fill a last vector.
@@ -51,6 +78,6 @@ impl<'a, L: Copy> Instant<'a, L> {
 
     #[inline(always)]
     pub fn regressor(&self, node: usize) -> &'a [L] {
-        &self.regressors.lines[node * self.regressors.stride..][..self.system.len()]
+        &self.regressors.lines[node * self.regressors.stride..][..self.taps]
     }
 }

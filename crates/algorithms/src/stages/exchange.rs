@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::buffers::{Activity, Vectors};
 use super::combination::Combination;
-use super::context::{Context, Regressors};
+use super::context::{Context, Regressors, Systems};
 use super::links::Links;
 use super::pipeline::Pipeline;
 use crate::Operand;
@@ -139,19 +139,19 @@ impl<'a, L: Pack> Exchange<'a, L> {
         self.last_sent.iter_mut().flatten().for_each(|sent| sent.all_mut().copy_from_slice(estimates.all()));
     }
 
-    /// Eq. (3b) on a buffer, into `combined`, whose products it takes with the padded `system` and these regressors.
+    /// Eq. (3b) on a buffer, into `combined`, whose products it takes with these systems and these regressors.
     /// `weights` are a formula's, in place of the algorithm's.
     #[inline(always)]
     pub fn combine(
         &mut self,
         (buffer, own): (Buffer, &Rows<L>),
         combined: &mut Vectors<L>,
-        (system, regressors): (&[L], Regressors<L>),
+        (systems, regressors): (Systems<L>, Regressors<L>),
         weights: Option<&[L]>,
     ) {
         let (links, sent) = (self.links, self.last_sent[buffer.0].as_ref().unwrap_or(own));
         let Vectors { rows: combined, products } = combined;
-        let combination = Combination { links, own, sent, system, combined, regressors, products };
+        let combination = Combination { links, own, sent, systems, combined, regressors, products };
         let weights = match weights {
             Some(given) if !self.up.is_empty() => {
                 given.clone_into(&mut self.moved_weights);
@@ -222,6 +222,11 @@ impl<'a, L: Pack> Exchange<'a, L> {
     #[inline(always)]
     pub fn weight(&self, slot: usize) -> L {
         if self.weights.is_empty() { self.zero.constant(self.links.weights[slot]) } else { self.weights[slot] }
+    }
+
+    /// A formula's own weights as they were last used, if links can fail.
+    pub fn moved_weights(&self) -> &[L] {
+        &self.moved_weights
     }
 
     /// Under censoring, what the nodes last sent of a buffer.

@@ -45,6 +45,7 @@ pub(crate) enum Operation {
         timing: Timing,
     },
     Average(Buffer),
+    Pool,
     Add {
         term: Buffer,
         to: Buffer,
@@ -139,6 +140,7 @@ impl Pipeline {
                 vec![Some(Operation::Combine { from, to, timing })]
             }
             Stage::Average { from, to } => vec![self.transfer(place, from, to), Some(Operation::Average(to))],
+            Stage::Pool => vec![Some(Operation::TakeErrors(W)), Some(Operation::Pool)],
             Stage::Add { term, to } => vec![Some(Operation::Add { term, to })],
             Stage::Subtract { term, from } => vec![Some(Operation::Subtract { term, from })],
             Stage::Compute { stretch, .. } => vec![Some(Operation::Compute { stretch })],
@@ -168,6 +170,7 @@ impl Pipeline {
     fn reads(&self, stage: Stage, buffer: Buffer) -> bool {
         match stage {
             Stage::Decide | Stage::Learn => false,
+            Stage::Pool => buffer == W,
             Stage::Adapt { from, .. } | Stage::Average { from, .. } | Stage::Send(from) => buffer == from,
             Stage::Combine { from, .. } => buffer == from || (self.combining_reads_estimate && buffer == W),
             Stage::Add { term, to: sum } | Stage::Subtract { term, from: sum } => buffer == term || buffer == sum,
@@ -182,6 +185,7 @@ fn written(stage: Stage) -> Option<Buffer> {
         Stage::Adapt { to, .. } | Stage::Combine { to, .. } | Stage::Average { to, .. } | Stage::Add { to, .. } => {
             Some(to)
         }
+        Stage::Pool => Some(W),
         Stage::Subtract { from, .. } => Some(from),
         Stage::Compute { to, .. } => to,
     }

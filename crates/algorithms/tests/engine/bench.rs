@@ -24,7 +24,8 @@ impl Bench {
         let system: Vec<f64> = (0..taps).map(|j| libm::cos(1.0 + 2.0 * j as f64)).collect();
         let norm = system.iter().map(|w| w * w).sum::<f64>().sqrt();
         let source = Source::Generated(Generated::white(vec![1.0; nodes], noise));
-        let signals = Signals { taps, system: Some(system.iter().map(|w| w / norm).collect()), source };
+        let signals =
+            Signals { taps, system: Some(system.iter().map(|w| w / norm).collect()), clusters: Vec::new(), source };
         Self { network, signals, registry: Registry::default() }
     }
 

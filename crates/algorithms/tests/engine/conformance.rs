@@ -1,6 +1,7 @@
 //! What every part must do, checked over one table of all parts.
 
-use difflab_algorithms::{Change, Control, Impulses, InstructionSet, Kind, Registry, Simulation};
+use difflab_algorithms::{Bounds, Registry, Regressor, Simulation};
+use difflab_algorithms::{Change, Control, Distribution, Filter, Impulses, InstructionSet, Kind, PerNode, Process};
 use difflab_topology::generate;
 use serde_json::{Value, json};
 
@@ -29,6 +30,10 @@ fn rules(kind: Kind) -> Vec<Value> {
             json!({"huber": {"mu": 0.06, "threshold": 0.4}}),
             json!({"ipnlms": {"mu": 0.3, "alpha": -0.5}}),
             json!({"biased": {"mu": 0.06, "mu_a": 0.2, "memory": 0.8}}),
+            json!({"graph_rls": {"forgetting": 0.95, "delta": 500}}),
+            json!({"bias_compensated": {"mu": 0.06, "variance": 0.05}}),
+            json!({"total_least_squares": {"mu": 0.06, "ratio": 1.5}}),
+            json!({"multitask": {"mu": 0.06, "eta": 2}}),
             json!({"affine_projection": {"mu": 0.2, "order": 3, "epsilon": 0.1}}),
         ],
         Kind::Sampling => vec![
@@ -40,12 +45,14 @@ fn rules(kind: Kind) -> Vec<Value> {
             json!({"dtras": {"gamma": 8, "delta_n": 20, "noise": "estimated"}}),
             json!({"dtras": {"gamma": 8, "delta_n": 20, "noise": "estimated", "reset": false}}),
         ],
-        Kind::Combine => ["uniform", "none", "metropolis", "hastings", "relative_degree", "relative_variance"]
-            .map(Value::from)
-            .into_iter()
-            .chain([json!({"matrix": {"entries": cycle}}), json!({"adaptive": {"nu": 0.1}})])
-            .chain([json!({"adaptive_combiner": {"alpha": 0.05, "epsilon": 1e-6}})])
-            .collect(),
+        Kind::Combine => {
+            ["uniform", "none", "metropolis", "hastings", "relative_degree", "relative_variance", "within_clusters"]
+                .map(Value::from)
+                .into_iter()
+                .chain([json!({"matrix": {"entries": cycle}}), json!({"adaptive": {"nu": 0.1}})])
+                .chain([json!({"adaptive_combiner": {"alpha": 0.05, "epsilon": 1e-6}})])
+                .collect()
+        }
         Kind::Strategy => ["atc", "cta", "consensus", "centralized"].map(Value::from).into(),
     }
 }
@@ -82,11 +89,39 @@ fn algorithms() -> Vec<Value> {
 /// Everything that signals can do, at once.
 fn eventful(taps: usize) -> Bench {
     Bench::irregular(taps).with(|signals| {
-        signals.input_variance = vec![0.6, 0.8, 1.0, 1.2, 0.9, 0.7];
-        (signals.correlation, signals.random_walk) = (0.4, 1e-6);
-        signals.impulses = Some(Impulses { probability: 0.002, variance: vec![0.5; 6] });
+        signals.input.variance = vec![0.6, 0.8, 1.0, 1.2, 0.9, 0.7];
+        (signals.input.process, signals.random_walk) = (Process::Autoregressive(vec![0.4; 6]), 1e-6);
+        signals.noise.impulses = Some(Impulses { probability: 0.002, variance: vec![0.5; 6] });
         signals.changes = vec![Change { at: 200, system: vec![0.3; taps] }];
     })
+}
+
+/// Three clusters on each kind of input and noise. Where they can be, the systems are longer than the filter.
+fn varied() -> Vec<Bench> {
+    let stages = json!({"schedule": [{"from": 1, "value": {"uniform": [0.001, 0.01]}}, {"from": 150, "value": 0.002}]});
+    let noise = serde_json::from_value::<PerNode>(stages).unwrap().scheduled("", Bounds::ANY, 6, 1).unwrap();
+    let filter = Process::Filtered(Filter::new(&[0.6, 0.2], &[1.0, -0.3]).unwrap());
+    let rows = (0..6).map(|k| (1..4).map(|m| libm::cos(f64::from(k * m))).collect()).collect();
+    let over_graph = Regressor::GraphFilter { graph: Bench::irregular(3).network.graph, scale: 0.4 };
+    let kinds = [
+        (Regressor::DelayLine, Distribution::Laplace, 5),
+        (over_graph, Distribution::Student(5.0), 4),
+        (Regressor::Constant(rows), Distribution::Uniform, 3),
+    ];
+    let bench = |(regressor, distribution, length): (Regressor, Distribution, usize)| {
+        let systems = |turn: f64| {
+            (0..3 * length).map(|j| libm::cos(turn * j as f64) / (2 + j % length * j % length) as f64).collect()
+        };
+        let mut bench = Bench::irregular(3).with(|signals| {
+            (signals.input.regressor, signals.input.process) = (regressor, filter.clone());
+            (signals.noise.variance, signals.noise.distribution) = (noise.clone(), distribution);
+            (signals.input.noise_variance, signals.random_walk) = (vec![0.01; 6], 1e-6);
+            signals.changes = vec![Change { at: 200, system: systems(0.7) }];
+        });
+        (bench.signals.system, bench.signals.clusters) = (Some(systems(2.0)), vec![0, 1, 1, 2, 2, 0]);
+        bench
+    };
+    kinds.map(bench).into()
 }
 
 /// Checks both layouts: eleven runs lie side by side, and one run spreads its taps over the lanes.
@@ -115,7 +150,8 @@ fn bits(tally: &impl std::fmt::Debug) -> String {
 fn the_table_holds_every_built_in_rule() {
     let all = algorithms();
     for (kind, key) in Kind::ALL.map(|kind| (kind, kind.key())) {
-        for name in Registry::default().names(kind) {
+        // These two only choose the probabilities of `random`.
+        for name in Registry::default().names(kind).into_iter().filter(|name| !["greedy", "least_sum"].contains(name)) {
             assert!(all.iter().any(|parts| parts[key] == name || parts[key].get(name).is_some()), "{name} is missing");
         }
     }
@@ -126,6 +162,17 @@ fn the_table_holds_every_built_in_rule() {
 fn every_combination_equals_the_scalar_transcription() {
     let bench = eventful(3);
     algorithms().iter().for_each(|parts| assert_matches_oracle(&bench, parts));
+}
+
+#[test]
+fn every_source_and_start_equals_the_scalar_transcription() {
+    let start = json!({"per_node": (0..6).map(|k| [0.1 * f64::from(k), -0.2, 0.3]).collect::<Vec<_>>()});
+    for (first, bench) in varied().iter().enumerate() {
+        for mut parts in algorithms().into_iter().skip(first).step_by(3) {
+            parts["start"] = if parts["strategy"] == "centralized" { json!([0.5, -0.2, 0.3]) } else { start.clone() };
+            assert_matches_oracle(bench, &parts);
+        }
+    }
 }
 
 #[test]
@@ -148,8 +195,13 @@ fn one_node_and_one_tap_work() {
 
 #[test]
 fn threads_instruction_sets_and_company_change_no_bit() {
+    let some = || algorithms().into_iter().step_by(23).collect::<Vec<_>>();
+    let stable = Bench::irregular(3).with(|signals| signals.noise.distribution = Distribution::Stable(1.3));
+    let sources = varied().into_iter().map(|bench| (bench, some())).chain([(stable, algorithms()[..1].into())]);
+    let plain =
+        [(eventful(7), algorithms(), 19), (eventful(59), algorithms()[..70].into(), 3), (eventful(9), algorithms(), 2)];
     for (bench, all, runs) in
-        [(eventful(7), algorithms(), 19), (eventful(59), algorithms()[..70].into(), 3), (eventful(9), algorithms(), 2)]
+        plain.into_iter().chain(sources.flat_map(|(bench, all)| [19, 1].map(|runs| (bench.clone(), all.clone(), runs))))
     {
         let simulation = bench.simulation(&all, runs, 100);
         let run = |threads: usize, instructions| {
@@ -208,13 +260,14 @@ fn a_tally_is_the_sum_of_its_runs_however_many() {
 #[test]
 fn silent_input_and_zero_noise_stay_finite_or_are_refused() {
     for (input, noise) in [(0.0, 0.01), (1.0, 0.0), (0.0, 0.0)] {
-        let bench =
-            Bench::irregular(3).with(|s| (s.input_variance, s.noise_variance) = (vec![input; 6], vec![noise; 6]));
+        let bench = Bench::irregular(3)
+            .with(|s| (s.input.variance, s.noise.variance) = (vec![input; 6], vec![noise; 6].into()));
         let mut accepted = Vec::new();
         for parts in algorithms() {
             let known = parts["sampling"]["dtras"].is_object() && parts["sampling"]["dtras"]["noise"].is_null();
-            let divides =
-                parts["combine"] == "relative_variance" || (noise == 0.0 && (known || parts["combine"] == "hastings"));
+            let divides = parts["combine"] == "relative_variance"
+                || (noise == 0.0
+                    && (known || parts["combine"] == "hastings" || parts["adapt"]["graph_rls"].is_object()));
             match bench.algorithm(&parts) {
                 Ok(_) => assert!(!divides, "{parts} was accepted"),
                 Err(error) => assert!(divides && error.message.contains("divides by"), "{parts}: {error}"),

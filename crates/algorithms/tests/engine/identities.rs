@@ -12,7 +12,7 @@ fn lms(mu: f64, mut others: Value) -> Value {
 }
 
 fn independent(bench: Bench) -> Bench {
-    bench.with(|signals| signals.regressor = Regressor::Independent)
+    bench.with(|signals| signals.input.regressor = Regressor::Independent)
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn rls_survives_a_million_steps_of_rich_silent_or_constant_input() {
     let (rls, steps) = ([json!({"adapt": {"rls": {"forgetting": 0.9}}})], 1_000_000);
     let rich = Bench::new(generate::line(1).unwrap(), 4, [0.01; 2]);
     assert!(rich.steady_db(&rls, 1, steps)[0] < -20.0);
-    assert!(rich.clone().with(|signals| signals.input_variance = vec![0.0]).steady_db(&rls, 1, steps)[0].abs() < 1e-9);
+    assert!(rich.clone().with(|signals| signals.input.variance = vec![0.0]).steady_db(&rls, 1, steps)[0].abs() < 1e-9);
     let mut constant = rich;
     let (input, desired) = (
         vec![Some(1.3); steps].into(),

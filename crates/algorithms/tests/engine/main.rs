@@ -7,3 +7,4 @@ mod identities;
 mod oracle;
 mod recovery;
 mod signals;
+mod sources;

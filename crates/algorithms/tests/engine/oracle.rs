@@ -64,6 +64,8 @@ fn fixed_weights(rule: &Part, adapt: &Part, bench: &Bench) -> Matrix {
     let (nodes, noise, input) =
         (graph.nodes(), bench.signals.noise_variance().unwrap(), bench.signals.input_variance());
     let size = |k: usize| graph.neighbourhood(k).len() as f64;
+    let cluster = |k: usize| bench.signals.cluster(k);
+    let alike = |k: usize| graph.neighbourhood(k).iter().filter(|&&i| cluster(i as usize) == cluster(k)).count();
     let step = |i: usize| Some(adapt.at("mu", 1, i)).filter(|mu| !mu.is_nan()).unwrap_or(1.0);
     let mut c = vec![vec![0.0; nodes]; nodes];
     for k in 0..nodes {
@@ -73,6 +75,7 @@ fn fixed_weights(rule: &Part, adapt: &Part, bench: &Bench) -> Matrix {
                 "relative_degree" => size(i),
                 "relative_variance" => 1.0 / (step(i) * step(i) * input[i] * noise[i]),
                 "metropolis" if i != k => 1.0 / size(i).max(size(k)),
+                "within_clusters" if i != k && cluster(i) == cluster(k) => 1.0 / alike(i).max(alike(k)) as f64,
                 "hastings" if i != k => noise[k] / (size(k) * noise[k]).max(size(i) * noise[i]),
                 "matrix" => {
                     let entry = rule.1["entries"].as_array().unwrap().iter().find(|e| e[0] == i + 1 && e[1] == k + 1);
@@ -82,7 +85,7 @@ fn fixed_weights(rule: &Part, adapt: &Part, bench: &Bench) -> Matrix {
             };
         }
         let total: f64 = (0..nodes).map(|i| c[i][k]).sum();
-        if ["none", "metropolis", "hastings"].contains(&rule.0) {
+        if ["none", "metropolis", "hastings", "within_clusters"].contains(&rule.0) {
             c[k][k] = 1.0 - total;
         } else {
             (0..nodes).for_each(|i| c[i][k] /= total);
@@ -102,7 +105,7 @@ fn without_failed_links(mut c: Matrix, up: &[Vec<bool>]) -> Matrix {
 fn correction(rule: &Part, step_size: f64, w: &[f64], u: &[f64], d: f64) -> Vec<f64> {
     let e = d - dot(u, w);
     let tap = |j: usize| match rule.0 {
-        "lms" | "variable_step" => step_size * e * u[j],
+        "lms" | "variable_step" | "multitask" => step_size * e * u[j],
         "nlms" => step_size * e * u[j] / (1e-6 + dot(u, u)),
         "leaky" => -step_size * rule.get("leak") * w[j] + step_size * e * u[j],
         "zero_attracting" => step_size * e * u[j] - rule.get("rho") * sign(w[j]),
@@ -112,6 +115,11 @@ fn correction(rule: &Part, step_size: f64, w: &[f64], u: &[f64], d: f64) -> Vec<
         "lmp" => step_size * libm::pow(e.abs(), rule.get("p") - 1.0) * sign(e) * u[j],
         "lmf" => step_size * e * e * e * u[j],
         "huber" => step_size * e.clamp(-rule.get("threshold"), rule.get("threshold")) * u[j],
+        "bias_compensated" => step_size * (e * u[j] + rule.get("variance") * w[j]),
+        "total_least_squares" => {
+            let weighted = e / (dot(w, w) + rule.get("ratio"));
+            step_size * weighted * (u[j] + weighted * w[j])
+        }
         "ipnlms" => {
             let (alpha, size) = (rule.get("alpha"), w.iter().map(|w| w.abs()).sum::<f64>());
             let gain =
@@ -217,12 +225,14 @@ fn steer(rule: &Part, bench: &Bench, samplers: &mut [Sampler], c: &Matrix, sampl
             node.noise += (node.held.min(6.0 * node.noise) - node.noise) / (2 * bench.signals.taps).max(20) as f64;
         }
     }
-    let before = samplers.to_vec();
+    let stages = bench.signals.noise_schedule().unwrap().stages();
+    let (before, loudest) =
+        (samplers.to_vec(), stages.iter().flat_map(|stage| stage.values.clone()).fold(0.0, f64::max));
     for (k, node) in samplers.iter_mut().enumerate() {
         let a: f64 = before.iter().enumerate().map(|(i, other)| c[i][k] * other.held).sum();
         let b: f64 = before.iter().enumerate().map(|(i, other)| c[i][k] * other.noise).sum();
         let (penalty, margin) = match rule.0 {
-            "as" => (rule.get("beta"), rule.get("beta") - before.iter().map(|node| node.noise).fold(0.0, f64::max)),
+            "as" => (rule.get("beta"), rule.get("beta") - loudest),
             _ => (rule.get("gamma") * b, (rule.get("gamma") - 1.0) * b),
         };
         let growth = libm::pow(slope(0.0) / slope(4.0), 1.0 / rule.get("delta_n")) - 1.0;
@@ -258,7 +268,11 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
     };
     let share = fixed_weights(&Part::of(parts, "share", "none"), &adapt, bench);
 
-    let (mut w, mut sent) = (vec![vec![0.0; taps]; nodes], vec![vec![0.0; taps]; nodes]);
+    let tap =
+        |k: usize, j: usize| parts["start"]["per_node"][k][j].as_f64().or(parts["start"][j].as_f64()).unwrap_or(0.0);
+    let mut w: Matrix = (0..nodes).map(|k| (0..taps).map(|j| tap(k, j)).collect()).collect();
+    let (mut sent, noise) = (w.clone(), bench.signals.noise_schedule().unwrap());
+    let is_pooled = adapt.0 == "graph_rls" && strategy == "centralized";
     let mut step_sizes = vec![adapt.get("max"); nodes];
     let start = (0..taps).map(|i| (0..taps).map(|j| if i == j { 1.0 / adapt.get("delta") } else { 0.0 }).collect());
     let mut inverses: Vec<Matrix> = vec![start.collect(); nodes];
@@ -311,13 +325,15 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
         let errors: Vec<f64> = (0..nodes).map(|k| d(k) - dot(u(k), &from[k])).collect();
         let mut psi = from.clone();
         for k in (0..nodes).filter(|&k| sampled[k] || !censor) {
+            let share = |l: usize| if is_pooled { 1.0 } else { share[l][k] };
             let step_size = if adapt.0 == "variable_step" { step_sizes[k] } else { adapt.at("mu", n, k) };
             let before = filters[k].clone();
-            for (order, l) in (0..nodes).filter(|&l| sampled[l] && share[l][k] > 0.0).enumerate() {
-                if adapt.0 == "rls" {
+            for (order, l) in (0..nodes).filter(|&l| sampled[l] && share(l) > 0.0).enumerate() {
+                if adapt.0.ends_with("rls") {
+                    let weight = share(l) / if adapt.0 == "rls" { 1.0 } else { noise.first()[l] };
                     let forgetting = if order == 0 { adapt.get("forgetting") } else { 1.0 };
                     inverses[k].iter_mut().flatten().for_each(|entry| *entry /= forgetting);
-                    rls_update(&mut inverses[k], &mut psi[k], u(l), d(l), share[l][k]);
+                    rls_update(&mut inverses[k], &mut psi[k], u(l), d(l), weight);
                 } else {
                     let mut filter = before.clone();
                     let change = match adapt.0 {
@@ -328,7 +344,15 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
                     if l == k {
                         filters[k] = filter;
                     }
-                    (0..taps).for_each(|j| psi[k][j] += share[l][k] * change[j]);
+                    (0..taps).for_each(|j| psi[k][j] += share(l) * change[j]);
+                }
+            }
+            if adapt.0 == "multitask" && sampled[k] {
+                let members = graph.neighbourhood(k).iter().map(|&i| i as usize);
+                let apart: Vec<_> =
+                    members.filter(|&i| up[i][k] && bench.signals.cluster(i) != bench.signals.cluster(k)).collect();
+                for (&i, j) in apart.iter().flat_map(|i| (0..taps).map(move |j| (i, j))) {
+                    psi[k][j] += step_size * adapt.get("eta") * (from[i][j] - from[k][j]) / apart.len() as f64;
                 }
             }
             if adapt.0 == "variable_step" && sampled[k] {
@@ -356,9 +380,17 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
         }
         w = if combines_last { combine_by_rule(&c, &psi, &sent) } else { psi };
         if sampling.0 == "as" || sampling.0 == "dtras" {
+            for (k, node) in samplers.iter_mut().enumerate().filter(|_| sampling.1["noise"] != "estimated") {
+                node.noise = noise.at(n, k);
+            }
             steer(&sampling, bench, &mut samplers, &c, &sampled, &errors);
         }
-        expected.deviations.extend(w.iter().map(|w| distance(w, &trace.systems[(n - 1) * taps..][..taps])));
+        let (clusters, length) = (bench.signals.cluster_count(), bench.signals.regressor_length());
+        for (k, w) in w.iter().enumerate() {
+            let (within, beyond) =
+                trace.systems[((n - 1) * clusters + bench.signals.cluster(k)) * length..][..length].split_at(taps);
+            expected.deviations.push(distance(w, within) + dot(beyond, beyond));
+        }
         expected.sampled.extend(sampled);
         expected.errors.extend(errors);
     }

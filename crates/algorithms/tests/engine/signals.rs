@@ -1,6 +1,6 @@
 //! The signals have the structure and the statistics that were asked for.
 
-use difflab_algorithms::{Change, Control, Impulses, Recorded, Regressor, Source, Trace};
+use difflab_algorithms::{Change, Control, Impulses, Process, Recorded, Regressor, Source, Trace};
 use difflab_topology::generate;
 use serde_json::json;
 
@@ -38,9 +38,10 @@ fn a_longer_experiment_begins_with_the_signals_of_a_shorter_one() {
 fn input_noise_coins_and_walk_have_their_statistics() {
     for regressor in [Regressor::DelayLine, Regressor::Independent] {
         let bench = Bench::new(generate::line(2).unwrap(), 3, [0.0; 2]).with(|signals| {
-            (signals.input_variance, signals.noise_variance) = (vec![1.0, 4.0], vec![0.0, 0.25]);
-            (signals.correlation, signals.regressor, signals.random_walk) = (0.6, regressor, 1e-4);
-            signals.impulses = Some(Impulses { probability: 0.1, variance: vec![9.0, 0.0] });
+            (signals.input.variance, signals.noise.variance) = (vec![1.0, 4.0], vec![0.0, 0.25].into());
+            signals.input.process = Process::Autoregressive(vec![0.6; 2]);
+            (signals.input.regressor, signals.random_walk) = (regressor.clone(), 1e-4);
+            signals.noise.impulses = Some(Impulses { probability: 0.1, variance: vec![9.0, 0.0] });
         });
         let (steps, trace) = (200_000, trace(&bench, 200_001));
         let u = |n: usize, k: usize, j: usize| trace.regressors[(2 * n + k) * 3 + j];

@@ -4,13 +4,15 @@ use serde_json::{Value, json};
 
 use super::tree;
 use crate::error::Fault;
-use crate::spec::{AlgorithmSpec, DEFAULT_RUNS, Experiment, SystemSpec};
+use crate::spec::{AlgorithmSpec, DEFAULT_RUNS, Experiment, RecordedSpec, SystemSpec};
 
 /// The experiment of one point with every default named. What cannot be read stays as it is.
 pub(crate) fn resolved(tree: &Value) -> Value {
     let Ok(mut experiment) = Fault::read::<Experiment>(tree) else { return tree.clone() };
     experiment.output.get_or_insert_default();
-    if let Some(signals) = experiment.signals.as_mut().filter(|signals| signals.recorded.is_none()) {
+    if let Some(signals) =
+        experiment.signals.as_mut().filter(|signals| !signals.recorded.as_ref().is_some_and(RecordedSpec::has_desired))
+    {
         experiment.runs.get_or_insert(DEFAULT_RUNS);
         signals.system.get_or_insert_with(|| SystemSpec("random".into()));
         signals.input.get_or_insert_default();

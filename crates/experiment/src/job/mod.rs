@@ -88,6 +88,7 @@ impl Job {
         let simulation = (plan.mode != Mode::Predict).then(|| Simulation {
             baseline: plan.baseline,
             record: plan.record.clone(),
+            keeps_weights: plan.keeps_weights,
             ..simulate(signals.clone(), algorithms, plan.runs)
         });
         let pilot_of = |wanted: &dyn Fn(&Predictor) -> bool, prepare: fn(&Signals) -> Signals, iterations| {
@@ -154,14 +155,16 @@ impl Job {
             simulated * (10 + plan.record.nodes.len() * (1 + self.recorded_columns())) + 6 * self.models.len();
         // Two tables name every node, and eight bytes of text count as a number.
         let names: usize = plan.network.labels.iter().map(|label| 8 + label.len()).sum();
-        let per_algorithm = plan.network.labels.len() * (taps + 4) + 2 * names / 8;
+        let links = if plan.keeps_weights { 5 * plan.network.graph.slot_count() } else { 0 };
+        let per_algorithm = plan.network.labels.len() * (taps + 8) + 2 * names / 8 + links;
         plan.iterations.div_ceil(plan.every) as f64 * per_instant as f64 + (simulated * per_algorithm) as f64
     }
 
     /// The columns of the table of trajectories, which has those of all algorithms and nodes.
     fn recorded_columns(&self) -> usize {
         let Some(Simulation { algorithms, signals, record, .. }) = &self.simulation else { return 0 };
-        let has_states = record.quantities.iter().any(|quantity| matches!(quantity, Quantity::State(_)));
+        let has_states =
+            record.quantities.iter().any(|quantity| matches!(quantity, Quantity::State(_) | Quantity::Combination));
         let nodes = &record.nodes[..if has_states { record.nodes.len() } else { record.nodes.len().min(1) }];
         let pairs = algorithms.iter().flat_map(|algorithm| nodes.iter().map(move |&node| (algorithm, node)));
         let columns = pairs
@@ -174,7 +177,9 @@ impl Job {
         let (plan, graph) = (&self.plan, &self.plan.network.graph);
         let Some(signals) = plan.signals.as_ref().filter(|_| plan.mode == Mode::SimulateAndExport) else { return 0.0 };
         let failing = plan.algorithms.iter().filter(|entry| entry.parts.link_failure > 0.0).count();
-        let per_instant = graph.nodes() * (signals.taps + 2 + 4 * plan.algorithms.len()) + 2 * failing * graph.links();
+        let systems = signals.cluster_count() * signals.regressor_length();
+        let per_instant =
+            graph.nodes() * (signals.taps + 2 + 4 * plan.algorithms.len()) + 2 * failing * graph.links() + systems;
         2.0 * per_instant as f64 * plan.iterations as f64
     }
 

@@ -5,7 +5,9 @@
 
 use difflab_algorithms::adapt::{Lms, Nlms};
 use difflab_algorithms::sampling::{Always, Dtras, Random};
-use difflab_algorithms::{Adapt, Algorithm, Generated, NodeValues, Parts, Signals, Source, Strategy};
+use difflab_algorithms::{
+    Adapt, Algorithm, Distribution, Generated, Input, NodeValues, Noise, Parts, Regressor, Signals, Source, Strategy,
+};
 use difflab_results::ModelName;
 use difflab_theory::{Model, Order, Schedule, Setting, Update};
 use difflab_topology::{Weights, generate};
@@ -34,10 +36,14 @@ pub fn translate(
     let (Source::Generated(generated), Some(system)) = (&signals.source, &signals.system) else {
         return Err(assumes("generated Gaussian signals, not recorded ones"));
     };
-    let Generated { input_variance, correlation, regressor, noise_variance: _, impulses, changes, random_walk } =
-        generated;
+    let Generated { input, noise, changes, random_walk } = generated;
+    let Input { variance: input_variance, process: _, regressor, noise_variance: input_noise } = input;
+    let Noise { variance: noise_variance, distribution, impulses } = noise;
+    let correlation =
+        input.correlation().ok_or_else(|| assumes("white or autoregressive input, of one correlation"))?;
     // The rules are matched below, as they were built.
-    let Parts { adapt: _, sampling: _, combine: _, weights: _, share: _, strategy: _, censor, link_failure } = parts;
+    let Parts { adapt: _, sampling: _, combine: _, weights: _, share: _, strategy: _, start: _, censor, link_failure } =
+        parts;
     let nodes = signals.nodes();
     // A stage that is never reached must not decide the limit.
     let schedule = |values: &NodeValues| {
@@ -47,7 +53,9 @@ pub fn translate(
     let dtras = || match algorithm.sampling_rule::<Dtras>() {
         None => Err(assumes("`dtras` sampling; for `always` and `random`, use mean_square")),
         Some(rule) if !rule.knows_noise() => Err(assumes("`noise: known`")),
-        Some(_) if impulses.is_some() => Err(assumes("Gaussian noise, without impulses")),
+        Some(_) if impulses.is_some() || *distribution != Distribution::Gaussian => {
+            Err(assumes("Gaussian noise, without impulses"))
+        }
         Some(rule) => Ok(difflab_theory::Dtras { gamma: rule.gamma, delta_n: rule.delta_n }),
     };
     let model = match (name, algorithm.sampling_rule::<Random>(), algorithm.sampling_rule::<Always>()) {
@@ -73,6 +81,15 @@ pub fn translate(
         (algorithm.shared().next().is_none(), "that nodes adapt on their own samples, without `share`"),
         (!censor, "that unsampled nodes still transmit, without `censor`"),
         (*link_failure == 0.0, "links that never fail"),
+        (matches!(regressor, Regressor::DelayLine | Regressor::Independent), "Gaussian regressors"),
+        (input_noise.is_empty(), "an input without noise"),
+        (noise.has_variance() && noise_variance.stages().len() == 1, "a finite noise variance that does not change"),
+        (signals.clusters.is_empty(), "one system for all nodes"),
+        (
+            system.len() <= signals.taps && (system.len() == signals.taps || *random_walk == 0.0),
+            "a system as long as the filter",
+        ),
+        (algorithm.start().windows(2).all(|pair| pair[0] == pair[1]), "that all nodes start from one estimate"),
     ];
     if let Some((_, assumption)) = assumptions.into_iter().find(|(holds, _)| !holds) {
         return Err(assumes(assumption));
@@ -88,19 +105,23 @@ pub fn translate(
         }
         _ => return Err(assumes("the `atc`, `cta` or `centralized` strategy")),
     };
+    // The models start at 0, and only the distance to the system matters.
+    let tap = |row: Option<&Vec<f64>>, tap: usize| row.and_then(|row| row.get(tap)).copied().unwrap_or(0.0);
+    let from_start =
+        |system| (0..signals.taps).map(|j| tap(Some(system), j) - tap(algorithm.start().first(), j)).collect();
     let setting = Setting {
         weights,
         order,
         update,
         step_size: schedule(step_size.expect("LMS and NLMS have one")),
         input_variance: input_variance.clone(),
-        correlation: *correlation,
-        noise_variance: generated.noise_power(),
-        system: system.clone(),
-        changes: changes.iter().map(|change| (change.at, change.system.clone())).collect(),
+        correlation,
+        noise_variance: noise.power(1),
+        system: from_start(system),
+        changes: changes.iter().map(|change| (change.at, from_start(&change.system))).collect(),
         random_walk: *random_walk,
     };
     model.check(&setting).map_err(|error| error.0)?;
-    let basis = Basis::of(&model, &setting, *regressor);
+    let basis = Basis::of(&model, &setting, *regressor == Regressor::Independent);
     Ok((model, setting, basis))
 }

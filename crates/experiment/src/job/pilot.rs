@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use difflab_algorithms::{AlgorithmTally, Generated, Regressor, Signals, Source};
+use difflab_algorithms::{AlgorithmTally, Generated, Input, Noise, Signals, Source};
 use difflab_results::measure::ROUNDING_FLOOR;
 use difflab_results::statistics::{decibels, mean};
 use difflab_theory::{Model, Setting, Update};
@@ -36,15 +36,12 @@ pub enum Basis {
 }
 
 impl Basis {
-    pub fn of(model: &Model, setting: &Setting, regressor: Regressor) -> Self {
+    pub fn of(model: &Model, setting: &Setting, is_independent: bool) -> Self {
         let one_white_tap = setting.system.len() == 1 && setting.correlation == 0.0;
-        match (regressor, model) {
-            (Regressor::Independent, _) => Self::Assumptions,
-            (Regressor::DelayLine, _) if one_white_tap => Self::Assumptions,
-            (Regressor::DelayLine, Model::MeanSquare { .. }) if !can_overshoot(setting) && !is_outpaced(setting) => {
-                Self::SmallSteps
-            }
-            (Regressor::DelayLine, _) => Self::Simulation,
+        match model {
+            _ if is_independent || one_white_tap => Self::Assumptions,
+            Model::MeanSquare { .. } if !can_overshoot(setting) && !is_outpaced(setting) => Self::SmallSteps,
+            _ => Self::Simulation,
         }
     }
 }
@@ -82,7 +79,7 @@ pub fn needs_stress(setting: &Setting, has_own_pilot: bool, iterations: usize) -
 /// The signals as the models take them: impulses count by their power, however rare they are.
 pub fn without_impulses(signals: &Signals) -> Signals {
     let Source::Generated(generated) = &signals.source else { return signals.clone() };
-    let generated = Generated { noise_variance: generated.noise_power(), impulses: None, ..generated.clone() };
+    let generated = Generated { noise: Noise::gaussian(generated.noise.power(1)), ..generated.clone() };
     Signals { source: Source::Generated(generated), ..signals.clone() }
 }
 
@@ -90,16 +87,16 @@ pub fn without_impulses(signals: &Signals) -> Signals {
 /// the answer, and Gaussian noise.
 pub fn stressed(signals: &Signals) -> Signals {
     let Source::Generated(generated) = &signals.source else { return signals.clone() };
-    let has_noise = generated.noise_variance.iter().any(|&variance| variance > 0.0);
+    let (input, noise) = (&generated.input, generated.noise.variance.first());
     let generated = Generated {
-        input_variance: generated.input_variance.iter().map(|variance| STRESS * variance).collect(),
-        noise_variance: if has_noise { generated.noise_variance.clone() } else { generated.input_variance.clone() },
-        impulses: None,
+        input: Input { variance: input.variance.iter().map(|variance| STRESS * variance).collect(), ..input.clone() },
+        noise: Noise::gaussian(
+            if noise.iter().any(|&variance| variance > 0.0) { noise } else { &input.variance }.into(),
+        ),
         changes: Vec::new(),
         random_walk: 0.0,
-        ..*generated
     };
-    Signals { taps: signals.taps, system: Some(vec![0.0; signals.taps]), source: Source::Generated(generated) }
+    Signals { system: Some(vec![0.0; signals.taps]), source: Source::Generated(generated), ..signals.clone() }
 }
 
 /// Whether a simulation of [`stressed`] signals bursts. In its first instants few runs have sampled, and they may carry

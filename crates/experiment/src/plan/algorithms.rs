@@ -49,6 +49,9 @@ fn entry(name: &str, mut tree: Value, rules: &Rules, scope: Scope) -> Result<Ent
             *matrix = Fault::read(matrix).and_then(|data| weights(&data, scope)).at(&format!("{key}.matrix"))?;
         }
     }
+    if let Some(start) = tree.get_mut("start") {
+        load_start(start, scope).at("start")?;
+    }
     if tree.get("file").is_none() {
         scope.load_files(&mut tree)?;
     }
@@ -57,6 +60,16 @@ fn entry(name: &str, mut tree: Value, rules: &Rules, scope: Scope) -> Result<Ent
         return Err(Fault::new("models", format!("{} is listed twice", models[twice].key())));
     }
     Ok(Entry { name: name.into(), label: label.unwrap_or_else(|| name.into()), parts, models })
+}
+
+/// Its files hold taps, and not a value for each node.
+fn load_start(start: &mut Value, scope: Scope) -> Result<(), Fault> {
+    if let Some(rows) = start.get_mut("per_node") {
+        *rows = Fault::read(rows).and_then(|rows| scope.rows(&rows)).at("per_node")?.into();
+    } else if start.get("file").is_some() {
+        *start = scope.taps(&Fault::read(start)?)?.into();
+    }
+    Ok(())
 }
 
 fn weights(data: &Data, scope: Scope) -> Result<Value, Fault> {

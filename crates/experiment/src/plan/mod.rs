@@ -2,25 +2,26 @@
 
 mod algorithms;
 mod network;
-mod recorded;
+mod scope;
 mod signals;
 
 use std::sync::{Arc, Mutex};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use difflab_algorithms::{Bounds, PerNode, Quantity, Record, Signals, Source};
+use difflab_algorithms::{Quantity, Record, Signals};
 use difflab_formula::Definition;
-use difflab_readers::{Files, node_name};
+use difflab_readers::Files;
+use difflab_results::FigureSpec;
 use difflab_results::measure::{Entry, LAST_VALUE, NaiveGuess, Point};
-use difflab_results::settings::{find_algorithm, show};
+use difflab_results::settings::find_algorithm;
 use difflab_topology::Network;
 
 use crate::error::{Context, Fault};
-use crate::spec::{DEFAULT_RUNS, Experiment, FileSpec, NetworkSpec, Preprocess, RecordSpec};
+use crate::spec::{DEFAULT_RUNS, Experiment, NetworkSpec, Preprocess, RecordSpec};
 use crate::{Mode, limits};
+use scope::{LastBand, Scope};
 
 /// Everything that the results of a point depend on. It needs no file, so it can travel to another machine.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -41,6 +42,8 @@ pub(crate) struct Plan {
     pub algorithms: Vec<Entry>,
     pub baseline: Option<usize>,
     pub record: Record,
+    /// Whether the combination weights' means are kept.
+    pub keeps_weights: bool,
     /// Every so many instants are kept in the curves.
     pub every: usize,
 }
@@ -58,6 +61,7 @@ impl Plan {
             steady: self.steady,
             every: self.every,
             record: &self.record,
+            keeps_weights: self.keeps_weights,
             naive_guess: self.series.map(|preprocess| match preprocess {
                 Preprocess::None | Preprocess::Center => NaiveGuess::NewestInput,
                 Preprocess::Difference => NaiveGuess::Zero,
@@ -73,43 +77,12 @@ pub(crate) struct Planner {
     mode: Mode,
     /// Successive points mostly share their network.
     last_network: Mutex<Option<(NetworkSpec, u64, Arc<Network>)>>,
-}
-
-/// What resolving a per-node value needs.
-#[derive(Clone, Copy)]
-struct Scope<'a> {
-    inputs: &'a Files,
-    network: &'a Network,
-    seed: u64,
-}
-
-impl Scope<'_> {
-    /// Replaces every `{file, variable}` in a tree with that file's value for each node.
-    fn load_files(&self, tree: &mut Value) -> Result<(), Fault> {
-        match tree {
-            Value::Object(map) if map.contains_key("file") => {
-                *tree = FileSpec::read(tree)?.open(self.inputs).vector(Some(self.network)).at("")?.into();
-                Ok(())
-            }
-            Value::Object(map) => map.iter_mut().try_for_each(|(key, value)| self.load_files(value).at(key)),
-            Value::Array(items) => items
-                .iter_mut()
-                .enumerate()
-                .try_for_each(|(index, item)| self.load_files(item).at(&format!("[{index}]"))),
-            _ => Ok(()),
-        }
-    }
-
-    fn per_node(&self, key: &str, value: &PerNode, bounds: Bounds) -> Result<Vec<f64>, Fault> {
-        let mut tree = serde_json::to_value(value).expect("it is a tree");
-        self.load_files(&mut tree).at(key)?;
-        Fault::read::<PerNode>(&tree)?.constant(key, bounds, self.network.graph.nodes(), self.seed)
-    }
+    last_band: LastBand,
 }
 
 impl Planner {
     pub fn new(inputs: Files, mode: Mode) -> Self {
-        Self { inputs, mode, last_network: Mutex::default() }
+        Self { inputs, mode, last_network: Mutex::default(), last_band: Mutex::default() }
     }
 
     pub fn plan(&self, experiment: &Experiment) -> Result<Plan, Fault> {
@@ -119,20 +92,14 @@ impl Planner {
             experiment.iterations.map(|n| limits::count("iterations", n, limits::ITERATIONS)).transpose()?;
         let every = experiment.output.as_ref().map_or(1, |output| output.every);
         let network = self.network(experiment)?;
-        let scope = Scope { inputs: &self.inputs, network: &network, seed };
+        let scope = Scope { inputs: &self.inputs, network: &network, seed, last_band: &self.last_band };
         let signals = match &experiment.signals {
             Some(spec) => Some(signals::resolve(spec, scope, iterations, specs.is_empty()).at("signals")?),
             None if specs.is_empty() => None,
             None => return Err(Fault::new("", "missing key `signals`, which the algorithms need")),
         };
 
-        let (runs, iterations) = match signals.as_ref().map(|signals| &signals.source) {
-            Some(Source::Recorded(recorded)) => recorded::extent(recorded, runs, iterations)?,
-            _ => {
-                let missing = || Fault::new("", "missing key `iterations`, the number of instants to simulate");
-                (runs.unwrap_or(DEFAULT_RUNS), iterations.or(specs.is_empty().then_some(1)).ok_or_else(missing)?)
-            }
-        };
+        let (runs, iterations) = extent(signals.as_ref(), runs, iterations, specs.is_empty())?;
         let steady = match experiment.steady.map(|window| [window.from, window.to.unwrap_or(iterations)]) {
             None => [iterations - iterations.div_ceil(5) + 1, iterations],
             Some([from, to]) if 1 <= from && from <= to && to <= iterations => [from, to],
@@ -146,7 +113,7 @@ impl Planner {
 
         let rules = algorithms::rules(experiment.rules.as_ref(), scope)?;
         let algorithms = algorithms::resolve(&specs, &rules, scope).at("algorithms")?;
-        let changes = signals.iter().flat_map(Signals::changes).map(|change| change.at);
+        let changes = signals.iter().flat_map(Signals::change_times);
         if let Some(late) = changes
             .chain(algorithms.iter().flat_map(|entry| entry.parts.scheduled_changes()))
             .find(|&at| at > iterations)
@@ -156,8 +123,7 @@ impl Planner {
         let baseline =
             experiment.baseline.as_ref().map(|name| find_algorithm(specs.keys(), name)).transpose().at("baseline")?;
         let has_system = signals.as_ref().is_some_and(|signals| signals.system.is_some());
-        let record =
-            experiment.record.as_ref().map(|spec| record(spec, &network, has_system)).transpose().at("record")?;
+        let record = experiment.record.as_ref().map(|spec| record(spec, scope, has_system)).transpose().at("record")?;
         let recorded = experiment.signals.as_ref().and_then(|signals| signals.recorded.as_ref());
         let series =
             recorded.filter(|spec| spec.series.is_some()).map(|spec| spec.preprocess.unwrap_or(Preprocess::None));
@@ -180,6 +146,8 @@ impl Planner {
             rules,
             algorithms,
             baseline,
+            keeps_weights: record.quantities.contains(&Quantity::Combination)
+                || experiment.figure.as_ref().is_some_and(FigureSpec::shows_weights),
             record,
             every,
         })
@@ -198,21 +166,39 @@ impl Planner {
     }
 }
 
-fn record(spec: &RecordSpec, network: &Network, has_system: bool) -> Result<Record, Fault> {
+/// The runs and the instants, from those that are given. `unused` says that nothing will run.
+fn extent(
+    signals: Option<&Signals>,
+    runs: Option<usize>,
+    iterations: Option<usize>,
+    unused: bool,
+) -> Result<(usize, usize), Fault> {
+    let runs = match (runs, signals.is_some_and(|signals| signals.generated().is_none())) {
+        (Some(runs @ 2..), true) => {
+            return Err(Fault::new("runs", format!("found {runs}, but recorded signals are one run; remove this key")));
+        }
+        (_, true) => 1,
+        (_, false) => runs.unwrap_or(DEFAULT_RUNS),
+    };
+    match (iterations, signals.and_then(signals::recorded_instants)) {
+        (Some(count), Some(rows)) if count > rows => Err(Fault::new(
+            "iterations",
+            format!("found {count}, but the recording has {rows} instants; remove this key"),
+        )),
+        (Some(count), _) => Ok((runs, count)),
+        (None, Some(rows)) => Ok((runs, limits::count("signals.recorded", rows, limits::ITERATIONS)?)),
+        (None, None) if unused => Ok((runs, 1)),
+        (None, None) => Err(Fault::new("", "missing key `iterations`, the number of instants to simulate")),
+    }
+}
+
+fn record(spec: &RecordSpec, scope: Scope, has_system: bool) -> Result<Record, Fault> {
     if spec.quantities.contains(&Quantity::Msd) && !has_system {
         return Err(Fault::new("quantities", "msd is the distance to signals.system, which is not given"));
     }
-    let find = |name: &Value| {
-        let (name, labels) = (node_name(&show(name)), &network.labels);
-        let unknown = || {
-            format!("there is no node `{name}`; the names run from `{}` to `{}`", labels[0], labels[labels.len() - 1])
-        };
-        let among = |names: &[String]| names.iter().position(|other| *other == name);
-        among(labels).or(among(&network.aliases)).ok_or_else(unknown).at("nodes")
-    };
     let nodes = match &spec.nodes {
-        Some(names) => names.iter().map(find).collect::<Result<_, _>>()?,
-        None => (0..network.graph.nodes()).collect(),
+        Some(names) => scope.nodes(names).at("nodes")?,
+        None => (0..scope.network.graph.nodes()).collect(),
     };
     Ok(Record { quantities: spec.quantities.clone(), nodes })
 }

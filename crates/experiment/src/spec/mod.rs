@@ -1,18 +1,20 @@
 //! The keys of an experiment file. The comments here are what editors show through the JSON Schema.
 
 mod file;
+mod signals;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use difflab_algorithms::{Parts, PerNode, Quantity, Regressor};
+use difflab_algorithms::{Parts, Quantity};
 use difflab_formula::Definition;
 use difflab_results::{FigureSpec, ModelName, OutputSpec};
 
 use crate::error::Fault;
 pub use file::{Data, FileSpec, PositionsSpec};
+pub use signals::*;
 
 /// The keys that keep their meaning when they also hold an anchor.
 pub const KEYS: [&str; 13] = [
@@ -113,121 +115,12 @@ pub enum NetworkSpec {
     Graphml(FileSpec),
 }
 
-/// `random` (uniform, scaled to unit norm), a list of taps, or `{file, variable}`. A change may also be `negated`.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[schemars(extend("examples" = ["random"]))]
-pub struct SystemSpec(pub Value);
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SignalsSpec {
-    /// The filter length M. The default is the length of a supplied system.
-    pub taps: Option<usize>,
-    /// The system w° that the nodes learn.
-    pub system: Option<SystemSpec>,
-    /// The Gaussian input.
-    pub input: Option<InputSpec>,
-    /// The measurement noise.
-    pub noise: Option<NoiseSpec>,
-    /// One abrupt change of the system, or a list of them.
-    #[schemars(with = "Option<OneOrMany<ChangeSpec>>")]
-    pub change: Option<Value>,
-    /// A system that drifts.
-    pub random_walk: Option<WalkSpec>,
-    /// Measurements, in place of generated signals.
-    pub recorded: Option<RecordedSpec>,
-}
-
 #[derive(JsonSchema)]
 #[serde(untagged)]
 #[expect(dead_code, reason = "it only shapes the schema")]
 enum OneOrMany<T> {
     One(T),
     Many(Vec<T>),
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub struct InputSpec {
-    /// The input power of each node.
-    pub variance: PerNode,
-    pub regressor: Regressor,
-    /// The correlation of successive values, between −1 and 1.
-    pub correlation: f64,
-}
-
-impl Default for InputSpec {
-    fn default() -> Self {
-        Self { variance: 1.0.into(), regressor: Regressor::DelayLine, correlation: 0.0 }
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NoiseSpec {
-    /// The noise variance of each node.
-    pub variance: Option<PerNode>,
-    /// The signal-to-noise ratio of each node in dB, in place of `variance`.
-    pub snr_db: Option<PerNode>,
-    /// Whose power `snr_db` refers to.
-    pub reference: Option<Reference>,
-    /// Rare, large Gaussian noise on top.
-    pub impulses: Option<ImpulseSpec>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Reference {
-    /// The system's output uᵀw°, which is the default.
-    Output,
-    /// The input.
-    Input,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ImpulseSpec {
-    /// The chance of an impulse at each node and instant.
-    pub probability: f64,
-    /// The variance of an impulse.
-    pub variance: PerNode,
-}
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ChangeSpec {
-    /// The first changed sample.
-    pub at: usize,
-    pub system: SystemSpec,
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct WalkSpec {
-    /// The variance of each tap's step at each instant.
-    pub variance: f64,
-}
-
-/// Tables with a row for each instant and a column for each node: `input` and `desired`, or one `series`.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct RecordedSpec {
-    pub input: Option<FileSpec>,
-    pub desired: Option<FileSpec>,
-    /// Each value is predicted from the `taps` values before it.
-    pub series: Option<FileSpec>,
-    pub preprocess: Option<Preprocess>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Preprocess {
-    /// The values as they are, which is the default.
-    None,
-    /// Each node's mean over the instants that are run is taken off.
-    Center,
-    /// Each value is replaced by its change since the last.
-    Difference,
 }
 
 /// One of the `rules`.
@@ -272,7 +165,7 @@ impl AlgorithmSpec {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RecordSpec {
-    /// `msd`, `weights`, `step_size`, `sampled`, or the name of a rule's state.
+    /// `msd`, `weights`, `step_size`, `sampled`, `error`, `combination`, or the name of a rule's state.
     pub quantities: Vec<Quantity>,
     /// The names of the nodes. The default is all.
     pub nodes: Option<Vec<Value>>,

@@ -21,7 +21,7 @@ fn each_mistake_is_named() {
         (&["algorithms.a.adapt.lms.mu=[0.1, 0.2, -1, 0, 0]"], "lms.mu[2]", "0 or more"),
         (&["algorithms.a.adapt.lms.mu={schedule: [{from: 5, value: 1}]}"], "mu.schedule", "`from: 1`"),
         (&["algorithms.a.adapt.lms.mu=0,1"], "lms.mu", "found \"0,1\""),
-        (&["signals.system=[1, 2]"], "signals.system", "found 2 values, but there are 3 taps"),
+        (&["signals.system=[]"], "signals.system", "empty"),
         (&["signals.noise.snr_db=3"], "signals.noise", "either `variance`"),
         (&["signals.input.correlation=1"], "input.correlation", "between -1 and 1"),
         (&["signals.change=[{at: 9, system: negated}, {at: 9, system: random}]"], "change[1].at", "after 9"),

@@ -1,5 +1,6 @@
 //! Experiments from their text to their results.
 
+mod closed_forms;
 mod comparing;
 mod delay_line;
 mod errors;
@@ -8,6 +9,7 @@ mod formulas;
 mod fuzzing;
 mod models;
 mod paper;
+mod per_node;
 mod recorded;
 mod released;
 mod reports;

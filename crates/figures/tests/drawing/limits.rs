@@ -1,6 +1,6 @@
 //! [`Page::of`] makes the assertions that these tests share.
 
-use difflab_figures::{Axis, Chart, Figure, Model, NetworkMap, Panel, Scale, Series, Stems, Width};
+use difflab_figures::{Axis, Chart, Figure, Model, NetworkMap, Panel, Scale, Series, Shading, Stems, Width};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -37,6 +37,8 @@ fn huge_networks_and_stems_stay_small() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     let count = 100_000;
     let map = NetworkMap {
+        weights: Vec::new(),
+        shading: None,
         positions: (0..count).map(|_| [rng.random(), rng.random()]).collect(),
         labels: numbered(count),
         edges: (0..2_000_000).map(|_| (rng.random_range(0..count), rng.random_range(0..count))).collect(),
@@ -116,6 +118,8 @@ impl Random {
         match self.0.random_range(0..4) {
             0 => Panel::Stems(Stems { x_label: self.text(), y_label: self.text(), labels, values: self.numbers() }),
             1 => Panel::Network(NetworkMap {
+                weights: self.list(8, |random| [random.number(), random.number()]),
+                shading: self.0.random_bool(0.5).then(|| Shading::Scale { label: self.text(), values: self.numbers() }),
                 positions: self.list(8, |random| [random.number(), random.number()]),
                 labels,
                 edges: self.list(8, |random| (random.0.random_range(0..9), random.0.random_range(0..9))),

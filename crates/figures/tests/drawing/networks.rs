@@ -5,7 +5,12 @@ use crate::page::Page;
 use crate::samples::column;
 
 fn map(positions: Vec<[f64; 2]>, labels: Vec<String>) -> Page {
-    Page::of(&column(vec![Panel::Network(NetworkMap { positions, labels, edges: vec![(0, 1)] })]))
+    Page::of(&column(vec![Panel::Network(NetworkMap {
+        positions,
+        labels,
+        edges: vec![(0, 1)],
+        ..NetworkMap::default()
+    })]))
 }
 
 #[test]

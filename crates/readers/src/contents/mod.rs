@@ -3,6 +3,7 @@
 mod edges;
 mod network;
 mod positions;
+mod rows;
 mod series;
 mod square;
 mod vector;
@@ -56,6 +57,11 @@ impl InputFile<'_> {
     pub fn vector(&self, network: Option<&Network>) -> Result<Vec<f64>, Error> {
         let nodes = network.map(Nodes::from).unwrap_or_default();
         self.content(nodes, || vector::read(self, nodes))
+    }
+
+    /// A row of numbers for each node, matched by name where the file has names.
+    pub fn rows(&self, network: &Network) -> Result<Vec<Vec<f64>>, Error> {
+        self.content(network.into(), || rows::read(self, network.into()))
     }
 
     /// A recording of the network's nodes, or without one of all that the file has.

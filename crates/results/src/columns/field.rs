@@ -47,6 +47,15 @@ impl Named {
         Self((1..).zip(columns).map(|(number, values)| (format!("{stem}{number}"), values)).collect())
     }
 
+    /// Adds a cell of a file to the column of that name.
+    pub(crate) fn read_into(&mut self, name: &str, text: &str) -> Option<()> {
+        let place = self.0.iter().position(|column| column.0 == name).unwrap_or_else(|| {
+            self.0.push((name.into(), Vec::new()));
+            self.0.len() - 1
+        });
+        self.0[place].1.read(text)
+    }
+
     /// The column of that name.
     pub fn get(&self, name: &str) -> Option<&[f64]> {
         self.0.iter().find(|column| column.0 == name).map(|column| &column.1[..])
@@ -55,6 +64,11 @@ impl Named {
 
 /// A type that a column can hold.
 pub trait Field {
+    /// Itself, if it takes the columns of a file that no other field has.
+    fn as_named(&mut self) -> Option<&mut Named> {
+        None
+    }
+
     fn undefined() -> Self
     where
         Self: Sized;
@@ -174,6 +188,10 @@ impl Field for Texts {
 }
 
 impl Field for Named {
+    fn as_named(&mut self) -> Option<&mut Named> {
+        Some(self)
+    }
+
     fn undefined() -> Self {
         Self::default()
     }

@@ -70,7 +70,7 @@ impl Means {
             nmsd_db: in_decibels(&self.nmsd),
             nmsd_low_db: edge(-1.0),
             nmsd_high_db: edge(1.0),
-            nmse_db: in_decibels(&self.nmse),
+            nmse_db: if point.has_nmse() { in_decibels(&self.nmse) } else { Vec::new() },
             emse_db: in_decibels(&self.emse),
             sampled: self.sampled.iter().step_by(every).copied().collect(),
             samples: so_far(&self.sampled),

@@ -23,8 +23,11 @@ pub(super) fn tables(point: &Point, simulation: &Simulation, trace: &Trace) -> T
     let n = || (1..=point.iterations).map(|n| n as f64).collect();
     let mut tables = Tables::default();
 
-    if has_system {
-        let taps = Named::numbered("w", (0..taps).map(|tap| column(&trace.systems, tap, taps)));
+    let (clusters, length) = (simulation.signals.cluster_count(), simulation.signals.regressor_length());
+    for cluster in (0..clusters).filter(|_| has_system) {
+        let tap = |tap| column(&trace.systems, cluster * length + tap, clusters * length);
+        let mut taps = Named::numbered("w", (0..length).map(tap));
+        taps.0.extend((clusters > 1).then(|| ("cluster".into(), vec![(cluster + 1) as f64; point.iterations])));
         tables.exported_system.push(ExportedSystem { n: n(), taps, point: 0 });
     }
     for (k, label) in labels.iter().enumerate() {

@@ -15,7 +15,7 @@ use difflab_algorithms::{Control, Simulation, Tally, Trace};
 pub use point::{Entry, LAST_VALUE, NaiveGuess, Point, Prediction};
 pub use settling::ROUNDING_FLOOR;
 
-use crate::rows::{Curve, Estimates, NodeSummary, Summary, Trajectory};
+use crate::rows::{Curve, Estimates, LinkSummary, NodeSummary, Summary, Trajectory};
 use crate::{Row, Tables};
 use curves::Means;
 
@@ -25,6 +25,7 @@ impl Point<'_> {
         let mut files = vec![Curve::FILE, Summary::FILE];
         if is_simulated {
             files.extend([NodeSummary::FILE, Estimates::FILE]);
+            files.extend(self.keeps_weights.then_some(LinkSummary::FILE));
             files.extend((!self.record.nodes.is_empty()).then_some(Trajectory::FILE));
             files.extend(export::files(self).filter(|_| self.exports));
         }
@@ -70,6 +71,9 @@ impl Point<'_> {
             }
             if own.diverged_runs == 0 {
                 tables.node_summary.push(nodes::summary(self, own, &row));
+                tables
+                    .links
+                    .extend(self.keeps_weights.then(|| nodes::links(self, &simulation.algorithms[index], own, &row)));
                 tables.estimates.push(nodes::estimates(self, own, &row));
             }
             tables.trajectories = nodes::trajectories(self, &simulation.algorithms[index], own, &row);

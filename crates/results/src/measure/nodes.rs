@@ -1,25 +1,42 @@
 //! The tables with lines for each node. `row` is the algorithm's row of the summary.
 
-use difflab_algorithms::{Algorithm, AlgorithmTally, Level, Quantity};
+use difflab_algorithms::{Algorithm, AlgorithmTally, Level, NodeTally, Quantity};
 
 use super::point::Point;
 use crate::Named;
-use crate::rows::{Estimates, NodeSummary, Summary, Trajectory};
+use crate::rows::{Estimates, LinkSummary, NodeSummary, Summary, Trajectory};
 use crate::statistics::decibels;
 
 pub(super) fn summary(point: &Point, tally: &AlgorithmTally, row: &Summary) -> NodeSummary {
-    let mean = |sum: &f64| sum / point.runs as f64;
-    let deviations = tally.node_msd.iter().filter(|_| point.level() == Level::Nmsd);
-    let window_msd_db: Vec<f64> = deviations.map(mean).map(decibels).collect();
-    let window_sampled: Vec<f64> = tally.node_sampled.iter().map(mean).collect();
+    let means = |sum: fn(&NodeTally) -> f64| tally.nodes.iter().map(move |node| sum(node) / point.runs as f64);
+    let levels = |applies: bool, sum| means(sum).filter(|_| applies).map(decibels).collect::<Vec<_>>();
+    let has_system = point.level() == Level::Nmsd;
+    let (window_msd_db, window_emse_db) = (levels(has_system, |node| node.msd), levels(has_system, |node| node.emse));
+    let window_mse_db = levels(point.has_nmse(), |node| node.mse);
+    let window_sampled: Vec<f64> = means(|node| node.sampled).collect();
     let if_settled = |values: &[f64]| if row.converged { values.to_vec() } else { Vec::new() };
     NodeSummary {
         algorithm: row.algorithm.clone(),
         node: point.network.labels.iter().collect(),
         steady_msd_db: if_settled(&window_msd_db),
         steady_sampled: if_settled(&window_sampled),
+        steady_emse_db: if_settled(&window_emse_db),
+        steady_mse_db: if_settled(&window_mse_db),
         window_msd_db,
         window_sampled,
+        window_emse_db,
+        window_mse_db,
+        point: row.point,
+    }
+}
+
+pub(super) fn links(point: &Point, algorithm: &Algorithm, tally: &AlgorithmTally, row: &Summary) -> LinkSummary {
+    let labels = &point.network.labels;
+    LinkSummary {
+        algorithm: row.algorithm.clone(),
+        from: algorithm.weighted_links().map(|(from, _)| &labels[from]).collect(),
+        to: algorithm.weighted_links().map(|(_, to)| &labels[to]).collect(),
+        window_weight: tally.weights.iter().map(|sum| sum / point.runs as f64).collect(),
         point: row.point,
     }
 }

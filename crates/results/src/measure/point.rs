@@ -31,6 +31,8 @@ pub struct Point<'a> {
     pub every: usize,
     /// The per-node trajectories that were kept.
     pub record: &'a Record,
+    /// Whether the combination weights' means were kept.
+    pub keeps_weights: bool,
     /// If the signals are one series, how to predict that it repeats its last value.
     pub naive_guess: Option<NaiveGuess>,
     /// Whether all about the first run is exported.
@@ -45,6 +47,11 @@ impl Point<'_> {
 
     pub(super) fn level(&self) -> Level {
         Level::given(self.signals.and_then(|signals| signals.system.as_deref()))
+    }
+
+    /// Whether the squared error has a finite mean.
+    pub(super) fn has_nmse(&self) -> bool {
+        self.signals.is_none_or(Signals::has_finite_noise)
     }
 
     pub(super) fn taps(&self) -> usize {

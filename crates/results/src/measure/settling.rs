@@ -94,7 +94,7 @@ impl Evidence<'_> {
     /// just stopping.
     fn is_still_sampling(&self) -> bool {
         let Rate::FallsBelow(power) = self.rate else { return false };
-        let never_stops = self.tally.node_sampled.iter().any(|share| share / self.runs as f64 > 0.99);
+        let never_stops = self.tally.nodes.iter().any(|node| node.sampled / self.runs as f64 > 0.99);
         let (early, late) = self.means.sampled[self.window.clone()].split_at(self.window.len() / 2);
         (never_stops && self.in_window(&self.means.nmse) < power) || mean(early) > 1.2 * mean(late) + 0.05
     }
@@ -112,10 +112,10 @@ impl Evidence<'_> {
     /// The standard error of the noise power in the window, in dB, that comes from impulses. It is known, so it counts
     /// even if no run has met one.
     fn error_from_impulses(&self, signals: &Generated) -> f64 {
-        let Some(impulses) = &signals.impulses else { return 0.0 };
+        let Some(impulses) = &signals.noise.impulses else { return 0.0 };
         let variance: f64 = impulses.variance.iter().map(|power| 3.0 * impulses.probability * power * power).sum();
         let error = (variance / (self.runs * self.window.len()) as f64).sqrt();
-        (DECIBELS_PER_NEPER * error / signals.noise_power().iter().sum::<f64>()).max(0.0)
+        (DECIBELS_PER_NEPER * error / signals.noise.power(self.window.end).iter().sum::<f64>()).max(0.0)
     }
 
     /// Whether the level changes between the halves of the window by more than noise.

@@ -64,7 +64,7 @@ fn of_curve(
     }
     let [first, last] = point.steady;
     let switch = rate_varies.then(|| switch(point, means)).flatten();
-    let system_changes = point.signals.iter().flat_map(|signals| signals.changes()).map(|change| change.at);
+    let system_changes = point.signals.iter().flat_map(|signals| signals.change_times());
     let last_change =
         system_changes.chain(scheduled_changes.iter().copied()).filter(|&n| n <= last).fold(1, usize::max);
     let changes_inside = last_change > first || switch.is_some_and(|n| n > first && n <= last);
@@ -74,7 +74,7 @@ fn of_curve(
     let total = |costs: &[f64]| if costs.is_empty() { f64::NAN } else { costs.iter().sum() };
     let mut row = Summary {
         window_nmsd_db: decibels(in_window(&means.nmsd)),
-        window_nmse_db: decibels(in_window(&means.nmse)),
+        window_nmse_db: if point.has_nmse() { decibels(in_window(&means.nmse)) } else { f64::NAN },
         window_emse_db: decibels(in_window(&means.emse)),
         window_sampled: in_window(&means.sampled),
         window_multiplications: in_window(&means.multiplications),
@@ -94,7 +94,13 @@ fn of_curve(
         row.steady_multiplications = row.window_multiplications;
         row.steady_transmissions = row.window_transmissions;
     }
-    (row, verdict.map_or_else(|reason| reason == Reason::Bursts, |settled| settled.has_bursts))
+    (
+        row,
+        verdict.map_or_else(
+            |reason| matches!(reason, Reason::Bursts | Reason::InfiniteMean),
+            |settled| settled.has_bursts,
+        ),
+    )
 }
 
 /// A simulation's row. If it has bursts, its `means` lose their band, since Student's interval then means nothing.
@@ -115,7 +121,10 @@ pub(super) fn simulated(
             (index, Origin::Simulation),
             means,
             (rate != Rate::Constant, algorithm.scheduled_changes()),
-            |last_change| Evidence { signals, means, tally, runs, rate, window: point.window(), last_change }.verdict(),
+            |last_change| match simulation.has_infinite_mean(algorithm) {
+                true => Err(Reason::InfiniteMean),
+                false => Evidence { signals, means, tally, runs, rate, window: point.window(), last_change }.verdict(),
+            },
         )
     };
     let (mut row, has_bursts) = judge(index, means);
@@ -136,7 +145,9 @@ pub(super) fn simulated(
     if point.level() == Level::Nmsd {
         (row.window_nmsd_se_db, row.steady_nmsd_low_db, row.steady_nmsd_high_db) = error_and_edges(own.steady.nmsd);
     }
-    (row.window_nmse_se_db, row.steady_nmse_low_db, row.steady_nmse_high_db) = error_and_edges(own.steady.nmse);
+    if point.has_nmse() {
+        (row.window_nmse_se_db, row.steady_nmse_low_db, row.steady_nmse_high_db) = error_and_edges(own.steady.nmse);
+    }
     let (log_level, error) = own.log_level.mean_and_error(runs);
     (row.curve_mean_db, row.curve_mean_se_db) = (DECIBELS_PER_NEPER * log_level, DECIBELS_PER_NEPER * error);
     row.window_sampled_se = own.steady.sampled.mean_and_error(runs).1;

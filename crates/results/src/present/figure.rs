@@ -4,40 +4,29 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use difflab_figures::{self as figures, Figure, NetworkMap, Series, Stems};
-use difflab_topology::{Graph, Network};
+use difflab_figures::{self as figures, Figure, Series, Stems};
 
-use super::layout::{Along, Chart, Layout, Panel, Plot};
-use super::spec::Picture;
-use crate::rows::{Curve, Summary};
-use crate::{Column, Drawn, Origin, Results, Row, Unit, settings};
+use super::layout::{Along, Chart, Layout, NODE_AXIS, Panel, Plot, is_column_of};
+use crate::rows::{Curve, NodeSummary, Summary};
+use crate::{Column, Origin, Results, Row, Unit, settings};
 
 /// How far below its start rounding stops a simulated error.
 const ROUNDING_DB: f64 = 330.0;
 
 pub(crate) fn figure(results: &Results, layout: &Layout) -> Figure {
     let drawn = &results.manifest.drawn;
-    let mut painter = Painter { results, groups: IndexSet::new() };
+    let mut painter = Painter { results, groups: IndexSet::new(), is_one_point: false };
     let panels = layout.panels.iter().map(|panel| match panel {
-        Panel::Picture(Picture::Network) => figures::Panel::Network(network(drawn)),
-        Panel::Picture(Picture::Noise) => figures::Panel::Stems(Stems {
-            x_label: "Node k".into(),
-            y_label: "Noise variance".into(),
+        Panel::Network(map) => figures::Panel::Network(map.draw(results)),
+        Panel::Stems(label, values) => figures::Panel::Stems(Stems {
+            x_label: NODE_AXIS.into(),
+            y_label: label.to_string(),
             labels: drawn.labels.clone(),
-            values: drawn.noise_variance.clone().unwrap_or_default(),
+            values: values.clone(),
         }),
         Panel::Chart(chart) => figures::Panel::Chart(painter.chart(chart)),
     });
     Figure { title: results.title().into(), width: layout.width, panels: panels.collect() }
-}
-
-fn network(drawn: &Drawn) -> NetworkMap {
-    let nodes = drawn.labels.len();
-    let edges: Vec<_> = drawn.edges.iter().copied().filter(|&(a, b)| a.max(b) < nodes).collect();
-    let arranged =
-        || Graph::from_edges(nodes, edges.iter().copied()).map(|graph| Network::numbered(graph, None).layout());
-    let positions = drawn.positions.clone().unwrap_or_else(|| arranged().unwrap_or_default());
-    NetworkMap { positions, labels: drawn.labels.clone(), edges }
 }
 
 fn model(source: Origin) -> Option<figures::Model> {
@@ -75,12 +64,25 @@ struct Painter<'a> {
     results: &'a Results,
     /// An algorithm and the settings that tell its series apart. Its place here picks its colour in every panel.
     groups: IndexSet<(&'a str, Vec<String>)>,
+    /// Whether the chart in hand shows one point of a sweep.
+    is_one_point: bool,
 }
 
 impl<'a> Painter<'a> {
     /// The group and the legend text of a row, leaving out the axis along which it is drawn.
     fn group(&mut self, row: &'a Summary, except: Option<usize>) -> (usize, String) {
-        let settings = self.results.sweep().describe(row.point, &row.algorithm, except);
+        self.part_of_group(row, except, Vec::new())
+    }
+
+    /// The same for one of its `details`, such as a node.
+    fn part_of_group(&mut self, row: &'a Summary, except: Option<usize>, details: Vec<String>) -> (usize, String) {
+        // Where each chart shows one point, an algorithm keeps its colour from chart to chart.
+        let swept = if self.is_one_point {
+            Vec::new()
+        } else {
+            self.results.sweep().describe(row.point, &row.algorithm, except)
+        };
+        let settings = [swept, details].concat();
         let label =
             [row.label.as_str()].into_iter().chain(settings.iter().map(String::as_str)).collect::<Vec<_>>().join(", ");
         (self.groups.insert_full((row.algorithm.as_str(), settings)).0, label)
@@ -88,11 +90,23 @@ impl<'a> Painter<'a> {
 
     fn chart(&mut self, chart: &Chart) -> figures::Chart {
         let is_wanted = |row: &&Summary| chart.only.as_ref().is_none_or(|only| only.contains(&row.algorithm));
-        let rows: Vec<&Summary> = self.results.summary().iter().filter(is_wanted).collect();
+        let rows: Vec<&Summary> = self
+            .results
+            .summary()
+            .iter()
+            .filter(is_wanted)
+            .filter(|row| chart.point.is_none_or(|point| point == row.point))
+            .collect();
+        self.is_one_point = chart.point.is_some();
         let mut x_axis = chart.x.clone();
         let series = match &chart.plot {
             Plot::Curves { x, y } => self.curves(&rows, *x, *y),
             Plot::Summary { x, y } => self.summary_series(&rows, x, *y, &mut x_axis.categories),
+            Plot::Nodes { y } => {
+                x_axis.categories.clone_from(&self.results.manifest.drawn.labels);
+                self.nodes(&rows, *y)
+            }
+            Plot::Trajectories { y, nodes } => self.trajectories(&rows, y, nodes.as_deref()),
         };
         figures::Chart { x: x_axis, y: chart.y.clone(), series }
     }
@@ -108,6 +122,51 @@ impl<'a> Painter<'a> {
             seen.insert((group, row.source)).then(|| Series { group, label, ..curve_series(curve, row, x, y) })
         });
         series.collect()
+    }
+
+    fn nodes(&mut self, rows: &[&'a Summary], column: Column<NodeSummary>) -> Vec<Series> {
+        let tables: HashMap<_, _> = self
+            .results
+            .tables()
+            .node_summary
+            .iter()
+            .map(|own| ((own.point, &*own.algorithm, Origin::Simulation), own))
+            .collect();
+        let drawable = rows.iter().filter_map(|&row| Some((column.numbers(tables.get(&row.identity())?), row)));
+        let mut seen = HashSet::new();
+        let series = drawable.filter(|(y, _)| y.iter().any(|y| !y.is_nan())).filter_map(|(y, row)| {
+            let ((group, label), x) = (self.group(row, None), (0..y.len()).map(|node| node as f64).collect());
+            seen.insert((group, row.source)).then(|| Series {
+                group,
+                label,
+                x,
+                y: y.into(),
+                points: true,
+                ..Series::default()
+            })
+        });
+        series.collect()
+    }
+
+    fn trajectories(&mut self, rows: &[&'a Summary], name: &str, nodes: Option<&[String]>) -> Vec<Series> {
+        let all =
+            self.results.tables().trajectories.iter().filter(|own| nodes.is_none_or(|nodes| nodes.contains(&own.node)));
+        let has_several = all.clone().zip(all.clone().skip(1)).any(|(first, next)| first.node != next.node);
+        let (rows, mut series): (HashMap<_, _>, _) =
+            (rows.iter().map(|&row| (row.identity(), row)).collect(), Vec::new());
+        for own in all {
+            let Some(&row) = rows.get(&(own.point, &*own.algorithm, Origin::Simulation)) else { continue };
+            let is_drawn =
+                |(column, y): &&(String, Vec<f64>)| is_column_of(column, name) && y.iter().any(|y| !y.is_nan());
+            let columns: Vec<_> = own.recorded.0.iter().filter(is_drawn).collect();
+            for (column, y) in &columns {
+                let details =
+                    [has_several.then(|| format!("node {}", own.node)), (columns.len() > 1).then(|| column.clone())];
+                let (group, label) = self.part_of_group(row, None, details.into_iter().flatten().collect());
+                series.push(Series { group, label, x: own.n.clone(), y: y.clone(), ..Series::default() });
+            }
+        }
+        series
     }
 
     fn summary_series(

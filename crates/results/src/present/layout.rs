@@ -6,11 +6,14 @@ use serde_json::Value;
 use difflab_algorithms::Level;
 use difflab_figures::{Axis, Scale, Width};
 
+use super::map::Map;
 use super::spec::{self, ChartSpec, FigureSpec, Format, OutputSpec, PanelSpec, Picture};
 use crate::error::Fault;
 use crate::measure::LAST_VALUE;
-use crate::rows::{Curve, Summary};
+use crate::rows::{Curve, NodeSummary, Summary, Trajectory};
 use crate::{Column, Manifest, Row, Sweep, Unit, settings};
+
+pub(super) const NODE_AXIS: &str = "Node k";
 
 /// What to draw and write for an experiment.
 pub struct Layout {
@@ -20,7 +23,9 @@ pub struct Layout {
 }
 
 pub(crate) enum Panel {
-    Picture(Picture),
+    Network(Map),
+    /// A value at each node, with its label.
+    Stems(&'static str, Vec<f64>),
     Chart(Box<Chart>),
 }
 
@@ -29,12 +34,27 @@ pub(crate) struct Chart {
     pub x: Axis,
     pub y: Axis,
     pub only: Option<Vec<String>>,
+    pub point: Option<usize>,
 }
 
 /// What a chart draws against what.
 pub(crate) enum Plot {
-    Curves { x: Column<Curve>, y: Column<Curve> },
-    Summary { x: Along, y: Column<Summary> },
+    Curves {
+        x: Column<Curve>,
+        y: Column<Curve>,
+    },
+    Summary {
+        x: Along,
+        y: Column<Summary>,
+    },
+    Nodes {
+        y: Column<NodeSummary>,
+    },
+    /// The columns that a recorded quantity fills, or one of those, at some nodes or at all.
+    Trajectories {
+        y: String,
+        nodes: Option<Vec<String>>,
+    },
 }
 
 /// What runs along the x axis, under a column of the summary.
@@ -52,15 +72,27 @@ impl Layout {
         let output: Option<OutputSpec> =
             Fault::read(&manifest.experiment["output"]).map_err(|fault| fault.within("output"))?;
         let (figure, sweep) = (figure.unwrap_or_default(), Sweep::of(&manifest.experiment)?);
+        let stems = |label, values: &Option<Vec<f64>>, lack| {
+            values.clone().map(|values| Panel::Stems(label, values)).ok_or_else(|| Fault::new("", lack))
+        };
         let check = |spec: PanelSpec| match spec {
-            PanelSpec::Picture(Picture::Noise) if manifest.drawn.noise_variance.is_none() => {
-                Err(Fault::new("", "there are no noise variances to draw; set signals.noise"))
+            PanelSpec::Picture(Picture::Network) => Ok(Panel::Network(Map::default())),
+            PanelSpec::Picture(Picture::Noise) => stems(
+                "Noise variance",
+                &manifest.drawn.noise_variance,
+                "there are no noise variances to draw; set signals.noise.variance",
+            ),
+            PanelSpec::Picture(Picture::Input) => {
+                stems("Input power", &manifest.drawn.input_variance, "there is no input to draw; set signals")
             }
-            PanelSpec::Picture(picture) => Ok(Panel::Picture(picture)),
+            PanelSpec::Map(spec) => Map::new(spec.network, manifest, algorithms, &sweep)
+                .map(Panel::Network)
+                .map_err(|fault| fault.within("network")),
             PanelSpec::Chart(spec) => Ok(Panel::Chart(Box::new(Chart::new(*spec, manifest, algorithms, &sweep)?))),
         };
         let read = |tree: &Value| match tree {
             Value::String(_) => Fault::read(tree).map(PanelSpec::Picture),
+            _ if tree.get("network").is_some() => Fault::read(tree).map(PanelSpec::Map),
             _ => Fault::read(tree).map(PanelSpec::Chart),
         };
         let panels = match &figure.panels {
@@ -88,10 +120,19 @@ impl Layout {
         self.formats.iter().map(|format| format.file().into())
     }
 
-    pub(crate) fn needs_curves(&self) -> bool {
-        let draws_curves =
-            |panel: &Panel| matches!(panel, Panel::Chart(chart) if matches!(chart.plot, Plot::Curves { .. }));
-        self.formats.contains(&Format::Mat) || self.panels.iter().any(draws_curves)
+    /// The files of the tables that those are made from, beside the summary.
+    pub(crate) fn tables(&self) -> IndexSet<&'static str> {
+        let tables = |panel: &Panel| match panel {
+            Panel::Network(map) => map.files().collect(),
+            Panel::Stems(..) => Vec::new(),
+            Panel::Chart(chart) => match chart.plot {
+                Plot::Curves { .. } => vec![Curve::FILE],
+                Plot::Summary { .. } => Vec::new(),
+                Plot::Nodes { .. } => vec![NodeSummary::FILE],
+                Plot::Trajectories { .. } => vec![Trajectory::FILE],
+            },
+        };
+        self.panels.iter().flat_map(tables).chain(self.formats.contains(&Format::Mat).then_some(Curve::FILE)).collect()
     }
 }
 
@@ -111,7 +152,7 @@ fn default_panels(manifest: &Manifest, algorithms: &IndexSet<String>, sweep: &Sw
 }
 
 /// The column of numbers that a name stands for: itself, or itself after `prefix` or with `_db`.
-fn column<R: Row>(name: &str, prefix: &str) -> Option<Column<R>> {
+pub(super) fn column<R: Row>(name: &str, prefix: &str) -> Option<Column<R>> {
     let spellings = [name.into(), format!("{name}_db"), format!("{prefix}{name}"), format!("{prefix}{name}_db")];
     spellings.iter().find_map(|name| R::column(name).filter(|column| column.unit != Unit::Text))
 }
@@ -122,15 +163,25 @@ fn is_progress(column: &Column<Curve>) -> bool {
 }
 
 impl Plot {
-    fn new(spec: &ChartSpec, sweep: &Sweep) -> Result<Self, Fault> {
+    fn new(spec: &ChartSpec, manifest: &Manifest, sweep: &Sweep) -> Result<Self, Fault> {
         let (of_curves, of_summary) = (column::<Curve>(&spec.y, ""), column::<Summary>(&spec.y, "steady_"));
+        if spec.x.as_deref() == Some(NodeSummary::node.name) {
+            let unknown =
+                || Fault::new("y", format!("found `{}`, expected msd, emse, mse or sampled at each node", spec.y));
+            return Ok(Self::Nodes { y: column(&spec.y, "steady_").ok_or_else(unknown)? });
+        } else if spec.nodes.is_some()
+            || (of_curves.is_none() && of_summary.is_none() && is_recorded(&spec.y, manifest))
+        {
+            return Self::trajectories(spec, manifest);
+        }
         let default_x = match of_curves {
             Some(_) => Curve::n.name,
             None => sweep.keys().next().map_or(Summary::algorithm.name, String::as_str),
         };
         let x = spec.x.as_deref().unwrap_or(default_x);
         let unknown_y = || {
-            let examples = "nmsd, nmse, emse, sampled, or a column of the summary such as steady_nmsd_db or switch_n";
+            let examples =
+                "nmsd, nmse, emse, sampled, a column of the summary such as switch_n, or what `record` keeps";
             Fault::new("y", format!("found `{}`, expected {examples}", spec.y))
         };
         let x = match (column::<Curve>(x, "").filter(is_progress), of_curves, column(x, "total_")) {
@@ -145,8 +196,10 @@ impl Plot {
             (Some(_), None, None) => return Err(unknown_y()),
             (None, _, None) => {
                 let progress = Curve::COLUMNS.iter().filter(|column| is_progress(column)).map(|column| column.name);
-                let known: Vec<_> =
-                    progress.chain([Summary::algorithm.name]).chain(sweep.keys().map(String::as_str)).collect();
+                let known: Vec<_> = progress
+                    .chain([Summary::algorithm.name, NodeSummary::node.name])
+                    .chain(sweep.keys().map(String::as_str))
+                    .collect();
                 return Err(Fault::new(
                     "x",
                     format!("found `{x}`, expected {}, or a column of the summary", known.join(", ")),
@@ -155,20 +208,79 @@ impl Plot {
         };
         Ok(Self::Summary { x, y: of_summary.ok_or_else(unknown_y)? })
     }
+
+    fn trajectories(spec: &ChartSpec, manifest: &Manifest) -> Result<Self, Fault> {
+        let names = |nodes: &Vec<Value>| nodes.iter().map(settings::show).collect::<Vec<_>>();
+        let recorded = manifest.experiment["record"]["nodes"].as_array().map_or(manifest.drawn.labels.clone(), names);
+        let nodes = spec.nodes.as_ref().map(names);
+        if !is_recorded(&spec.y, manifest) {
+            Err(Fault::new("y", format!("`{}` is not recorded; add it to `record.quantities`", spec.y)))
+        } else if let Some(other) = nodes.iter().flatten().find(|name| !recorded.contains(name)) {
+            Err(Fault::new("nodes", format!("node `{other}` is not recorded")))
+        } else if spec.x.as_ref().is_some_and(|x| x != Curve::n.name) {
+            Err(Fault::new("x", "a recorded trajectory runs along n; remove this key"))
+        } else {
+            Ok(Self::Trajectories { y: spec.y.clone(), nodes })
+        }
+    }
+}
+
+/// Whether a column of the trajectories is that of a name, or one of those that the quantity of that name fills.
+pub(super) fn is_column_of(column: &str, name: &str) -> bool {
+    let stem =
+        [("weights", "w"), ("combination", "c")].into_iter().find(|pair| pair.0 == name).map_or(name, |pair| pair.1);
+    let is_ending = |rest: &str| {
+        let rest = rest
+            .strip_prefix('_')
+            .filter(|rest| rest.starts_with(char::is_numeric))
+            .unwrap_or(rest)
+            .trim_start_matches(char::is_numeric);
+        ["", "_db"].contains(&rest) || rest.starts_with("_from_")
+    };
+    let own = column.split_once('.').filter(|(part, _)| !part.contains('_')).map(|(_, own)| own);
+    column == name || [column].into_iter().chain(own).filter_map(|column| column.strip_prefix(stem)).any(is_ending)
+}
+
+fn is_recorded(name: &str, manifest: &Manifest) -> bool {
+    let quantities = manifest.experiment["record"]["quantities"].as_array().into_iter().flatten();
+    quantities.filter_map(Value::as_str).any(|quantity| is_column_of(name, quantity))
+}
+
+/// Refuses a column that these signals cannot fill.
+pub(super) fn check_is_measured(column: &str, manifest: &Manifest) -> Result<(), Fault> {
+    let needs_system = column.split('_').any(|word| ["nmsd", "msd", "emse"].contains(&word));
+    match manifest.level() {
+        Level::Nmse if needs_system => Err(Fault::new(
+            "",
+            format!("`{column}` needs signals.system; without one, draw the squared error, nmse or mse"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The key `point`, counted from 0.
+pub(super) fn find_point(point: Option<usize>, sweep: &Sweep) -> Result<Option<usize>, Fault> {
+    match point {
+        Some(point) if !(1..=sweep.points()).contains(&point) => {
+            Err(Fault::new("point", format!("found {point}, but the points are 1 to {}", sweep.points())))
+        }
+        _ => Ok(point.map(|point| point - 1)),
+    }
 }
 
 impl Chart {
     fn new(spec: ChartSpec, manifest: &Manifest, algorithms: &IndexSet<String>, sweep: &Sweep) -> Result<Self, Fault> {
-        let plot = Plot::new(&spec, sweep)?;
+        let plot = Plot::new(&spec, manifest, sweep)?;
         let (name, unit, y_label) = match &plot {
             Plot::Curves { y, .. } => (y.name, y.unit, y.axis_label()),
             Plot::Summary { y, .. } => (y.name, y.unit, y.axis_label()),
+            Plot::Nodes { y } => (y.name, y.unit, y.axis_label()),
+            Plot::Trajectories { y, .. } => recorded_axis(y),
         };
         if algorithms.is_empty() {
             return Err(Fault::new("", "there are no algorithms to draw"));
-        } else if manifest.level() == Level::Nmse && name.split('_').any(|word| ["nmsd", "emse"].contains(&word)) {
-            return Err(Fault::new("y", format!("`{}` needs signals.system; without one, draw nmse", spec.y)));
         }
+        check_is_measured(name, manifest).map_err(|fault| fault.within("y"))?;
         for name in spec.only.iter().flatten().filter(|name| *name != LAST_VALUE) {
             settings::find_algorithm(algorithms.iter(), name).map_err(|fault| fault.within("only"))?;
         }
@@ -176,6 +288,8 @@ impl Chart {
         let (label, spans_decades) = match &plot {
             Plot::Curves { x, .. } => (x.axis_label(), false),
             Plot::Summary { x: Along::Column(x), .. } => (x.axis_label(), false),
+            Plot::Nodes { .. } => (NODE_AXIS.into(), false),
+            Plot::Trajectories { .. } => (Curve::n.axis_label(), false),
             Plot::Summary { x: Along::Algorithm, .. } => (String::new(), false),
             Plot::Summary { x: Along::Swept(key), .. } => {
                 (swept_label(sweep.short_name(key)), spans_decades(sweep.values(key).map_or(&[], |v| v.0)))
@@ -190,8 +304,22 @@ impl Chart {
         }
         let whole_share = (name == Curve::sampled.name && spec.y_scale != Some(spec::Scale::Log)).then_some([0.0, 1.0]);
         let y = axis("y", spec.y_label.unwrap_or(y_label), spec.y_range.or(whole_share), spec.y_scale)?;
-        Ok(Self { plot, x, y, only: spec.only })
+        Ok(Self { plot, x, y, only: spec.only, point: find_point(spec.point, sweep)? })
     }
+}
+
+/// As for a column: the name, the unit and the label.
+fn recorded_axis(name: &str) -> (&'static str, Unit, String) {
+    let (unit, label) = match name {
+        "msd" | "msd_db" => (Unit::Decibels, "MSD (dB)"),
+        "sampled" => (Unit::Share, "Sampling probability"),
+        "weights" => (Unit::Plain, "Estimate w"),
+        "step_size" => (Unit::Plain, "Step size μ"),
+        "error" => (Unit::Plain, "Error e"),
+        "combination" => (Unit::Plain, "Combination weight"),
+        other => (Unit::Plain, other),
+    };
+    ("", unit, label.into())
 }
 
 /// Whether swept values are spaced so that a linear axis would crowd most of them at its start.

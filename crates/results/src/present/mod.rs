@@ -4,6 +4,7 @@ pub(crate) mod digest;
 mod figure;
 mod latex;
 mod layout;
+mod map;
 mod mat;
 pub(crate) mod overlay;
 mod remarks;

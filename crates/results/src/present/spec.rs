@@ -9,9 +9,16 @@ use serde_json::Value;
 #[serde(deny_unknown_fields, default)]
 pub struct FigureSpec {
     pub(super) width: Width,
-    /// Each is `network`, `noise` or a chart.
+    /// Each is `network`, `noise`, `input`, `{network: …}` or a chart.
     #[schemars(with = "Option<Vec<PanelSpec>>")]
     pub panels: Option<Vec<Value>>,
+}
+
+impl FigureSpec {
+    /// Whether a panel needs the combination weights.
+    pub fn shows_weights(&self) -> bool {
+        self.panels.iter().flatten().any(|panel| !panel["network"]["links"].is_null())
+    }
 }
 
 /// The width of an IEEE column, 3.5 in, or of the page, 7.16 in.
@@ -27,6 +34,7 @@ pub enum Width {
 #[serde(untagged)]
 pub enum PanelSpec {
     Picture(Picture),
+    Map(MapPanel),
     Chart(Box<ChartSpec>),
 }
 
@@ -37,14 +45,44 @@ pub enum Picture {
     Network,
     /// Each node's noise variance.
     Noise,
+    /// Each node's input power.
+    Input,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MapPanel {
+    pub network: MapSpec,
+}
+
+/// The network, with something to see on it.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MapSpec {
+    /// What colours the nodes: `msd`, `emse`, `mse`, `sampled`, `noise`, `input`, `cluster`, `degree`, a tap such as
+    /// `w1`, or a list.
+    #[serde(alias = "colour")]
+    pub color: Option<Value>,
+    pub links: Option<LinkWidths>,
+    /// Whose results those are, if there are several algorithms.
+    pub algorithm: Option<String>,
+    /// The point of the sweep, counted from 1. The default is the first.
+    pub point: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LinkWidths {
+    /// The half of a link at each node is as wide as the weight that the node gives the other.
+    Weights,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChartSpec {
-    /// `n`, a cost (`samples`, `multiplications`, `transmissions`), a swept key, or `algorithm`.
+    /// `n`, a cost (`samples`, `multiplications`, `transmissions`), a swept key, `algorithm` or `node`.
     pub x: Option<String>,
-    /// A column of curves.csv or summary.csv. The ending `_db` may be left out.
+    /// A column of curves.csv or summary.csv, of node_summary.csv against `node`, or what `record` keeps. The ending `_db` may be left out.
     pub y: String,
     pub x_range: Option<[f64; 2]>,
     pub y_range: Option<[f64; 2]>,
@@ -54,6 +92,10 @@ pub struct ChartSpec {
     pub y_label: Option<String>,
     /// The algorithms to draw. The default is all.
     pub only: Option<Vec<String>>,
+    /// The recorded nodes whose trajectories to draw. The default is all.
+    pub nodes: Option<Vec<Value>>,
+    /// The one point of the sweep to draw, counted from 1. The default is all.
+    pub point: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -93,9 +93,12 @@ pub fn read<R: Row>(folder: &Path) -> Result<Vec<R>, Error> {
     // After `point` come the swept keys, whose values follow from it.
     let point = header.iter().position(|name| name == POINT);
     let columns: Vec<_> = header.iter().take(point.unwrap_or(usize::MAX)).map(R::column).collect();
-    let blank = R::default();
-    let is_list: Vec<bool> =
-        columns.iter().map(|column| column.is_some_and(|c| (c.field)(&blank).length().is_some())).collect();
+    let mut blank = R::default();
+    let others = R::COLUMNS.iter().find(|column| (column.field_mut)(&mut blank).as_named().is_some());
+    let is_list: Vec<bool> = columns
+        .iter()
+        .map(|column| column.map_or(others.is_some(), |c| (c.field)(&blank).length().is_some()))
+        .collect();
     let single: Vec<usize> = (0..columns.len()).filter(|&place| !is_list[place]).chain(point).collect();
 
     let (mut rows, mut line, mut first) = (Vec::<R>::new(), csv::StringRecord::new(), csv::StringRecord::new());
@@ -112,12 +115,15 @@ pub fn read<R: Row>(folder: &Path) -> Result<Vec<R>, Error> {
         let row = rows.last_mut().expect("one was started");
         for (place, column) in columns.iter().enumerate().filter(|&(place, _)| is_list[place] || !continues) {
             let text = &line[place];
-            let text = if !is_list[place] && looks_like_formula(text) {
-                text.strip_prefix('\'').unwrap_or(text)
-            } else {
-                text
+            let text = text.strip_prefix('\'').filter(|_| looks_like_formula(text)).unwrap_or(text);
+            let read = match (column, others) {
+                (Some(column), _) => (column.field_mut)(row).read(text),
+                (None, Some(others)) => {
+                    (others.field_mut)(row).as_named().and_then(|named| named.read_into(&header[place], text))
+                }
+                (None, None) => Some(()),
             };
-            column.map_or(Some(()), |column| (column.field_mut)(row).read(text)).ok_or_else(|| misfit(place))?;
+            read.ok_or_else(|| misfit(place))?;
         }
         if let Some(place) = point.filter(|_| !continues) {
             let counted_from_one = line[place].parse::<usize>().ok();

@@ -68,7 +68,7 @@ impl<L: Pack> Machine<'_, L> {
                 activity.skip_unusable(now.usable);
             }
             Ending::Combine { from: buffer, to, timing, by } => {
-                let ([from, to], against) = (buffers.pair(buffer, to), (now.padded_system, now.regressors_for(timing)));
+                let ([from, to], against) = (buffers.pair(buffer, to), (now.systems, now.regressors_for(timing)));
                 let weights = match by {
                     Combiner::Tape => return to.take_products(against.0, against.1),
                     Combiner::FixedWeights => None,

@@ -51,6 +51,12 @@ pub(super) fn fill<L: Pack>(
         }
         return;
     }
+    if input == Input::Start {
+        for (node, row) in (0..links.nodes()).zip(rule.start.iter().cycle()) {
+            register[node].iter_mut().zip(row).for_each(|(tap, &value)| *tap = zero.constant(value));
+        }
+        return;
+    }
     let out = register.all_mut();
     macro_rules! each {
         ($item:pat in $items:expr => $value:expr) => {

@@ -140,7 +140,7 @@ impl<'a, L: Pack> Machine<'a, L> {
             #[inline(always)]
             || {
                 self.swap_lent(routine, buffers, exchange);
-                let (time, taps, regressors, desired) = (now.time, now.system.len(), now.regressors, now.desired);
+                let (time, taps, regressors, desired) = (now.time, now.taps, now.regressors, now.desired);
                 let clock = time - self.clock_start;
                 self.play(index, routine, &Surroundings { time, clock, taps, regressors, desired, exchange, activity });
                 self.swap_lent(routine, buffers, exchange);

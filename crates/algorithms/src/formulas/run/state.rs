@@ -1,6 +1,7 @@
 //! A machine's state, as `record` and the twins see it.
 
 use super::Machine;
+use crate::formulas::tape::{Combiner, Ending};
 use crate::simd::Pack;
 use crate::stages::links::Links;
 
@@ -16,6 +17,16 @@ impl<'a, L: Pack> Machine<'a, L> {
     pub fn states<'b>(&'b self, links: &'b Links) -> impl Iterator<Item = &'b L> {
         let states = 0..self.compiled.rule.rule.states.len();
         states.flat_map(move |state| (0..links.nodes()).flat_map(move |node| self.state(state, node, links)))
+    }
+
+    /// The weights that its `combine` body last gave the links, slot by slot. They are empty if they are the algorithm's
+    /// fixed ones, and `None` if the body does not end in a weighted sum.
+    pub fn weights(&self) -> Option<&[L]> {
+        self.compiled.routines.iter().find_map(|routine| match routine.ending {
+            Ending::Combine { by: Combiner::Weights(place), .. } => Some(self.registers[place.register].all()),
+            Ending::Combine { by: Combiner::FixedWeights, .. } => Some(&[][..]),
+            _ => None,
+        })
     }
 
     /// Counts `n` from 1 again after this instant, if the rule drifts with it.

@@ -29,6 +29,8 @@ fn the_catalogue_costs_what_the_docs_say() {
         (json!({"lmf": {"mu": 0.001}}), 2.0 * M + 3.0),
         (json!({"huber": {"mu": 0.1, "threshold": 1}}), 2.0 * M + 1.0),
         (json!({"ipnlms": {"mu": 0.1}}), 5.0 * M + 4.0),
+        (json!({"bias_compensated": {"mu": 0.1}}), 3.0 * M + 1.0),
+        (json!({"total_least_squares": {"mu": 0.1, "ratio": 1}}), 4.0 * M + 4.0),
         (json!({"biased": {"mu": 0.1}}), 5.0 * M + 18.0),
         (json!({"affine_projection": {"mu": 0.1, "order": 3}}), 9.0 * M + 19.0),
     ] {

@@ -28,7 +28,7 @@ pub struct Series {
     /// The blank lines before the first value of a single column, which could be missing values.
     blank_at_start: usize,
     /// The samples in a second, if it is a sound.
-    rate: Option<u32>,
+    pub rate: Option<u32>,
     /// What the file calls the nodes, if they were taken in order because those are not their names.
     unmatched: Option<Vec<String>>,
     times: Times,
@@ -156,7 +156,8 @@ pub(super) fn read(file: &InputFile, nodes: Nodes) -> Result<Series, String> {
         sentinel::check(&series, names.as_deref(), file)?;
     }
     let names = names.map_or("without names".into(), |names| format!("({})", some_of(&names)));
-    let (instants, nodes) = (count(series.instants(), "instant"), count(series.nodes, "node"));
+    let (instants, nodes) =
+        (count(series.instants(), "instant"), count(series.nodes, if nodes.count() == 0 { "column" } else { "node" }));
     let missing = count(series.values.iter().filter(|value| value.is_nan()).count(), "missing value");
     let rate = series.rate.map(|rate| format!(", at {rate} Hz")).unwrap_or_default();
     let end = (series.empty_at_end > 0).then(|| format!(", and then {}", count(series.empty_at_end, "empty row")));

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::NodeValues;
+
 /// A table of measurements: a row for each instant, with a cell for each node. Several can share one file's numbers.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(from = "Vec<Option<f64>>", into = "Vec<Option<f64>>")]
@@ -43,17 +45,30 @@ impl Samples {
         }
     }
 
-    /// The mean square at each of so many nodes.
-    pub(crate) fn power(&self, nodes: usize) -> Vec<f64> {
+    /// The mean square at each of so many nodes, which each have `hop` cells in a row.
+    pub(super) fn power(&self, nodes: usize, hop: usize) -> Vec<f64> {
         let mut sums = vec![(0.0, 0.0_f64); nodes];
-        for row in (0..self.cells).step_by(nodes) {
+        for row in (0..self.cells).step_by(nodes * hop) {
             for (node, (sum, count)) in sums.iter_mut().enumerate() {
-                if let Some(value) = self.get(row + node) {
+                for value in (row + node * hop..).take(hop).filter_map(|cell| self.get(cell)) {
                     (*sum, *count) = (*sum + value * value, *count + 1.0);
                 }
             }
         }
         sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()
+    }
+
+    /// For each row and node, whether none of its last `length` values is missing.
+    pub(super) fn complete(&self, nodes: usize, hop: usize, length: usize) -> Vec<bool> {
+        let (mut clear_for, mut complete) = (vec![length; nodes], Vec::with_capacity(self.cells / hop));
+        for row in (0..self.cells).step_by(nodes * hop) {
+            complete.extend(clear_for.iter_mut().enumerate().map(|(node, clear)| {
+                *clear =
+                    if (row + node * hop..).take(hop).all(|cell| self.get(cell).is_some()) { *clear + hop } else { 0 };
+                *clear >= length
+            }));
+        }
+        complete
     }
 }
 
@@ -80,12 +95,12 @@ impl From<Samples> for Vec<Option<f64>> {
 pub struct Recorded {
     /// The number of nodes, V.
     pub nodes: usize,
-    /// u_k(n), which shifts into a delay line that starts at zero.
+    /// u_k(n), which shifts into a delay line that starts at zero. Or M cells for each node, which are its regressor.
     pub input: Samples,
     /// d_k(n).
     pub desired: Samples,
     /// σ_v² of each node, if the user knows it.
-    pub noise_variance: Option<Vec<f64>>,
+    pub noise_variance: Option<NodeValues>,
 }
 
 impl Recorded {
@@ -94,15 +109,15 @@ impl Recorded {
         self.desired.cells / self.nodes
     }
 
+    /// The input values of a node at each instant: 1, or a whole regressor's.
+    pub fn hop(&self) -> usize {
+        self.input.cells / self.desired.cells
+    }
+
     /// Whether each node has its desired value and its whole regressor, at each instant.
     pub fn usable(&self, taps: usize) -> Vec<bool> {
-        let (mut clear_for, mut usable) = (vec![taps; self.nodes], Vec::with_capacity(self.desired.cells));
-        for row in (0..self.desired.cells).step_by(self.nodes) {
-            usable.extend(clear_for.iter_mut().enumerate().map(|(node, clear)| {
-                *clear = if self.input.get(row + node).is_some() { *clear + 1 } else { 0 };
-                *clear >= taps && self.desired.get(row + node).is_some()
-            }));
-        }
+        let mut usable = self.input.complete(self.nodes, self.hop(), taps);
+        usable.iter_mut().enumerate().for_each(|(cell, usable)| *usable &= self.desired.get(cell).is_some());
         usable
     }
 }
