@@ -22,6 +22,8 @@ pub const SHIPPED: &[(&str, &str)] = &shipped![
     "combination-rules",
     "strategies",
     "robust",
+    "graph-sampling",
+    "multitask",
     "sampling-rate",
     "model-accuracy"
 ];

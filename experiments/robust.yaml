@@ -1,4 +1,5 @@
-# One sample in a hundred carries an impulse some 40 dB above the ordinary noise.
+# Noise with outliers. With impulses, one sample in a hundred is some 40 dB above the ordinary noise.
+# α-stable noise has no finite variance, and its tails grow as α falls.
 title: Impulsive noise
 runs: 100
 iterations: 3000
@@ -8,15 +9,11 @@ network:
 
 signals:
   taps: 10
-  noise:
-    variance: {uniform: [0.001, 0.01]}
-    impulses: {probability: 0.01, variance: 50}
 
 algorithms:
   lms:
     label: LMS
     adapt: {lms: {mu: 0.02}}
-    models: [mean_square]
   sign_error:
     label: Sign-error
     adapt: {sign_error: {mu: 0.005}}
@@ -34,8 +31,18 @@ algorithms:
 
 baseline: lms
 
+sweep:
+  - signals.noise:
+      - {variance: {uniform: [0.001, 0.01]}, impulses: {probability: 0.01, variance: 50}}
+      - {stable: {alpha: 1.8, scale: 0.05}}
+      - {stable: {alpha: 1.2, scale: 0.05}}
+
 figure:
-  panels: [{y: nmsd}]
+  width: page
+  panels:
+    - {y: nmsd, point: 1, y_label: 'NMSD (dB), impulses'}
+    - {y: nmsd, point: 2, y_label: 'NMSD (dB), α = 1.8'}
+    - {y: nmsd, point: 3, y_label: 'NMSD (dB), α = 1.2'}
 
 output:
   formats: [svg]    # add pdf, png, tex or mat

@@ -80,7 +80,7 @@ impl Reason {
             Self::NotANumber => "one of its formulas made NaN",
             Self::NoSamples => "the steady window holds no usable sample; choose other instants with `steady`",
             Self::Change => "the system, a parameter or the sampling rate changes there; move `steady` past that",
-            Self::StillSampling => "it has yet to stop sampling, and needs more iterations",
+            Self::StillSampling => "it has yet to stop sampling, and may with more iterations",
             Self::StartRemembered => "it has not forgotten its start, and needs more iterations",
             Self::Rounding => "without noise it falls until rounding stops it",
             Self::Trend => "it is still rising or falling",

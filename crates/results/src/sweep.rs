@@ -115,10 +115,15 @@ impl Sweep {
     }
 
     pub(crate) fn short_name<'a>(&self, key: &'a str) -> &'a str {
-        let last = |key: &'a str| key.rsplit('.').next().unwrap_or(key);
-        let own_axis = self.values(key).map(|(_, axis)| axis);
+                let own_axis = self.values(key).map(|(_, axis)| axis);
         let others =
             self.axes.iter().enumerate().filter(|(index, _)| Some(*index) != own_axis).flat_map(|(_, a)| a.keys());
-        if others.into_iter().any(|other| other.rsplit('.').next() == Some(last(key))) { key } else { last(key) }
+        if others.into_iter().any(|other| last_name(other) == last_name(key)) { key } else { last_name(key) }
     }
+}
+
+/// The end of a dotted key, from its last step that is not a position in a list.
+fn last_name(key: &str) -> &str {
+    let named = key.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    &key[named.rfind('.').map_or(0, |dot| dot + 1)..]
 }

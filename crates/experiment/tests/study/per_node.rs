@@ -98,7 +98,7 @@ fn panels_of_nodes_are_drawn_again_from_their_files() {
     ];
     let (results, out) = (run(SMALL, &settings), tempfile::tempdir().unwrap());
     let svg = results.svg().unwrap();
-    for text in ["Input power", "Window EMSE (dB)", "mu = 0.05, w3", "a, node 5", "Window MSD (dB)", "Last estimate w2"]
+    for text in ["Input power", "Window EMSE (dB)", "μ = 0.05, w3", "a, node 5", "Window MSD (dB)", "Last estimate w2"]
     {
         assert!(svg.contains(text), "{text}");
     }

@@ -51,7 +51,8 @@ fn digest(results: &Results, simulated: bool) -> String {
         let columns = [Curve::n, Curve::nmsd_db, Curve::nmse_db, Curve::sampled];
         writeln!(text, "{}", columns.map(|column| format!("{:>10}", column.name)).concat()).unwrap();
         for n in instants(curve.n.len()) {
-            let cells = columns.map(|column| format!("{:>10}", show(column.numbers(curve)[n - 1])));
+            let value = |numbers: &[f64]| numbers.get(n - 1).copied().unwrap_or(f64::NAN);
+            let cells = columns.map(|column| format!("{:>10}", show(value(column.numbers(curve)))));
             writeln!(text, "{}", cells.concat()).unwrap();
         }
     }

@@ -17,7 +17,7 @@ from . import _native
 
 Experiment = str | os.PathLike[str] | Mapping[str, Any]
 
-_FILE_KEYS = {"file", "edges", "adjacency", "matrix", "input", "desired", "series"}
+_FILE_KEYS = {"file", "edges", "adjacency", "matrix", "input", "desired", "series", "per_node", "constant"}
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:

@@ -40,8 +40,13 @@ class Result:
 
     @cached_property
     def node_summary(self) -> Columns:
-        """Each node's steady MSD and sampling rate."""
+        """Each node's steady MSD, EMSE, MSE and sampling rate."""
         return self._native.table("node_summary.csv")
+
+    @cached_property
+    def link_summary(self) -> Columns:
+        """The mean weight on each link, if a panel shows them or `record` has `combination`."""
+        return self._native.table("link_summary.csv")
 
     @cached_property
     def estimates(self) -> Columns:
