@@ -4,6 +4,7 @@
 
 mod formulas;
 mod sides;
+mod sources;
 
 use std::fs;
 use std::time::Instant;
@@ -22,6 +23,8 @@ pub enum Part {
     Grid,
     /// Formulas against their built-in twins, and one against the same rule in Numba
     Formulas,
+    /// Each kind of signal against the plain kind that is nearest to it
+    Sources,
     /// Ten times the nodes, iterations or runs
     Scaling,
     /// The whole command, Python and Dask
@@ -59,6 +62,9 @@ pub fn run(parts: &[Part]) -> Result<()> {
             let case = Case { nodes, taps, runs, iterations, rules: &["momentum"], ..FIG2 };
             compare(&mut baseline, &format!("The momentum formula, V = {nodes}, M = {taps}"), case, REPEATS)?;
         }
+    }
+    if wanted(Part::Sources) {
+        sources::against_nearest()?;
     }
     if wanted(Part::Scaling) {
         scaling()?;

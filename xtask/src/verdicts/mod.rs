@@ -4,6 +4,7 @@ mod bursts;
 mod combinations;
 mod delay_line;
 mod dice;
+mod heavy_tails;
 mod steady;
 
 use anyhow::Result;
@@ -24,6 +25,8 @@ pub enum Part {
     DelayLine,
     /// Intervals, and `compare` on honest repeats, with and without bursts
     Bursts,
+    /// Infinite means and steady levels under stable and Student noise
+    HeavyTails,
     /// Every combination of parts against no cooperation
     Combinations,
 }
@@ -34,6 +37,7 @@ pub fn run(parts: &[Part], seed: u64) -> Result<()> {
             Part::Steady => steady::measure(seed)?,
             Part::DelayLine => delay_line::measure(seed)?,
             Part::Bursts => bursts::measure(seed)?,
+            Part::HeavyTails => heavy_tails::measure(seed)?,
             Part::Combinations => combinations::measure(seed)?,
         }
     }
