@@ -14,7 +14,8 @@ pub fn rule<R: Rule>(parameters: Value) -> R {
     let source = Source::Generated(Generated::white(vec![1.0; 3], vec![0.1, 0.2, 0.4]));
     let (network, signals) =
         (generate::line(3).unwrap(), Signals { taps: 2, system: None, clusters: Vec::new(), source });
-    let setup = Setup { network: &network, signals: &signals, seed: 1, step_size: None, start: &[] };
+    let setup =
+        Setup { network: &network, signals: &signals, seed: 1, step_size: None, adapts_by_lms: false, start: &[] };
     R::new(Error::read(&parameters).unwrap(), &setup).unwrap()
 }
 

@@ -67,6 +67,8 @@ pub struct Setup<'a> {
     pub seed: u64,
     /// The step size of the algorithm's adapt rule, if it has one and that rule is already built.
     pub step_size: Option<&'a NodeValues>,
+    /// Whether that rule is the built-in LMS.
+    pub(crate) adapts_by_lms: bool,
     /// w(0), as a row for all nodes or one for each. Empty if it is 0.
     pub(crate) start: &'a [Vec<f64>],
 }

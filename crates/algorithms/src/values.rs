@@ -178,7 +178,7 @@ pub struct Stage {
 /// A checked value for each node and instant. Rules read it with [`Node::value`](crate::Node::value).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct NodeValues {
-    stages: Vec<Stage>,
+    pub(crate) stages: Vec<Stage>,
 }
 
 impl From<Vec<f64>> for NodeValues {

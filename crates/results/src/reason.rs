@@ -17,6 +17,8 @@ pub enum Reason {
     StillSampling,
     /// A twin that started elsewhere has another level.
     StartRemembered,
+    /// Some nodes hear too few constant regressors ever to forget theirs.
+    Unrecoverable,
     /// Without noise, rounding decides the level.
     Rounding,
     /// The halves of the window differ.
@@ -34,13 +36,14 @@ pub enum Reason {
 }
 
 impl Reason {
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 14] = [
         Self::Diverged,
         Self::NotANumber,
         Self::NoSamples,
         Self::Change,
         Self::StillSampling,
         Self::StartRemembered,
+        Self::Unrecoverable,
         Self::Rounding,
         Self::Trend,
         Self::Noisy,
@@ -59,6 +62,7 @@ impl Reason {
             Self::Change => "change in window",
             Self::StillSampling => "still sampling",
             Self::StartRemembered => "start not forgotten",
+            Self::Unrecoverable => "not recoverable",
             Self::Rounding => "rounding floor",
             Self::Trend => "trend",
             Self::Noisy => "too noisy",
@@ -82,6 +86,9 @@ impl Reason {
             Self::Change => "the system, a parameter or the sampling rate changes there; move `steady` past that",
             Self::StillSampling => "it has yet to stop sampling, and may with more iterations",
             Self::StartRemembered => "it has not forgotten its start, and needs more iterations",
+            Self::Unrecoverable => {
+                "some nodes that learn one system together do not sample enough regressors to span its taps, so they cannot recover it"
+            }
             Self::Rounding => "without noise it falls until rounding stops it",
             Self::Trend => "it is still rising or falling",
             Self::Noisy => {

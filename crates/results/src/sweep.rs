@@ -115,7 +115,7 @@ impl Sweep {
     }
 
     pub(crate) fn short_name<'a>(&self, key: &'a str) -> &'a str {
-                let own_axis = self.values(key).map(|(_, axis)| axis);
+        let own_axis = self.values(key).map(|(_, axis)| axis);
         let others =
             self.axes.iter().enumerate().filter(|(index, _)| Some(*index) != own_axis).flat_map(|(_, a)| a.keys());
         if others.into_iter().any(|other| last_name(other) == last_name(key)) { key } else { last_name(key) }

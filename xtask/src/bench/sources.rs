@@ -20,6 +20,7 @@ fn pairs() -> Vec<(&'static str, [Value; 2])> {
     let impulses = noise("impulses", json!({"probability": 0.01, "variance": 1}));
     let schedule = json!({"schedule": [{"from": 1, "value": 0.01}, {"from": 100, "value": 0.02}]});
     let own = json!({"per_node": "random"});
+    let walks = json!({"system": own, "random_walk.variance": 1e-6});
     vec![
         ("Uniform noise | Gaussian", [noise("distribution", json!("uniform")), plain.clone()]),
         ("Laplace noise | impulses", [noise("distribution", json!("laplace")), impulses.clone()]),
@@ -32,9 +33,10 @@ fn pairs() -> Vec<(&'static str, [Value; 2])> {
         ("A graph filter | independent", [json!({"input.regressor": "graph_filter"}), independent.clone()]),
         ("Constant rows | a delay line", [json!({"input.regressor": {"constant": "rows.npy"}}), plain.clone()]),
         ("A recorded input | a drawn one", [json!({"recorded.input": "input.npy"}), plain.clone()]),
-        ("Whole regressors | independent", [json!({"recorded.input": "whole.npy"}), independent]),
+        ("Whole regressors | independent", [json!({"recorded.input": "whole.npy"}), independent.clone()]),
         ("A system for each node | one", [json!({"system": own}), plain]),
-        ("A walk for each node | one walk", [json!({"system": own, "random_walk.variance": 1e-6}), walk]),
+        ("A walk for each node | one walk", [walks.clone(), walk]),
+        ("A walk for each node | independent", [walks, independent]),
     ]
 }
 
@@ -73,7 +75,7 @@ fn study([nodes, taps, runs, iterations]: [usize; 4], signals: &Value) -> Result
     }
     let files = [("rows.npy", nodes, taps), ("input.npy", iterations, nodes), ("whole.npy", iterations, nodes * taps)];
     for (name, rows, columns) in files.into_iter().filter(|file| signals.to_string().contains(file.0)) {
-        let values: Vec<f64> = (0..rows * columns).map(|index| libm::sin((index as f64).powi(2))).collect();
+        let values: Vec<f64> = (0..rows * columns).map(|index| libm::sin((index * index) as f64)).collect();
         document.attach_matrix(name, columns, &values);
     }
     Ok(Study::new(document, Program::default(), Mode::Simulate)?)

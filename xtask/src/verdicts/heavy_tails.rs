@@ -23,7 +23,11 @@ pub fn measure(seed: u64) -> Result<()> {
     let outcomes = trials(seed, SETTINGS, trial)?;
     let called = |truth: bool| outcomes.iter().filter(move |case| case.is_infinite == truth).map(|c| c.is_called_so);
     println!("\nOf {SETTINGS} settings with stable or Student noise:");
-    println!("  {} with an infinite mean are called so, and {} of the others", share(called(true)), share(called(false)));
+    println!(
+        "  {} with an infinite mean are called so, and {} of the others",
+        share(called(true)),
+        share(called(false))
+    );
     println!("  steady levels are over {TOLERANCE} dB off in {}", share(outcomes.iter().filter_map(|c| c.is_off)));
     Ok(())
 }

@@ -31,7 +31,7 @@ pub(super) fn check(algorithm: &Algorithm, parts: &Parts) -> Result<(), Error> {
         (
             centralized && any_body(|program| uses_links(program) || mixes(program, true)),
             "strategy",
-            "a centralized algorithm uses no links, so its formulas can only `mix` numbers, over the whole network",
+            "one of its rules hears neighbours, and a centralized algorithm uses no links; there a formula can only `mix` numbers, over the whole network",
         ),
         (
             parts.weights.is_some() && rules.combine.is_none(),
@@ -64,7 +64,7 @@ pub(super) fn check(algorithm: &Algorithm, parts: &Parts) -> Result<(), Error> {
         (
             censor && any_body(|program| !messages(program).is_empty()),
             "censor",
-            "a formula hears a vector other than a `combine` body's `x`, and a silent node could not send that",
+            "one of its rules hears a vector other than a `combine` body's `x`, as `multitask` hears `w`, and a silent node could not send that",
         ),
         (
             algorithm.pipeline.exchanges() > 1 && combine_shares_state(rules),
@@ -80,9 +80,27 @@ pub(super) fn check(algorithm: &Algorithm, parts: &Parts) -> Result<(), Error> {
 /// With constant regressors, the nodes that are ever sampled must see every tap of a common system.
 pub(super) fn check_recovery(algorithm: &Algorithm, signals: &Signals) -> Result<(), Error> {
     let Some(rows) = signals.constant_regressors().filter(|_| signals.clusters.is_empty()) else { return Ok(()) };
-    let stages = algorithm.sampling_rule::<Random>().map(|rule| rule.probability.stages());
-    let is_sampled = |k: usize| stages.is_none_or(|stages| stages.iter().any(|stage| stage.values[k] > 0.0));
-    design::check_recovery(rows, is_sampled).map_err(|cause| Error::new("sampling", cause))
+    design::check_recovery(rows, |k| algorithm.ever_samples(k)).map_err(|cause| Error::new("sampling", cause))
+}
+
+impl Algorithm {
+    fn ever_samples(&self, node: usize) -> bool {
+        let stages = self.sampling_rule::<Random>().map(|rule| rule.probability.stages());
+        stages.is_none_or(|stages| stages.iter().any(|stage| stage.values[node] > 0.0))
+    }
+
+    /// Whether, with constant regressors, some nodes that learn one system from each other do not see all its taps.
+    pub fn leaves_taps_unseen(&self, signals: &Signals) -> bool {
+        let Some(rows) = signals.constant_regressors() else { return false };
+        let is_blind = |team: &[usize]| {
+            let own: Vec<_> = team.iter().map(|&k| rows[k].clone()).collect();
+            design::check_recovery(&own, |place| self.ever_samples(team[place])).is_err()
+        };
+        self.groups.iter().cloned().any(|mut group| {
+            group.sort_by_key(|&k| signals.cluster(k));
+            group.chunk_by(|&a, &b| signals.cluster(a) == signals.cluster(b)).any(is_blind)
+        })
+    }
 }
 
 /// Whether the `combine` body works on a state that another body assigns, or assigns one that another reads.

@@ -78,7 +78,11 @@ impl Algorithm {
     ) -> Result<Self, Error> {
         let parts = &parts.with_defaults();
         let start = start::rows(parts.start.as_ref(), signals).map_err(|error| error.within("start"))?;
-        let rules = rules::build(parts, registry, &Setup { network, signals, seed, step_size: None, start: &start })?;
+        let rules = rules::build(
+            parts,
+            registry,
+            &Setup { network, signals, seed, step_size: None, adapts_by_lms: false, start: &start },
+        )?;
         let algorithm = assembly::assemble(rules, parts, &network.graph, start);
         fit::check(&algorithm, parts)?;
         fit::check_recovery(&algorithm, signals).map(|()| algorithm)

@@ -35,7 +35,9 @@ pub(super) fn build(parts: &Parts, registry: &Registry, setup: &Setup) -> Result
         Part::Rust(rule) => rule.step_size(),
         Part::Formula(rule) => rule.step_size(),
     };
-    let setup = &Setup { step_size, ..*setup };
+    let adapts_by_lms =
+        adapt.rust().is_some_and(|rule| (rule.as_ref() as &dyn std::any::Any).is::<crate::adapt::Lms>());
+    let setup = &Setup { step_size, adapts_by_lms, ..*setup };
     let sampling = match rust(Kind::Sampling, setup)? {
         Some(Built::Sampling(rule)) => Part::Rust(rule),
         _ => Part::Formula(formula(Kind::Sampling).expect("it is one or the other")),

@@ -52,7 +52,21 @@ fixed_rule!(
 );
 
 fn within_clusters(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
-    Ok(Weights::metropolis_within(&setup.network.graph, |node| setup.signals.cluster(node)))
+    let (graph, signals) = (&setup.network.graph, setup.signals);
+    let kept = |clusters: &[usize]| graph.edges().map(|(a, b)| clusters.get(a) == clusters.get(b)).collect::<Vec<_>>();
+    let first = kept(&signals.clusters);
+    if let Some((time, _)) = signals.groupings().find(|(_, clusters)| kept(clusters) != first) {
+        let formula = "same = their(cluster) == cluster; x = total(same * their(x)) / total(same)";
+        let advice = format!("write a rule that follows them, with `combine: {formula}`");
+        return Err(Error::new(
+            "",
+            format!("these weights are fixed, and the clusters change at n = {time}; {advice}"),
+        ));
+    } else if !first.is_empty() && !first.contains(&true) {
+        let advice = "group the nodes under `signals.system.clusters`, or write `combine: none`";
+        return Err(Error::new("", format!("no two neighbours are in one cluster; {advice}")));
+    }
+    Ok(Weights::metropolis_within(graph, |node| signals.cluster(node)))
 }
 
 fn hastings(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {

@@ -1,16 +1,19 @@
 //! How far one impulse can throw an algorithm. Under heavy tails, that decides whether its mean deviation is finite.
 
+use rand::RngExt;
+
 use super::feed::Feed;
 use super::learner::Learner;
 use super::meter::Powers;
 use super::simulation::Simulation;
 use crate::simd::{Pack, with_pack};
 use crate::stages::context::{Context, Instant};
-use crate::{Algorithm, InstructionSet, Level};
+use crate::{Algorithm, InstructionSet, Level, stream};
 
 /// Two sizes of impulse, beyond any threshold that a rule may have.
 const SIZES: [f64; 2] = [1e40, 1e60];
-const INSTANTS: usize = 500;
+/// The impulses last for this part of a run. A node that is sampled too rarely to meet one has not settled anyway.
+const PART: usize = 10;
 
 impl Simulation {
     /// Whether the deviation that an impulse leaves grows so fast with its size that, under this noise, the NMSD has no
@@ -28,15 +31,16 @@ impl Simulation {
     }
 }
 
-/// The highest NMSD while an impulse of this size goes from node to node.
+/// The highest NMSD while an impulse of this size strikes one random node at each instant.
 fn peak<L: Pack>(zero: L, simulation: &Simulation, algorithm: &Algorithm, context: Context, size: f64) -> f64 {
     let (mut feed, mut learner) = (Feed::new(zero, simulation, context), Learner::new(zero, algorithm, context));
-    let (mut done, mut peak, last) = (0, f64::MIN_POSITIVE, INSTANTS.min(simulation.iterations));
+    let (mut done, mut peak, last) = (0, f64::MIN_POSITIVE, simulation.iterations.div_ceil(PART));
+    let mut victims = stream(context.seed, "probing impulses", 0);
     while done < last {
         let instants = feed.advance(last - done);
         for now in (0..instants).map(|offset| feed.instant(offset)) {
             let mut desired = now.desired.to_vec();
-            desired[now.time % context.nodes] += zero.constant(size);
+            desired[victims.random_range(0..context.nodes as u32) as usize] += zero.constant(size);
             learner.step(&Instant { desired: &desired, ..now }, None);
             let level = Powers::of(&now, &learner).level(Level::Nmsd).total(context.live);
             peak = if level.is_nan() { f64::INFINITY } else { peak.max(level) };

@@ -11,7 +11,7 @@ use crate::stages::context::Instant;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     lane: usize,
-    /// w°(n), cluster by cluster, with zeros up to M taps.
+    /// w°(n), cluster by cluster, with zeros up to M taps. It has room for the most clusters that there ever are.
     pub systems: Vec<f64>,
     /// u_k(n).
     pub regressors: Vec<f64>,

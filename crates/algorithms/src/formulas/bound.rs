@@ -25,7 +25,7 @@ pub(crate) struct Bound {
     noise_variance: Option<NodeValues>,
     input_variance: Vec<f64>,
     input_noise: Vec<f64>,
-    clusters: Vec<usize>,
+    clusters: Option<NodeValues>,
     /// w(0), as a row for all nodes or one for each.
     pub start: Vec<Vec<f64>>,
 }
@@ -51,7 +51,7 @@ impl Bound {
             degrees: (0..graph.nodes()).map(|k| graph.neighbourhood(k).len() as f64).collect(),
             noise_variance: noise?,
             input_noise: setup.signals.input_noise().unwrap_or_default().into(),
-            clusters: setup.signals.clusters.clone(),
+            clusters: reads(Input::Cluster).then(|| setup.signals.cluster_schedule()),
             start: if reads(Input::Start) { setup.start.into() } else { Vec::new() },
             input_variance: if reads(Input::InputVariance) { setup.signals.input_variance() } else { Vec::new() },
             rule: rule.clone(),
@@ -83,7 +83,8 @@ impl Bound {
             self.changes.extend(values.stages().iter().map(|stage| stage.from));
             self.parameters.push(values);
         }
-        self.changes.extend(self.noise_variance.iter().flat_map(NodeValues::stages).map(|stage| stage.from));
+        let settings = self.noise_variance.iter().chain(&self.clusters);
+        self.changes.extend(settings.flat_map(NodeValues::stages).map(|stage| stage.from));
         self.changes.sort_unstable();
         self.changes.dedup();
         Ok(())
@@ -92,11 +93,12 @@ impl Bound {
     /// A default that is a formula, at each node.
     fn computed(&self, name: &str, program: &Program) -> Result<Value, Error> {
         let values: Vec<f64> = (0..self.nodes()).map(|k| self.result(program, 1, k)).collect();
+        let advice = match program.reads(Input::InputNoise) {
+            true => "set `signals.input.noise`, or give it a value",
+            false => "give it a finite value, such as 1e300 for no limit",
+        };
         match values.iter().find(|value| !value.is_finite()) {
-            Some(value) => Err(Error::new(
-                name,
-                format!("its default is {value} here; give it a finite value, such as 1e300 for no limit"),
-            )),
+            Some(value) => Err(Error::new(name, format!("its default is {value} here; {advice}"))),
             None => Ok(values.into()),
         }
     }
@@ -148,7 +150,7 @@ impl Bound {
             Input::Degree => self.degrees[node],
             Input::NoiseVariance => self.noise_variance.as_ref()?.at(time, node),
             Input::InputNoise => self.input_noise.get(node).copied().unwrap_or(0.0),
-            Input::Cluster => self.clusters.get(node).map_or(1, |cluster| cluster + 1) as f64,
+            Input::Cluster => self.clusters.as_ref()?.at(time, node),
             Input::InputVariance => self.input_variance[node],
             Input::Parameter(place) => self.parameters[place].at(time, node),
             _ => return None,

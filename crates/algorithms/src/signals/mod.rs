@@ -13,6 +13,7 @@ pub use noise::{Distribution, Impulses, Noise};
 pub use recorded::{Recorded, Samples};
 
 use crate::NodeValues;
+use crate::values::Stage;
 
 /// The signals of an experiment, which all its algorithms share. Values are taken as already checked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -21,7 +22,7 @@ pub struct Signals {
     pub taps: usize,
     /// w° at the start, cluster after cluster. It may be longer or shorter than an estimate. Recorded signals may have none.
     pub system: Option<Vec<f64>>,
-    /// The cluster of each node, counted from 0. Empty if all nodes have one system.
+    /// The cluster of each node at the start, counted from 0. Empty if all nodes have one system.
     pub clusters: Vec<usize>,
     /// Where the samples come from.
     pub source: Source,
@@ -61,13 +62,20 @@ impl Generated {
     }
 }
 
-/// An abrupt change of the system. What a random walk has added so far stays.
+/// An abrupt change of the systems. A cluster keeps what a random walk has added so far at its first node.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     /// The first changed sample.
     pub at: usize,
-    /// The new one, in the shape of the first.
+    /// The new ones, each as long as the first.
     pub system: Vec<f64>,
+    /// The cluster of each node from then on. Empty if all have one system.
+    pub clusters: Vec<usize>,
+}
+
+/// How many clusters there are in a list of each node's.
+fn count(clusters: &[usize]) -> usize {
+    clusters.iter().max().map_or(1, |last| last + 1)
 }
 
 /// What an algorithm is judged by.
@@ -116,25 +124,47 @@ impl Signals {
         }
     }
 
-    /// A node's cluster, counted from 0.
+    /// A node's cluster at the start, counted from 0.
     #[inline]
     pub fn cluster(&self, node: usize) -> usize {
         self.clusters.get(node).copied().unwrap_or(0)
     }
 
-    /// How many they are.
-    pub fn cluster_count(&self) -> usize {
-        self.clusters.iter().max().map_or(1, |last| last + 1)
+    /// The first instant of each stage between changes, with each node's cluster in it. That list is empty for one cluster.
+    pub fn groupings(&self) -> impl Iterator<Item = (usize, &[usize])> {
+        let later = self.changes().iter().map(|change| (change.at, &change.clusters[..]));
+        // A change at the first instant replaces the start.
+        let is_replaced = self.changes().first().is_some_and(|change| change.at == 1);
+        std::iter::once((1, &self.clusters[..])).skip(is_replaced.into()).chain(later)
+    }
+
+    /// The most clusters that there are at any time.
+    pub fn most_clusters(&self) -> usize {
+        self.changes().iter().map(|change| count(&change.clusters)).fold(count(&self.clusters), usize::max)
+    }
+
+    /// Each node's cluster at each instant, counted from 1.
+    pub fn cluster_schedule(&self) -> NodeValues {
+        let stage = |(from, clusters): (usize, &[usize])| {
+            let number = |k: usize| clusters.get(k).map_or(1, |cluster| cluster + 1) as f64;
+            Stage { from, values: (0..self.nodes()).map(number).collect() }
+        };
+        NodeValues { stages: self.groupings().map(stage).collect() }
+    }
+
+    /// The taps of a system, or 0 if none is known.
+    pub(crate) fn system_length(&self) -> usize {
+        self.system.as_ref().map_or(0, |all| all.len() / count(&self.clusters))
     }
 
     /// Each cluster's system at the start, if that is known.
     pub fn systems(&self) -> Option<Vec<&[f64]>> {
-        self.system.as_ref().map(|all| all.chunks(all.len() / self.cluster_count()).collect())
+        self.system.as_ref().map(|all| all.chunks(self.system_length()).collect())
     }
 
     /// The input values that make an output: M, or more for a longer system.
     pub fn regressor_length(&self) -> usize {
-        self.taps.max(self.system.as_ref().map_or(0, |all| all.len() / self.cluster_count()))
+        self.taps.max(self.system_length())
     }
 
     /// How many of them are new at each instant.

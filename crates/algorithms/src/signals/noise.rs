@@ -7,7 +7,7 @@ use crate::NodeValues;
 /// Noise that is independent between nodes and instants.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Noise {
-    /// σ_v², without impulses. For stable noise, which has none, the square of its scale.
+    /// σ_v², without impulses. Stable noise has none, and this is the square of its scale, which no rule is told.
     pub variance: NodeValues,
     /// Its shape.
     pub distribution: Distribution,

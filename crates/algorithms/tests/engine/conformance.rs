@@ -92,7 +92,7 @@ fn eventful(taps: usize) -> Bench {
         signals.input.variance = vec![0.6, 0.8, 1.0, 1.2, 0.9, 0.7];
         (signals.input.process, signals.random_walk) = (Process::Autoregressive(vec![0.4; 6]), 1e-6);
         signals.noise.impulses = Some(Impulses { probability: 0.002, variance: vec![0.5; 6] });
-        signals.changes = vec![Change { at: 200, system: vec![0.3; taps] }];
+        signals.changes = vec![Change { at: 200, system: vec![0.3; taps], clusters: Vec::new() }];
     })
 }
 
@@ -116,7 +116,7 @@ fn varied() -> Vec<Bench> {
             (signals.input.regressor, signals.input.process) = (regressor, filter.clone());
             (signals.noise.variance, signals.noise.distribution) = (noise.clone(), distribution);
             (signals.input.noise_variance, signals.random_walk) = (vec![0.01; 6], 1e-6);
-            signals.changes = vec![Change { at: 200, system: systems(0.7) }];
+            signals.changes = vec![Change { at: 200, system: systems(0.7), clusters: vec![0, 1, 1, 2, 2, 0] }];
         });
         (bench.signals.system, bench.signals.clusters) = (Some(systems(2.0)), vec![0, 1, 1, 2, 2, 0]);
         bench

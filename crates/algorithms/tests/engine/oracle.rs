@@ -385,7 +385,7 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
             }
             steer(&sampling, bench, &mut samplers, &c, &sampled, &errors);
         }
-        let (clusters, length) = (bench.signals.cluster_count(), bench.signals.regressor_length());
+        let (clusters, length) = (bench.signals.most_clusters(), bench.signals.regressor_length());
         for (k, w) in w.iter().enumerate() {
             let (within, beyond) =
                 trace.systems[((n - 1) * clusters + bench.signals.cluster(k)) * length..][..length].split_at(taps);

@@ -16,7 +16,7 @@ fn dtras(mu: f64, delta_n: usize, noise: &str) -> Value {
 
 fn flipped(bench: Bench, at: usize) -> Bench {
     let system = bench.signals.system.iter().flatten().map(|w| -w).collect();
-    bench.with(|signals| signals.changes = vec![Change { at, system }])
+    bench.with(|signals| signals.changes = vec![Change { at, system, clusters: Vec::new() }])
 }
 
 #[test]
@@ -66,7 +66,8 @@ fn the_scale_of_the_signals_changes_no_decision() {
 
 #[test]
 fn adaptive_weights_learn_and_relearn_when_nodes_seldom_adapt() {
-    let bench = Bench::irregular(6).with(|signals| signals.changes = vec![Change { at: 3000, system: vec![-0.4; 6] }]);
+    let bench = Bench::irregular(6)
+        .with(|signals| signals.changes = vec![Change { at: 3000, system: vec![-0.4; 6], clusters: Vec::new() }]);
     let lms = json!({"lms": {"mu": 0.05}});
     let (random, dtras) = (json!({"random": {"p": 0.1}}), json!({"dtras": {"gamma": 10, "delta_n": 200}}));
     for (adapt, sampling, censor) in [

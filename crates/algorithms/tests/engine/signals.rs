@@ -81,7 +81,8 @@ fn a_run_has_the_same_signals_in_either_layout() {
 
 #[test]
 fn a_change_takes_effect_at_its_own_sample() {
-    let bench = Bench::irregular(1).with(|signals| signals.changes = vec![Change { at: 70, system: vec![5.0] }]);
+    let bench = Bench::irregular(1)
+        .with(|signals| signals.changes = vec![Change { at: 70, system: vec![5.0], clusters: Vec::new() }]);
     assert_eq!(trace(&bench, 200).systems, [vec![1.0; 69], vec![5.0; 131]].concat());
 }
 

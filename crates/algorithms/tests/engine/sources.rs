@@ -132,7 +132,8 @@ fn each_cluster_has_its_own_system_of_any_length() {
         let first: Vec<f64> = (0..2 * length).map(|j| libm::sin(1.0 + j as f64)).collect();
         let mut bench = Bench::irregular(taps).with(|own| {
             own.noise.variance = vec![0.0; 6].into();
-            (own.random_walk, own.changes) = (1e-4, vec![Change { at: 70, system: vec![9.0; 2 * length] }]);
+            (own.random_walk, own.changes) =
+                (1e-4, vec![Change { at: 70, system: vec![9.0; 2 * length], clusters: vec![0, 1, 1, 0, 1, 0] }]);
         });
         (bench.signals.system, bench.signals.clusters) = (Some(first.clone()), vec![0, 1, 1, 0, 1, 0]);
         let (trace, whole) = (trace(&bench, [0, 1], 150), length.max(taps));

@@ -177,7 +177,7 @@ impl Job {
         let (plan, graph) = (&self.plan, &self.plan.network.graph);
         let Some(signals) = plan.signals.as_ref().filter(|_| plan.mode == Mode::SimulateAndExport) else { return 0.0 };
         let failing = plan.algorithms.iter().filter(|entry| entry.parts.link_failure > 0.0).count();
-        let systems = signals.cluster_count() * signals.regressor_length();
+        let systems = signals.most_clusters() * signals.regressor_length();
         let per_instant =
             graph.nodes() * (signals.taps + 2 + 4 * plan.algorithms.len()) + 2 * failing * graph.links() + systems;
         2.0 * per_instant as f64 * plan.iterations as f64

@@ -84,7 +84,7 @@ pub fn translate(
         (matches!(regressor, Regressor::DelayLine | Regressor::Independent), "Gaussian regressors"),
         (input_noise.is_empty(), "an input without noise"),
         (noise.has_variance() && noise_variance.stages().len() == 1, "a finite noise variance that does not change"),
-        (signals.clusters.is_empty(), "one system for all nodes"),
+        (signals.most_clusters() == 1, "one system for all nodes"),
         (
             system.len() <= signals.taps && (system.len() == signals.taps || *random_walk == 0.0),
             "a system as long as the filter",

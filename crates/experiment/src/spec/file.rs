@@ -125,6 +125,7 @@ impl<'de> Deserialize<'de> for Data {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Value::deserialize(deserializer)? {
             Value::Array(items) => Ok(Self::List(items.into())),
+            number @ Value::Number(_) => Ok(Self::List([number].into())),
             other => FileSpec::read(&other).map(Self::File).map_err(D::Error::custom),
         }
     }

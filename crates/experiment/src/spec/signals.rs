@@ -169,6 +169,8 @@ pub struct WalkSpec {
 #[serde(deny_unknown_fields)]
 pub struct RecordedSpec {
     pub input: Option<FileSpec>,
+    /// Whether `input` holds each node's whole regressor. The default follows from its columns.
+    pub whole_regressors: Option<bool>,
     pub desired: Option<FileSpec>,
     /// Each value is predicted from the `taps` values before it.
     pub series: Option<FileSpec>,

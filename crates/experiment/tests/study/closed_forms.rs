@@ -257,3 +257,18 @@ fn noise_follows_its_schedule_and_an_snr_holds_for_every_input() {
         );
     }
 }
+
+#[test]
+fn nodes_that_do_not_cooperate_cannot_recover_a_graph_signal() {
+    let results = run(GRAPH, &["runs=8", "algorithms.a={adapt: {lms: {mu: 0.6}}, combine: none}"]);
+    assert_eq!(results.summary()[0].reason, Some(Reason::Unrecoverable));
+}
+
+#[test]
+fn an_infinite_mean_is_found_whichever_nodes_are_sampled() {
+    let stable = ["signals.noise={stable: {alpha: 1.9, scale: 0.1}}", "network={ring: {nodes: 30}}", "runs=8"];
+    for sampling in ["round_robin", "{random: {p: 0.02}}"] {
+        let results = run(LONE, &[&stable[..], &[&format!("algorithms.a.sampling={sampling}")]].concat());
+        assert_eq!(results.summary()[0].reason, Some(Reason::InfiniteMean), "{sampling}");
+    }
+}

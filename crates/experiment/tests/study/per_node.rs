@@ -21,22 +21,74 @@ fn rows_are_the_same_in_place_and_from_a_file() {
 }
 
 #[test]
-fn a_cluster_is_the_nodes_that_have_one_system_throughout() {
+fn clusters_change_with_the_systems() {
     let split = "signals.change={at: 100, system: {clusters: [{nodes: [4, 5], system: negated}, {system: [1, 2, 3]}]}}";
-    let results = run(
-        SMALL,
-        &[
-            split,
-            "rules.r={state: {own: cluster}, adapt: w = w + 0.1 * e * u}",
-            "algorithms.a={adapt: r, combine: within_clusters}",
-            "record.quantities=[own]",
-        ],
-    );
-    let (first, nodes) = (&drawn(&run(SMALL, &[]))["system"], &results.tables().trajectories);
-    assert_eq!(drawn(&results)["systems"], serde_json::json!([first, first]));
-    assert_eq!(nodes.iter().map(|node| node.recorded.0[0].1[0]).collect::<Vec<_>>(), [2.0, 2.0, 2.0, 1.0, 1.0]);
+    let follower = "rules.r={state: {own: 0}, combine: 'own = cluster; same = their(cluster) == cluster; \
+                    x = total(same * their(x)) / total(same)'}";
+    let results = run(SMALL, &[split, follower, "algorithms.a.combine=r", "record.quantities=[own]"]);
+    let (first, nodes) = (&drawn(&results)["system"], &results.tables().trajectories);
+    let clusters = |n: usize| nodes.iter().map(|node| node.recorded.0[0].1[n - 1]).collect::<Vec<_>>();
+    assert_eq!([clusters(99), clusters(100)], [[1.0; 5], [2.0, 2.0, 2.0, 1.0, 1.0]]);
     let last = results.tables().estimates[0].taps.get("w3").unwrap();
     assert!((last[0] - 3.0).abs() < 0.05 && (last[4] + first[2].as_f64().unwrap()).abs() < 0.05);
+    assert!(error(&[split, "algorithms.a.combine=within_clusters"]).contains("the clusters change at n = 100"));
+}
+
+#[test]
+fn a_change_has_no_effect_before_it_and_merged_clusters_walk_as_one() {
+    let walk = "signals.random_walk.variance=1e-4";
+    let split = run(SMALL, &[walk, "signals.change={at: 200, system: {per_node: random}}"]);
+    assert_eq!(split.curves()[0].nmsd_db[..199], run(SMALL, &[walk]).curves()[0].nmsd_db[..199]);
+
+    let merged = [walk, "signals.system={per_node: random}", "signals.change={at: 100, system: [1, 2, 3]}"];
+    let level = |results: &difflab_experiment::Results| results.summary()[0].window_nmsd_db;
+    assert!((level(&run(SMALL, &merged)) - level(&run(SMALL, &[walk]))).abs() < 1.5);
+}
+
+#[test]
+fn an_input_is_read_by_its_columns_or_by_its_key() {
+    let table = |header: &str, width: usize| {
+        let row =
+            |n: usize| (0..width).map(|j| format!("{:.3}", libm::sin((n * n + 7 * j) as f64))).collect::<Vec<_>>();
+        header.to_string() + &(0..300).map(|n| row(n).join(",") + "\n").collect::<String>()
+    };
+    let read = |text: &str, more: &[&str]| {
+        run_with(SMALL, &[&["signals.recorded={input: u.csv}"], more].concat(), &[("u.csv", text.as_bytes())])
+    };
+    let numbered = table("0,1,2,3,4,5,6,7,8,9,10,11,12,13,14\n", 15);
+    assert!(read(&numbered, &[]).err().unwrap().to_string().contains("`whole_regressors: true` or `false`"));
+    let [whole, by_node] = [true, false].map(|is_whole| {
+        read(
+            &numbered,
+            &["signals.recorded.input.header=true", &format!("signals.recorded.whole_regressors={is_whole}")],
+        )
+        .unwrap()
+    });
+    assert!(bits(&whole) == bits(&read(&table("", 15), &[]).unwrap()) && bits(&whole) != bits(&by_node));
+
+    let one = table("", 1);
+    let repeated: String = one.lines().map(|value| [value; 5].join(",") + "\n").collect();
+    assert_eq!(bits(&read(&one, &[]).unwrap()), bits(&read(&repeated, &[]).unwrap()));
+}
+
+#[test]
+fn a_first_column_that_could_name_the_nodes_needs_a_key() {
+    let files = [("f.csv", &b"2,0.2,0,0\n1,0.1,0,0\n3,0.3,0,0\n5,0.5,0,0\n4,0.4,0,0\n"[..])];
+    let read = |keys: &str| run_with(SMALL, &[&format!("signals.system.per_node={{file: f.csv{keys}}}")], &files);
+    assert!(read("").err().unwrap().to_string().contains("add `node_column: 1`"));
+    assert_eq!(drawn(&read(", node_column: 1").unwrap())["systems"][0], serde_json::json!([0.1, 0.0, 0.0]));
+    assert_eq!(drawn(&read(", header: false").unwrap())["systems"][0][0], 2.0);
+}
+
+#[test]
+fn what_would_mislead_is_refused() {
+    let other_point =
+        ["sweep=[{signals.noise.variance: [1, 2]}]", "figure.panels=[{network: {color: noise, point: 2}}]"];
+    assert!(error(&other_point).contains("only the first point's are kept"));
+    let alone = ["signals.system={per_node: random}", "algorithms.a.combine=within_clusters"];
+    assert!(error(&alone).contains("no two neighbours are in one cluster"));
+    let design = "algorithms.a={adapt: {nlms: {mu: 0.1}}, sampling: {least_sum: {rate: 0.1, msd_db: -20}}}";
+    assert!(error(&["signals.input.regressor={graph_signal: {bandwidth: 3}}", design]).contains("the MSD of `lms`"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub(super) fn read(file: &InputFile, nodes: Nodes) -> Result<Vec<Vec<f64>>, Stri
             let columns = matrix.columns;
             (matrix.into_finite_values()?.chunks(columns).map(Vec::from).collect(), None)
         }
-        (_, Holding::Table(sheet)) => from_table(&sheet, file)?,
+        (_, Holding::Table(sheet)) => from_table(&sheet, nodes, file)?,
         (format, Holding::Graph(_)) => return Err(is_a_graph(format)),
     };
     let shape = format!("{} of {}", count(rows.len(), "row"), count(rows.first().map_or(0, Vec::len), "value"));
@@ -38,7 +38,7 @@ pub(super) fn read(file: &InputFile, nodes: Nodes) -> Result<Vec<Vec<f64>>, Stri
     Ok(rows)
 }
 
-fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Named, String> {
+fn from_table(sheet: &Sheet, nodes: Nodes, file: &InputFile) -> Result<Named, String> {
     check_no_variable(file)?;
     let Headed { headings, body, .. } = sheet.headed(Nodes::default(), &|note| file.note(note))?;
     let stated =
@@ -51,6 +51,14 @@ fn from_table(sheet: &Sheet, file: &InputFile) -> Result<Named, String> {
         return Err(super::NO_NUMBERS.into());
     } else if headings.is_empty() && names.is_none() {
         sheet.check_first_row(body, 0..sheet.width)?;
+        let first: Vec<String> = body.iter().map(|row| node_name(row.cell(0))).collect();
+        let names_all = matches!(nodes.find(&first, &|_| ()), Ok(Some(_)));
+        if names_all && body.len() > 2 && sheet.width > 1 && file.request.header.is_none() {
+            return Err(
+                "column 1 could name the nodes; add `node_column: 1` if it does, and `header: false` if it is a tap"
+                    .into(),
+            );
+        }
     }
     let numbers = |row: &Row| columns.iter().map(|&column| row.number(column)).collect::<Result<Vec<_>, _>>();
     let names = names.map(|column| body.iter().map(|row| node_name(row.cell(column))).collect());

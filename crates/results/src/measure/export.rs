@@ -23,9 +23,19 @@ pub(super) fn tables(point: &Point, simulation: &Simulation, trace: &Trace) -> T
     let n = || (1..=point.iterations).map(|n| n as f64).collect();
     let mut tables = Tables::default();
 
-    let (clusters, length) = (simulation.signals.cluster_count(), simulation.signals.regressor_length());
+    let (clusters, length) = (simulation.signals.most_clusters(), simulation.signals.regressor_length());
+    let stages: Vec<_> =
+        simulation.signals.groupings().map(|(from, own)| (from, own.iter().copied().max().unwrap_or(0))).collect();
+    let last_cluster = |n: usize| stages[stages.partition_point(|stage| stage.0 <= n) - 1].1;
     for cluster in (0..clusters).filter(|_| has_system) {
-        let tap = |tap| column(&trace.systems, cluster * length + tap, clusters * length);
+        let if_present = |(value, n): (f64, usize)| if cluster <= last_cluster(n) { value } else { f64::NAN };
+        let tap = |tap| {
+            column(&trace.systems, cluster * length + tap, clusters * length)
+                .into_iter()
+                .zip(1..)
+                .map(if_present)
+                .collect()
+        };
         let mut taps = Named::numbered("w", (0..length).map(tap));
         taps.0.extend((clusters > 1).then(|| ("cluster".into(), vec![(cluster + 1) as f64; point.iterations])));
         tables.exported_system.push(ExportedSystem { n: n(), taps, point: 0 });

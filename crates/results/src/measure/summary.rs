@@ -121,9 +121,14 @@ pub(super) fn simulated(
             (index, Origin::Simulation),
             means,
             (rate != Rate::Constant, algorithm.scheduled_changes()),
-            |last_change| match simulation.has_infinite_mean(algorithm) {
-                true => Err(Reason::InfiniteMean),
-                false => Evidence { signals, means, tally, runs, rate, window: point.window(), last_change }.verdict(),
+            |last_change| {
+                if simulation.has_infinite_mean(algorithm) {
+                    return Err(Reason::InfiniteMean);
+                }
+                match (Evidence { signals, means, tally, runs, rate, window: point.window(), last_change }).verdict() {
+                    Err(Reason::StartRemembered) if algorithm.leaves_taps_unseen(signals) => Err(Reason::Unrecoverable),
+                    verdict => verdict,
+                }
             },
         )
     };

@@ -80,7 +80,7 @@ impl Layout {
             PanelSpec::Picture(Picture::Noise) => stems(
                 "Noise variance",
                 &manifest.drawn.noise_variance,
-                "there are no noise variances to draw; set signals.noise.variance",
+                "there are no noise variances to draw: stable noise has none, and a recording needs signals.noise.variance",
             ),
             PanelSpec::Picture(Picture::Input) => {
                 stems("Input power", &manifest.drawn.input_variance, "there is no input to draw; set signals")

@@ -58,6 +58,16 @@ impl Map {
         if point > 0 && sweep.keys().any(|key| key == "seed" || key.starts_with("network")) {
             return Err(Fault::new("point", "the sweep changes the network, and only its first is kept"));
         }
+        let changes_colour = |key: &String| match spec.color.as_ref().and_then(Value::as_str) {
+            Some("cluster") => {
+                key == "signals" || key.strip_prefix("signals.system").is_some_and(|rest| !rest.contains("system"))
+            }
+            Some(name) => key.starts_with("signals") && (name.starts_with("noise") || name.starts_with("input")),
+            None => false,
+        };
+        if point > 0 && sweep.keys().any(changes_colour) {
+            return Err(Fault::new("point", "the sweep changes the signals, and only the first point's are kept"));
+        }
         Ok(map)
     }
 

@@ -2,6 +2,7 @@
 
 use difflab_topology::Graph;
 
+use super::Scaled;
 use super::lines::Lines;
 use crate::random::Draws;
 use crate::simd::Pack;
@@ -14,9 +15,9 @@ pub(super) struct Inputs<'a, L> {
     noisy: Option<Lines<L>>,
     origin: Origin<'a>,
     nodes: usize,
-    /// The standard deviations of the input and of the noise on it, and their streams.
-    deviations: [Vec<f64>; 2],
-    normals: [Draws<L>; 2],
+    /// The white values that make the input, and the noise on it.
+    white: Scaled<L>,
+    noise: Scaled<L>,
     /// A filter's state at each node, and room for one regressor.
     states: Vec<L>,
     scratch: Vec<L>,
@@ -36,7 +37,7 @@ pub(super) fn roots(variances: &[f64]) -> Vec<f64> {
 impl<'a, L: Pack> Inputs<'a, L> {
     /// With the first instant's regressors in place.
     pub fn new(zero: L, signals: &'a Signals, capacity: usize, context: Context) -> Self {
-        let (origin, deviations) = match &signals.source {
+        let (origin, [white, noise]) = match &signals.source {
             Source::Recorded(recorded) => (Origin::Recorded(&recorded.input), Default::default()),
             Source::Generated(generated) => {
                 let input = &generated.input;
@@ -49,14 +50,15 @@ impl<'a, L: Pack> Inputs<'a, L> {
             }
         };
         let clean = Lines::new(zero, context.nodes, [signals.regressor_length(), signals.hop()], capacity);
+        let normals = |purpose| Draws::normal(zero, context.seed, purpose, context.batch);
         let mut inputs = Self {
-            noisy: (!deviations[1].is_empty()).then(|| clean.clone()),
+            noisy: (!noise.is_empty()).then(|| clean.clone()),
             scratch: vec![zero; clean.length],
             clean,
             origin,
             nodes: context.nodes,
-            deviations,
-            normals: ["input", "input noise"].map(|purpose| Draws::normal(zero, context.seed, purpose, context.batch)),
+            white: Scaled { deviations: white, draws: normals("input") },
+            noise: Scaled { deviations: noise, draws: normals("input noise") },
             states: Vec::new(),
         };
         zero.vectorize(
@@ -85,7 +87,7 @@ impl<'a, L: Pack> Inputs<'a, L> {
                 ..
             }) => {
                 for (k, line) in self.clean.each(self.nodes).enumerate() {
-                    colour(&mut line[head..], &mut self.normals[0], None, self.deviations[0][k], correlation[k]);
+                    colour(&mut line[head..], &mut self.white.draws, None, self.white.deviations[k], correlation[k]);
                 }
             }
             Origin::Drawn(input) => self.warm_up(zero, input),
@@ -102,16 +104,17 @@ impl<'a, L: Pack> Inputs<'a, L> {
         match &input.process {
             Process::Filtered(filter) => {
                 self.states = vec![zero; self.nodes * filter.state_length()];
-                for (state, &deviation) in self.states.chunks_exact_mut(filter.state_length()).zip(&self.deviations[0])
+                for (state, &deviation) in
+                    self.states.chunks_exact_mut(filter.state_length()).zip(&self.white.deviations)
                 {
                     for _ in filter.response() {
-                        filter.step(state, self.normals[0].next() * deviation);
+                        filter.step(state, self.white.draws.next() * deviation);
                     }
                 }
             }
             _ => {
-                for (line, &deviation) in self.clean.each(self.nodes).zip(&self.deviations[0]) {
-                    line[head] = self.normals[0].next() * deviation;
+                for (line, &deviation) in self.clean.each(self.nodes).zip(&self.white.deviations) {
+                    line[head] = self.white.draws.next() * deviation;
                 }
             }
         }
@@ -168,8 +171,8 @@ impl<'a, L: Pack> Inputs<'a, L> {
 
     #[inline(always)]
     fn draw(&mut self, input: &Input, start: usize) {
-        let (hop, draws) = (self.clean.hop, &mut self.normals[0]);
-        let lines = self.clean.each(self.nodes).zip(&self.deviations[0]);
+        let (hop, draws) = (self.clean.hop, &mut self.white.draws);
+        let lines = self.clean.each(self.nodes).zip(&self.white.deviations);
         match &input.process {
             Process::Autoregressive(correlation) if matches!(input.regressor, Regressor::Independent) => {
                 for ((line, &deviation), &correlation) in lines.zip(correlation) {
@@ -211,10 +214,10 @@ impl<'a, L: Pack> Inputs<'a, L> {
     fn add_noise(&mut self, start: usize, count: usize) {
         let Some(noisy) = &mut self.noisy else { return };
         for ((seen, clean), &deviation) in
-            noisy.each(self.nodes).zip(self.clean.each(self.nodes)).zip(&self.deviations[1])
+            noisy.each(self.nodes).zip(self.clean.each(self.nodes)).zip(&self.noise.deviations)
         {
             for (seen, &clean) in seen[start..start + count].iter_mut().zip(&clean[start..]) {
-                *seen = clean + self.normals[1].next() * deviation;
+                *seen = clean + self.noise.draws.next() * deviation;
             }
         }
     }

@@ -31,22 +31,27 @@ pub(super) struct Feed<'a, L> {
     desired: Vec<L>,
     noise: Vec<L>,
     usable: Vec<bool>,
-    /// The standard deviations of the noise and of the impulses, and their streams.
-    deviations: [Vec<f64>; 2],
-    noises: [Draws<L>; 2],
+    ordinary: Scaled<L>,
+    impulses: Scaled<L>,
     impulse_times: Draws<L>,
+}
+
+/// A stream of unit values, and the standard deviation that they get at each node.
+struct Scaled<L> {
+    deviations: Vec<f64>,
+    draws: Draws<L>,
 }
 
 /// About how many vectors a feed holds.
 pub(super) fn vectors_held(signals: &Signals) -> f64 {
     let (length, lines) = (signals.regressor_length(), 1 + usize::from(signals.input_noise().is_some()));
-    (signals.nodes() * (2 * lines * length + 24) + 3 * signals.cluster_count() * length) as f64
+    (signals.nodes() * (2 * lines * length + 24) + 3 * signals.most_clusters() * length) as f64
 }
 
 impl<'a, L: Pack> Feed<'a, L> {
     pub fn new(zero: L, simulation: &'a Simulation, context: Context) -> Self {
         let (Context { nodes, taps, seed, batch, .. }, signals) = (context, &simulation.signals);
-        let (hop, clusters) = (signals.hop(), signals.cluster_count());
+        let (hop, clusters) = (signals.hop(), signals.most_clusters());
         let walking =
             if signals.generated().is_some_and(|generated| generated.random_walk > 0.0) { clusters - 1 } else { 0 };
         let fitting = BLOCK_BYTES / size_of::<L>() / (nodes * (hop + 2) + 2 * walking * taps);
@@ -70,8 +75,8 @@ impl<'a, L: Pack> Feed<'a, L> {
             desired: vec![zero; capacity * nodes],
             noise: vec![zero; capacity * nodes],
             usable: signals.usable(),
-            deviations: [Vec::new(), impulses],
-            noises: [Draws::of(distribution, zero, seed, "noise", batch), Draws::normal(zero, seed, "impulses", batch)],
+            ordinary: Scaled { deviations: Vec::new(), draws: Draws::of(distribution, zero, seed, "noise", batch) },
+            impulses: Scaled { deviations: impulses, draws: Draws::normal(zero, seed, "impulses", batch) },
             impulse_times: Draws::uniform(zero, seed, "impulse times", batch),
         }
     }
@@ -120,16 +125,16 @@ impl<'a, L: Pack> Feed<'a, L> {
     #[inline(always)]
     fn draw_noise(&mut self, noise: &Noise, time: usize) {
         if let Ok(stage) = noise.variance.stages().binary_search_by_key(&time, |stage| stage.from) {
-            self.deviations[0] = roots(&noise.variance.stages()[stage].values);
+            self.ordinary.deviations = roots(&noise.variance.stages()[stage].values);
         }
         for row in self.noise.chunks_exact_mut(self.context.nodes).take(self.instants) {
-            for (noise, &deviation) in row.iter_mut().zip(&self.deviations[0]) {
-                *noise = self.noises[0].next() * deviation;
+            for (noise, &deviation) in row.iter_mut().zip(&self.ordinary.deviations) {
+                *noise = self.ordinary.draws.next() * deviation;
             }
             if let Some(impulses) = &noise.impulses {
-                for (noise, &deviation) in row.iter_mut().zip(&self.deviations[1]) {
+                for (noise, &deviation) in row.iter_mut().zip(&self.impulses.deviations) {
                     let strikes = self.impulse_times.next().lt(impulses.probability);
-                    *noise += L::select(strikes, self.noises[1].next() * deviation, 0.0);
+                    *noise += L::select(strikes, self.impulses.draws.next() * deviation, 0.0);
                 }
             }
         }
@@ -150,7 +155,7 @@ impl<'a, L: Pack> Feed<'a, L> {
         let (noise, desired) = (&mut self.noise[..self.instants * nodes], &mut self.desired[..self.instants * nodes]);
         let (length, step) = (lines.length, self.truth.step() * lines.length);
         for (k, line) in lines.values.chunks_exact(lines.stride).take(nodes).enumerate() {
-            let systems = &self.truth.whole()[self.signals.cluster(k) * length..];
+            let systems = &self.truth.whole()[self.truth.cluster(k) * length..];
             for offset in 0..self.instants {
                 let response = dot(&systems[offset * step..][..length], &line[lines.start(offset)..]);
                 let cell = offset * nodes + k;

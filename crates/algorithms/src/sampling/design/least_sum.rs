@@ -54,8 +54,9 @@ impl Rule for LeastSum {
             return Ok(Self(Problem { rows, rate, noise: &[] }.least_sum(probabilities, f64::INFINITY)));
         };
         let factor = step_size(setup)? / (2 * rows.len()) as f64;
-        let (problem, limit) =
-            (Problem { rows, rate, noise: setup.known_noise()? }, libm::exp10(msd_db / 10.0) / factor);
+        setup.known_noise()?;
+        let noise = setup.signals.generated().map_or(Vec::new(), |generated| generated.noise.power(1));
+        let (problem, limit) = (Problem { rows, rate, noise: &noise }, libm::exp10(msd_db / 10.0) / factor);
         if let Err(least) = problem.lower_the_trace(&mut probabilities, limit) {
             let least = 10.0 * libm::log10(least * factor);
             let advice = "ask for less, or lower the rate or the step size";
@@ -73,7 +74,10 @@ fn step_size(setup: &Setup) -> Result<f64, Error> {
         steps.stages().len() == 1 && steps.first().iter().all(|mu| *mu == steps.first()[0])
     };
     let steps = setup.step_size.filter(is_constant).map(|steps| steps.first()[0]).filter(|mu| *mu > 0.0);
-    steps.ok_or_else(|| {
-        Error::new("msd_db", "this is the MSD of LMS, and needs one step size `mu` for all nodes and instants")
+    steps.filter(|_| setup.adapts_by_lms && setup.signals.input_noise().is_none()).ok_or_else(|| {
+        Error::new(
+            "msd_db",
+            "this is the MSD of `lms`, with one step size for all nodes and instants and no noise on the input",
+        )
     })
 }

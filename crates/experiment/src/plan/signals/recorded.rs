@@ -54,13 +54,13 @@ pub fn signals(
     let (nodes, preprocess) = (scope.network.graph.nodes(), spec.preprocess.unwrap_or(Preprocess::None));
     let reader = Reader { scope, taps, iterations, preprocess };
     let (input, desired) = match (&spec.input, &spec.desired, &spec.series) {
-        (None, None, Some(file)) => {
+        (None, None, Some(file)) if spec.whole_regressors.is_none() => {
             let series = reader.prepared(reader.read(file).at("recorded.series")?, file);
             // The first instant has no change. It is not predicted, and is part of the delay line's zero start.
             (series.delayed(nodes, if preprocess == Preprocess::Difference { 2 * nodes } else { nodes }), series)
         }
         (Some(input_file), Some(desired_file), None) => {
-            let mut input = reader.read_input(input_file).at("recorded.input")?;
+            let mut input = reader.read_input(input_file, spec.whole_regressors).at("recorded.input")?;
             let mut desired = reader.read(desired_file).at("recorded.desired")?;
             input.pair_with(&mut desired, &|note| scope.inputs.note(note)).at("recorded")?;
             (reader.prepared(input, input_file), reader.prepared(desired, desired_file))
@@ -84,7 +84,10 @@ pub fn input(
 ) -> Result<Recording, Fault> {
     let file = spec.input.as_ref().ok_or_else(|| Fault::new("recorded", KEYS))?;
     let reader = Reader { scope, taps, iterations, preprocess: spec.preprocess.unwrap_or(Preprocess::None) };
-    let series = reader.read_input(file).at("recorded.input")?;
+    let series = reader
+        .read_input(file, spec.whole_regressors)
+        .or_else(|fault| reader.read_common(file).filter(|_| spec.whole_regressors != Some(true)).ok_or(fault));
+    let series = series.at("recorded.input")?;
     Ok(Recording { is_whole: series.nodes > scope.network.graph.nodes(), samples: reader.prepared(series, file) })
 }
 
@@ -104,17 +107,47 @@ impl Reader<'_> {
         self.checked(file.open(self.scope.inputs).series(Some(self.scope.network)).at("")?)
     }
 
-    /// A table that has no column for each node may have a whole regressor for each.
-    fn read_input(&self, file: &FileSpec) -> Result<Series, Fault> {
-        let (nodes, opened) = (self.scope.network.graph.nodes(), file.open(self.scope.inputs));
-        self.read(file).or_else(|fault| {
-            let is_whole =
-                |series: &Series| self.taps > 1 && series.nodes == nodes * self.taps && series.rate.is_none();
-            let series = opened.series(None).ok().filter(is_whole).ok_or(fault)?;
-            let order = if nodes == 1 { "" } else { " of each node, in node order" };
-            opened.note(format!("its {} columns are taken for the whole regressor{order}", series.nodes));
-            self.checked(series)
-        })
+    /// A column for each node, or a whole regressor for each. The first is tried first, unless `is_whole` says which.
+    fn read_input(&self, file: &FileSpec, is_whole: Option<bool>) -> Result<Series, Fault> {
+        let width = self.scope.network.graph.nodes() * self.taps;
+        match is_whole {
+            Some(false) => self.read(file),
+            Some(true) => self.read_whole(file),
+            None if self.taps == 1 => self.read(file),
+            None => match self.read(file) {
+                Ok(series) if series.numbered_columns == Some(width) => Err(Fault::new(
+                    "",
+                    format!(
+                        "its {width} numbered columns could be whole regressors, or nodes of which only some are in the \
+                     network; add `whole_regressors: true` or `false` beside `input`"
+                    ),
+                )),
+                Ok(series) => Ok(series),
+                Err(fault) => self.read_whole(file).ok().filter(|series| series.rate.is_none()).ok_or(fault),
+            },
+        }
+    }
+
+    fn read_whole(&self, file: &FileSpec) -> Result<Series, Fault> {
+        let (nodes, taps, opened) = (self.scope.network.graph.nodes(), self.taps, file.open(self.scope.inputs));
+        let series = opened.series(None).at("")?;
+        if series.nodes != nodes * taps {
+            let message =
+                format!("found {} columns of values, but whole regressors take {nodes} × {taps}", series.nodes);
+            return Err(Fault::new("", message));
+        }
+        let order = if nodes == 1 { "" } else { " of each node, in node order" };
+        opened.note(format!("its {} columns are taken for the whole regressor{order}", series.nodes));
+        self.checked(series)
+    }
+
+    /// A single column, which every node then has.
+    fn read_common(&self, file: &FileSpec) -> Option<Series> {
+        let opened = file.open(self.scope.inputs);
+        let series = opened.series(None).ok().filter(|series| series.nodes == 1)?;
+        let repeated = self.checked(series).ok()?.repeated(self.scope.network.graph.nodes()).ok()?;
+        opened.note("its one column is the input of every node".into());
+        Some(repeated)
     }
 
     fn checked(&self, mut series: Series) -> Result<Series, Fault> {

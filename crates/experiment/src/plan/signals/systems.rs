@@ -1,6 +1,5 @@
 //! The keys `signals.system` and `signals.change`: what each node learns, and when.
 
-use indexmap::IndexSet;
 use rand::RngExt;
 use serde_json::Value;
 
@@ -11,7 +10,7 @@ use crate::error::{Context, Fault};
 use crate::limits;
 use crate::spec::{ChangeSpec, ClusterSpec, SignalsSpec};
 
-/// The systems of a run. A *cluster* is the nodes that have one system throughout.
+/// The systems of a run. A *cluster* is the nodes that are given one system.
 pub struct Systems {
     /// Cluster after cluster.
     pub first: Vec<f64>,
@@ -81,11 +80,7 @@ impl WrittenSystems {
             let effect = if other > taps { "no estimate can match the rest" } else { "the rest are 0" };
             scope.inputs.note(format!("a system has {other} taps and the filter {taps}; {effect}"));
         }
-        let mut histories = IndexSet::<Vec<usize>>::new();
-        let history = |node: usize| self.0.iter().map(|stage| stage.part_of[node]).collect::<Vec<_>>();
-        histories.extend((0..scope.network.graph.nodes()).map(history));
-        histories.sort();
-        if (histories.len() * length) as f64 * self.0.len() as f64 > limits::SYSTEM_VALUES {
+        if (self.0.iter().map(|stage| stage.parts.len()).sum::<usize>() * length) as f64 > limits::SYSTEM_VALUES {
             return Err(Fault::new(
                 "system",
                 format!("all systems together pass the limit of {:e} taps", limits::SYSTEM_VALUES),
@@ -93,27 +88,47 @@ impl WrittenSystems {
         }
 
         let mut changes: Vec<Change> = Vec::new();
-        for (index, Stage { at, parts, .. }) in self.0.iter().enumerate() {
-            let mut system = vec![0.0; histories.len() * length];
-            for (cluster, (row, history)) in system.chunks_mut(length).zip(&histories).enumerate() {
-                let taps = match &parts[history[index]] {
+        for (index, Stage { at, parts, part_of }) in self.0.iter().enumerate() {
+            let (mut system, origins) =
+                (vec![0.0; parts.len() * length], self.0[index].origins(&self.0[index.saturating_sub(1)]));
+            for (part, row) in system.chunks_mut(length).enumerate() {
+                let taps = match &parts[part] {
                     System::Taps(taps) => taps.clone(),
-                    System::Random => random(drawn, scope.seed, [index, history[index]]),
+                    System::Random => random(drawn, scope.seed, [index, part]),
                     System::Negated => {
-                        changes[index - 1].system[cluster * length..][..length].iter().map(|tap| -tap).collect()
+                        let old = origins[part].ok_or_else(|| {
+                            Fault::new(
+                                "change",
+                                format!(
+                                    "the nodes of a cluster that is `negated` at n = {at} have different systems before"
+                                ),
+                            )
+                        })?;
+                        changes[index - 1].system[old * length..][..length].iter().map(|tap| -tap).collect()
                     }
                 };
                 row[..taps.len()].copy_from_slice(&taps);
             }
-            changes.push(Change { at: *at, system });
+            changes.push(Change {
+                at: *at,
+                system,
+                clusters: if parts.len() > 1 { part_of.clone() } else { Vec::new() },
+            });
         }
-        let cluster = |node| histories.get_index_of(&history(node)).expect("it was collected");
-        let nodes = if histories.len() > 1 { scope.network.graph.nodes() } else { 0 };
-        Ok(Systems { first: changes.remove(0).system, clusters: (0..nodes).map(cluster).collect(), changes })
+        let Change { system: first, clusters, .. } = changes.remove(0);
+        Ok(Systems { first, clusters, changes })
     }
 }
 
 impl Stage {
+    /// For each of its parts, that of the `last` stage in which all its nodes were, if there is one.
+    fn origins(&self, last: &Self) -> Vec<Option<usize>> {
+        let (mut origins, pairs) = (vec![None; self.parts.len()], self.part_of.iter().zip(&last.part_of));
+        pairs.clone().for_each(|(&new, &old)| origins[new] = Some(old));
+        pairs.for_each(|(&new, &old)| origins[new] = origins[new].filter(|&origin| origin == old));
+        origins
+    }
+
     fn lengths(&self) -> impl Iterator<Item = usize> {
         self.parts.iter().filter_map(|part| if let System::Taps(taps) = part { Some(taps.len()) } else { None })
     }
@@ -174,7 +189,9 @@ fn system(tree: &Value, scope: Scope) -> Result<System, Fault> {
         Value::Array(rows) if rows.first().is_some_and(Value::is_array) => {
             Err(Fault::new("", "found rows; a row for each node goes under `per_node`"))
         }
-        Value::Array(_) | Value::Object(_) => scope.taps(&Fault::read(tree)?).map(System::Taps),
+        Value::Array(_) | Value::Object(_) if tree.is_array() || tree.get("file").is_some() => {
+            scope.taps(&Fault::read(tree)?).map(System::Taps)
+        }
         other => {
             let forms = "`random`, a list of taps, {file, variable}, {per_node: ROWS} or {clusters: [{nodes, system}]}";
             Err(Fault::new("", format!("found {other}, expected {forms}")))

@@ -29,6 +29,8 @@ pub struct Series {
     blank_at_start: usize,
     /// The samples in a second, if it is a sound.
     pub rate: Option<u32>,
+    /// How many columns the file has, if their headings only count them.
+    pub numbered_columns: Option<usize>,
     /// What the file calls the nodes, if they were taken in order because those are not their names.
     unmatched: Option<Vec<String>>,
     times: Times,
@@ -63,6 +65,13 @@ impl Series {
             Arc::make_mut(&mut self.values).extend(std::iter::repeat_n(f64::NAN, added * self.nodes));
             self.empty_at_end -= added;
         }
+    }
+
+    /// With each value so many `times` in a row.
+    pub fn repeated(self, times: usize) -> Result<Self, String> {
+        check_size(self.instants(), self.nodes * times)?;
+        let values = self.values.iter().flat_map(|&value| std::iter::repeat_n(value, times)).collect();
+        Ok(Self { values: Arc::new(values), nodes: self.nodes * times, ..self })
     }
 
     /// Brings a recording of desired values in line with this one of the input.

@@ -62,10 +62,12 @@ pub(super) fn read(
             "a row of empty cells, as on line {line}, counts as an instant at which no node has a sample"
         ));
     }
+    let own: Vec<&String> = headings.iter().filter(|heading| !is_index_heading(heading)).collect();
+    let numbered_columns = (0..=1).any(|first| counts_from(&own, first)).then_some(own.len());
     let empty_at_end = rows.empty.iter().filter(|(_, is_blank)| !is_blank).count();
     let (values, nodes, times) = (Arc::new(rows.values), rows.places.len(), rows.times.unwrap_or_default());
     Ok(Read {
-        series: Series { values, nodes, empty_at_end, blank_at_start, rate: None, unmatched, times },
+        series: Series { values, nodes, empty_at_end, blank_at_start, rate: None, numbered_columns, unmatched, times },
         names,
         layout: String::new(),
     })
