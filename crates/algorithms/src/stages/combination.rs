@@ -59,7 +59,7 @@ impl<L: Pack> Combination<'_, L> {
                     (VECTORS * L::SPAN, self.own.stride as u32 as usize, self.systems.heads[0].constant(0.0));
                 let (own, sent) = (&self.own.all()[start..], &self.sent.all()[start..]);
                 let (systems, starts) = (&self.systems.heads[start..], self.systems.starts);
-                let combined = &mut self.combined.all_mut()[start..];
+                let (common, combined) = (&systems[..length], &mut self.combined.all_mut()[start..]);
                 let (members, products) = (&self.links.members[..], &mut *self.products);
                 let (lines, line_stride) = (&self.regressors.lines[start..], self.regressors.stride as u32 as usize);
                 let weights = &weights[..members.len()];
@@ -79,7 +79,7 @@ impl<L: Pack> Combination<'_, L> {
                     }
                     let combined = &mut combined[k * stride..k * stride + length];
                     let (regressor, taken) = (&lines[k * line_stride..k * line_stride + length], &mut products[k]);
-                    let system = &systems[starts[k] as usize..starts[k] as usize + length];
+                    let system = starts.get(k).map_or(common, |&at| &systems[at as usize..at as usize + length]);
                     let [mut deviation, mut response] =
                         if start == 0 { [zero.spread(); 2] } else { [taken.deviation, taken.response] };
                     for j in 0..VECTORS {

@@ -39,7 +39,7 @@ pub(crate) struct Instant<'a, L> {
 /// w°(n) of each cluster.
 #[derive(Clone, Copy)]
 pub(crate) struct Systems<'a, L> {
-    /// Their first M taps, padded like a row of estimates, and where each node's start.
+    /// Their first M taps, padded like a row of estimates, and where each node's start if there are several.
     pub heads: &'a [L],
     pub starts: &'a [u32],
     /// All their taps.
@@ -53,7 +53,7 @@ pub(crate) struct Systems<'a, L> {
 impl<'a, L: Pack> Systems<'a, L> {
     #[inline(always)]
     pub fn head(&self, node: usize) -> &'a [L] {
-        &self.heads[self.starts[node] as usize..]
+        self.starts.get(node).map_or(self.heads, |&start| &self.heads[start as usize..])
     }
 
     /// ‖w° − w_k‖², given that of the first M taps.

@@ -8,6 +8,7 @@ use crate::{Change, Signals, Source, dot};
 
 pub(super) struct Truth<'a, L> {
     signals: &'a Signals,
+    nodes: usize,
     /// The rows that one instant has room for, and each node's now.
     most_clusters: usize,
     clusters: &'a [usize],
@@ -45,7 +46,8 @@ impl<'a, L: Pack> Truth<'a, L> {
             walk: vec![zero; listed.len()],
             steps: Draws::normal(zero, context.seed, "walk", context.batch),
             deviation,
-            starts: vec![0; context.nodes],
+            nodes: context.nodes,
+            starts: Vec::new(),
             heads,
             whole: vec![zero; rows * length],
             beyond: vec![zero; if length > context.taps { rows } else { 0 }],
@@ -61,12 +63,12 @@ impl<'a, L: Pack> Truth<'a, L> {
     }
 
     fn find_starts(&mut self) {
-        self.starts = (0..self.starts.len()).map(|k| (self.cluster(k) * self.heads.stride) as u32).collect();
+        self.starts = self.clusters.iter().map(|cluster| (cluster * self.heads.stride) as u32).collect();
     }
 
     fn apply(&mut self, change: &'a Change) {
         let (own, mut walk) = (self.own_length, vec![self.walk[0]; change.system.len()]);
-        for k in (0..self.starts.len()).rev() {
+        for k in (0..self.nodes).rev() {
             let (old, new) = (self.cluster(k), change.clusters.get(k).copied().unwrap_or(0));
             walk[new * own..][..own].copy_from_slice(&self.walk[old * own..][..own]);
         }
