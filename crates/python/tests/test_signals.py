@@ -47,7 +47,7 @@ def test_the_least_sum_is_what_a_general_optimiser_finds():
     def optimum(limit):
         bounds = [lambda p: np.linalg.eigvalsh(information(p))[0] - rate, lambda p: limit - msd_db(p)]
         constraints = [{"type": "ineq", "fun": bound} for bound in bounds]
-        found = minimize(np.sum, np.full(6, 0.5), bounds=[(0, 1)] * 6, constraints=constraints, tol=1e-10)
+        found = minimize(np.sum, np.full(6, 0.5), bounds=[(1e-9, 1)] * 6, constraints=constraints, tol=1e-10)
         assert found.success
         return found.x
 

@@ -12,7 +12,7 @@ fn error(settings: &[&str]) -> String {
 #[test]
 fn rows_are_the_same_in_place_and_from_a_file() {
     let rows = "[[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [0.5, 0, 1]]";
-    let named = b"node,w1,w2,w3\n5,0.5,0,1\n1,1,0,0\n2,0,1,0\n3,0,0,1\n4,1,1,0\n";
+    let named = b"node,w2,w1,w3\n5,0,0.5,1\n1,0,1,0\n2,1,0,0\n3,0,0,1\n4,1,1,0\n";
     for key in ["signals.system.per_node", "signals.input.regressor.constant", "algorithms.a.start.per_node"] {
         let from_file = run_with(SMALL, &[&format!("{key}=f.csv")], &[("f.csv", named)]).unwrap();
         assert_eq!(bits(&from_file), bits(&run(SMALL, &[&format!("{key}={rows}")])), "{key}");

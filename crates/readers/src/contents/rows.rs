@@ -1,5 +1,7 @@
 //! A row of numbers for each node: its system, its regressor or its first estimate.
 
+use std::collections::HashMap;
+
 use super::{check_no_variable, count, is_a_graph};
 use crate::InputFile;
 use crate::formats::Holding;
@@ -46,7 +48,11 @@ fn from_table(sheet: &Sheet, nodes: Nodes, file: &InputFile) -> Result<Named, St
     let is_counted = headings.first().is_some_and(|first| is_counter_heading(first));
     let by_look = (is_counted || body.iter().all(|row| is_text(row.cell(0)))).then_some(0);
     let names = stated.transpose()?.or(name_column(&headings)).or(by_look);
-    let columns: Vec<usize> = (usize::from(is_counted)..sheet.width).filter(|&column| Some(column) != names).collect();
+    let mut columns: Vec<usize> =
+        (usize::from(is_counted)..sheet.width).filter(|&column| Some(column) != names).collect();
+    if let Some(numbers) = tap_numbers(&headings, &columns) {
+        columns.sort_by_key(|column| numbers[column]);
+    }
     if body.is_empty() || columns.is_empty() {
         return Err(super::NO_NUMBERS.into());
     } else if headings.is_empty() && names.is_none() {
@@ -63,4 +69,11 @@ fn from_table(sheet: &Sheet, nodes: Nodes, file: &InputFile) -> Result<Named, St
     let numbers = |row: &Row| columns.iter().map(|&column| row.number(column)).collect::<Result<Vec<_>, _>>();
     let names = names.map(|column| body.iter().map(|row| node_name(row.cell(column))).collect());
     Ok((body.iter().map(numbers).collect::<Result<_, _>>()?, names))
+}
+
+/// The number in each column's heading, if they are one word with different numbers, as `w1` and `w2` are.
+fn tap_numbers(headings: &[String], columns: &[usize]) -> Option<HashMap<usize, usize>> {
+    let word = |column: usize| Some(headings.get(column)?.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let first = word(*columns.first()?)?;
+    columns.iter().map(|&column| Some((column, headings.get(column)?.strip_prefix(first)?.parse().ok()?))).collect()
 }
