@@ -24,6 +24,9 @@ pub const SHIPPED: &[(&str, &str)] = &shipped![
     "robust",
     "graph-sampling",
     "multitask",
+    "less-radio",
+    "noisy-links",
+    "attacks",
     "sampling-rate",
     "model-accuracy"
 ];

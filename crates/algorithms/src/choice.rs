@@ -48,20 +48,22 @@ pub enum Kind {
     Combine,
     /// A [`Strategy`](crate::Strategy).
     Strategy,
+    /// A formula that makes messages.
+    Send,
 }
 
 impl Kind {
     /// Every kind.
-    pub const ALL: [Self; 4] = [Self::Adapt, Self::Sampling, Self::Combine, Self::Strategy];
+    pub const ALL: [Self; 5] = [Self::Adapt, Self::Sampling, Self::Combine, Self::Strategy, Self::Send];
 
     /// The key of an algorithm that takes such a rule.
     pub fn key(self) -> &'static str {
-        ["adapt", "sampling", "combine", "strategy"][self as usize]
+        ["adapt", "sampling", "combine", "strategy", "send"][self as usize]
     }
 
     /// The body that makes a formula such a rule.
     pub fn body(self) -> Body {
-        [Body::Adapt, Body::Sample, Body::Combine, Body::Strategy][self as usize]
+        [Body::Adapt, Body::Sample, Body::Combine, Body::Strategy, Body::Send][self as usize]
     }
 
     /// The name under which the JSON Schema defines the rules of this kind.

@@ -56,7 +56,7 @@ pub use engine::{
     TwinKind, TwinTally,
 };
 pub use formulas::{Blame, catalogue};
-pub use parts::Parts;
+pub use parts::{Attack, LinkNoise, Outage, Parts};
 pub use random::stream;
 pub use real::{Operand, Real, dot};
 pub use record::{Quantity, Record};

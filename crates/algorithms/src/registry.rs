@@ -108,6 +108,7 @@ impl Default for Registry {
             .fixed_weights::<combine::RelativeDegree>("relative_degree")
             .fixed_weights::<combine::RelativeVariance>("relative_variance")
             .fixed_weights::<combine::WithinClusters>("within_clusters")
+            .fixed_weights::<combine::Balanced>("balanced")
             .fixed_weights::<combine::Matrix>("matrix")
             .combine::<combine::Adaptive>("adaptive");
         for (strategy, name, description) in Strategy::ALL {

@@ -11,22 +11,29 @@ pub enum Strategy {
     Consensus,
     /// One estimate, moved by the mean of all nodes' corrections.
     Centralized,
+    /// One estimate visits the nodes in order, and each adapts it.
+    Incremental,
 }
 
 impl Strategy {
     /// Each with its name, and with what editors show of it.
-    pub(crate) const ALL: [(Self, &str, &str); 4] = [
+    pub(crate) const ALL: [(Self, &str, &str); 5] = [
         (Self::Atc, "atc", "Adapt, then combine the adapted estimates."),
         (Self::Cta, "cta", "Combine, then adapt from the combined estimate."),
         (Self::Consensus, "consensus", "Add to the combined estimate the correction made at the node's old one."),
         (Self::Centralized, "centralized", "One estimate, moved by the mean of all nodes' corrections."),
+        (Self::Incremental, "incremental", "One estimate visits the nodes in order, and each adapts it."),
     ];
+
+    pub(crate) fn uses_links(self) -> bool {
+        !matches!(self, Self::Centralized | Self::Incremental)
+    }
 
     /// One instant, from w(n − 1) to w(n). Links fail once for all its stages. The test below holds the rules that a
     /// list must keep.
     #[rustfmt::skip]
     pub(crate) fn stages(self) -> &'static [Stage] {
-        use Stage::{Adapt, Add, Average, Combine, Decide, Learn, Send, Subtract};
+        use Stage::{Adapt, Add, Average, Combine, Decide, Learn, Relay, Send, Subtract};
         match self {
             Self::Atc => &[
                 Decide,
@@ -58,6 +65,7 @@ impl Strategy {
                 Average { from: PSI, to: W },
                 Learn,
             ],
+            Self::Incremental => &[Decide, Relay, Learn],
         }
     }
 }
@@ -91,6 +99,8 @@ pub(crate) enum Stage {
     Average { from: Buffer, to: Buffer },
     /// Sampled nodes send their samples to a centre, which adapts w on each in turn and gives it to all nodes.
     Pool,
+    /// Each node in turn takes w from the one before it, the first from the last, and adapts it if it is sampled.
+    Relay,
     /// `to` += `term`.
     Add { term: Buffer, to: Buffer },
     /// `from` −= `term`.
@@ -121,6 +131,7 @@ mod tests {
                     | Stage::Adapt { .. }
                     | Stage::Average { .. }
                     | Stage::Pool
+                    | Stage::Relay
                     | Stage::Compute { .. }
                     | Stage::Learn => {}
                 }

@@ -159,6 +159,7 @@ pub fn with_file_keys(schema: &mut Schema) {
         ("transpose", json!("boolean"), "Whether rows and columns change places."),
         ("missing", json!(["number", "string", "array"]), "What stands for a missing value, such as -999."),
         ("symmetrize", json!("boolean"), "Whether a network's one-way link counts as a link."),
+        ("directed", json!("boolean"), "Whether a network's links keep their directions."),
     ];
     let properties = schema.ensure_object().entry("properties").or_insert(json!({}));
     for (key, kind, description) in keys {

@@ -146,6 +146,9 @@ pub struct FileArguments {
     /// Take a one-way link for a link
     #[arg(long)]
     pub symmetrize: bool,
+    /// Keep the directions of links
+    #[arg(long)]
+    pub directed: bool,
 }
 
 fn instruction_sets() -> impl TypedValueParser<Value = InstructionSet> {

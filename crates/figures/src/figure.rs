@@ -106,6 +106,8 @@ pub struct NetworkMap {
     pub labels: Vec<String>,
     /// Links, as pairs of indices into `positions`.
     pub edges: Vec<(usize, usize)>,
+    /// How many of them, at the end of the list, go only from their first node to their second, and get an arrow.
+    pub one_way: usize,
     /// If not empty, the weight at each end of each link, from 0 to 1. That half of the link is as wide.
     pub weights: Vec<[f64; 2]>,
     /// What colours the nodes.

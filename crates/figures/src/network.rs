@@ -14,6 +14,8 @@ const FAINT_LINK: RGBColor = RGBColor(0xC8, 0xCD, 0xD2);
 /// The widths of a weighted link, in points.
 const WIDEST: f64 = 2.6;
 const HAIR: f64 = 0.15;
+/// The length of an arrowhead, in points.
+const ARROW: f64 = 4.5;
 const BYTES_OF_BAR: usize = 5000;
 const NODE_FILL: RGBColor = RGBColor(0xDD, 0xEC, 0xF7);
 const NUMBER_SIZE: f64 = 7.0;
@@ -119,6 +121,7 @@ fn links(canvas: &mut Canvas, map: &NetworkMap, nodes: &[Point], budget: usize) 
     let mut stride = 1;
     canvas.within(budget, |canvas, coarseness| {
         stride = (map.edges.len() * BYTES_PER_LINK / budget.max(1)).max(1) * coarseness as usize;
+        arrows(canvas, map, &node, stride);
         if !map.weights.is_empty() {
             return weighted_links(canvas, map, &node, stride);
         }
@@ -135,6 +138,18 @@ fn links(canvas: &mut Canvas, map: &NetworkMap, nodes: &[Point], budget: usize) 
         }
     });
     stride
+}
+
+/// An arrowhead in the middle of each one-way link.
+fn arrows(canvas: &mut Canvas, map: &NetworkMap, node: &dyn Fn(usize) -> Option<Point>, stride: usize) {
+    let first = map.edges.len().saturating_sub(map.one_way);
+    let shown = map.edges.iter().enumerate().step_by(stride).filter(|(place, _)| *place >= first);
+    for (from, to) in shown.filter_map(|(_, &(from, to))| node(from).zip(node(to))).filter(|(from, to)| from != to) {
+        let half = (ARROW / distance(from, to)).min(0.3) / 2.0;
+        let (tip, [x, y]) = (between(from, to, 0.5 + half), between(from, to, 0.5 - half));
+        let side = [0.4 * (tip[1] - y), 0.4 * (x - tip[0])];
+        canvas.polygon(&[tip, [x + side[0], y + side[1]], [x - side[0], y - side[1]]], HEAVY_LINK);
+    }
 }
 
 /// The heaviest half-link is [`WIDEST`]. One with next to no weight shows as a faint hair.

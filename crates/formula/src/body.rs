@@ -11,6 +11,8 @@ pub enum Body {
     Sample,
     /// Prepares the next decision.
     Learn,
+    /// Makes a message of the vector that is exchanged.
+    Send,
     /// Makes one vector of those that a node hears.
     Combine,
     /// Orders adapting and combining.
@@ -37,7 +39,7 @@ pub(crate) const INSTANT: [(&str, Input); 2] = [("n", Input::Time), ("up", Input
 
 impl Body {
     /// Every body.
-    pub const ALL: [Self; 5] = [Self::Adapt, Self::Sample, Self::Learn, Self::Combine, Self::Strategy];
+    pub const ALL: [Self; 6] = [Self::Adapt, Self::Sample, Self::Learn, Self::Send, Self::Combine, Self::Strategy];
 
     /// Its key in a rule.
     pub fn key(self) -> &'static str {
@@ -45,6 +47,7 @@ impl Body {
             Self::Adapt => "adapt",
             Self::Sample => "sample",
             Self::Learn => "learn",
+            Self::Send => "send",
             Self::Combine => "combine",
             Self::Strategy => "strategy",
         }
@@ -57,7 +60,7 @@ impl Body {
             Self::Adapt => &[("w", Estimate), ("u", Regressor), ("d", Desired), ("e", Error)],
             Self::Sample => &[("w", Estimate), ("u", Regressor)],
             Self::Learn => &[("w", Estimate), ("u", Regressor), ("sampled", Sampled), ("e", Error)],
-            Self::Combine => &[("x", Exchanged), ("message", Message), ("w", Estimate)],
+            Self::Send | Self::Combine => &[("x", Exchanged), ("message", Message), ("w", Estimate)],
             Self::Strategy => &[("w", Estimate)],
         }
     }
@@ -68,6 +71,7 @@ impl Body {
             Self::Adapt => Some(("w", "w = w + mu * e * u")),
             Self::Sample => Some(("sampled", "sampled = uniform() < 0.5")),
             Self::Learn => None,
+            Self::Send => Some(("message", "message = x")),
             Self::Combine => Some(("x", "x = mix(x)")),
             Self::Strategy => Some(("w", "w = combine(adapt(w))")),
         }

@@ -49,9 +49,9 @@ impl Builder {
 
     /// An input that has the same shape in every rule.
     pub fn input(&mut self, input: Input) -> Id {
-        use Input::{Buffer, Estimate, Exchanged, Message, Own, Regressor, Share, Start, Tap, Up, Weight};
-        let is_vector = matches!(input, Estimate | Regressor | Exchanged | Message | Start | Tap | Buffer(_));
-        self.shaped_input(input, Shape { is_vector, on_links: matches!(input, Weight | Own | Up | Share) })
+        use Input::{Buffer, Estimate, Exchanged, Heard, Message, Own, Regressor, Share, Start, Tap, Up, Weight};
+        let is_vector = matches!(input, Estimate | Regressor | Exchanged | Message | Start | Tap | Heard | Buffer(_));
+        self.shaped_input(input, Shape { is_vector, on_links: matches!(input, Weight | Own | Up | Share | Heard) })
     }
 
     /// A state or a random draw.

@@ -20,6 +20,9 @@ pub(crate) fn body(rule: &Rule, body: Body, text: &str) -> Result<Program, Mista
     slips::check_assignments(rule, body, &checker.builder.program, equations.last(), &checker.unread)?;
     let last_line = equations.last().map_or(0..0, |equation| equation.name_span.clone());
     let program = checker.builder.finish();
+    if body == Body::Send {
+        slips::check_messages(&program, &last_line)?;
+    }
     let adapts = program.values.iter().any(|value| matches!(value.operation, Operation::Call(Part::Adapt, _)));
     if body == Body::Strategy && !adapts {
         let advice = "call it, as in `w = combine(adapt(w))`";
@@ -86,6 +89,12 @@ impl<'a> Checker<'a> {
         let is_result = self.body.and_then(Body::result).is_some_and(|(result, _)| result == name);
         let output = match self.state(name, true, name_span) {
             Some(place) => Some((Output::State(place), self.rule.states[place].shape)),
+            None if self.body == Some(Body::Send) => match name.as_str() {
+                "message" => Some((Output::Result, Shape { is_vector: true, ..self.builder.shape(id) })),
+                "bits" => Some((Output::Bits, Shape::NUMBER)),
+                "entries" => Some((Output::Entries, Shape::VECTOR)),
+                _ => None,
+            },
             None => is_result.then_some((Output::Result, Shape { is_vector: name != "sampled", on_links: false })),
         };
         if let Some((output, shape)) = output {
@@ -93,7 +102,7 @@ impl<'a> Checker<'a> {
             if self.body == Some(Body::Sample) && is_result {
                 slips::check_decision(&self.builder.program, id, &value.span)?;
             }
-            let up = shape.on_links.then(|| self.builder.input(Input::Up));
+            let up = (shape.on_links && output != Output::Result).then(|| self.builder.input(Input::Up));
             for test in up.into_iter().chain(self.sampled) {
                 id = self.builder.apply(Operation::Where, &[test, id, self.names[name]]);
             }
@@ -104,7 +113,10 @@ impl<'a> Checker<'a> {
             return Err(Mistake::new(name_span, format!("`{name}` is a parameter, and cannot change"), advice));
         } else if name == "w" || (name == "sampled" && self.body == Some(Body::Learn)) {
             let body = self.body.map_or("", Body::key);
-            let advice = if body == "combine" { "assign `x`, which is what this body gives" } else { "use a new name" };
+            let result = self.body.and_then(Body::result).filter(|(result, _)| *result != "sampled");
+            let advice = result.map_or("use a new name".into(), |(result, _)| {
+                format!("assign `{result}`, which is what this body gives")
+            });
             return Err(Mistake::new(name_span, format!("`{body}` cannot change `{name}`"), advice));
         } else {
             self.unread.insert(name.clone(), name_span.clone());
@@ -124,9 +136,13 @@ impl<'a> Checker<'a> {
     fn fitted(&mut self, id: Id, wanted: Shape, (name, output): (&str, Output), span: &Span) -> Result<Id, Mistake> {
         let found = self.builder.shape(id);
         let advice = match (found.on_links && !wanted.on_links, found.is_vector, wanted.is_vector, output) {
-            (true, .., Output::Result) => "reduce the links with `total`, `least`, `most` or `median`".into(),
+            (true, .., Output::Result | Output::Bits | Output::Entries) => {
+                "reduce the links with `total`, `least`, `most` or `median`".into()
+            }
             (true, ..) => format!("reduce the links with `total` or `median`, or list `{name}` under `link_state`"),
-            (_, true, false, Output::Result) => "make one number of it with `dot`, `sumsq`, `sum` or `largest`".into(),
+            (_, true, false, Output::Result | Output::Bits) => {
+                "make one number of it with `dot`, `sumsq`, `sum` or `largest`".into()
+            }
             (_, true, false, _) => {
                 format!("make one number of it with `dot`, `sumsq` or `sum`, or start it as `{name}: zeros(M)`")
             }

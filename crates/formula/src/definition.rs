@@ -35,6 +35,9 @@ pub struct Definition {
     /// Goes with `sample`. It runs last at every node, and sees the new w, u, sampled, and e, which is 0 if not sampled.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub learn: Option<String>,
+    /// For `send:`. It sees x, the last message and w, and assigns message, and perhaps bits and entries.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub send: Option<String>,
     /// For `combine:`. It sees x, which is what the nodes exchange, message and w, and assigns x.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub combine: Option<String>,
@@ -50,6 +53,7 @@ impl Definition {
             Body::Adapt => self.adapt.as_deref(),
             Body::Sample => self.sample.as_deref(),
             Body::Learn => self.learn.as_deref(),
+            Body::Send => self.send.as_deref(),
             Body::Combine => self.combine.as_deref(),
             Body::Strategy => self.strategy.as_deref(),
         }

@@ -91,6 +91,10 @@ pub enum Input {
     Normal(usize),
     /// The weight of a neighbour's sample, or 0 if it is not used. No formula can name it.
     Share,
+    /// What arrives over each link. No formula can name it.
+    Heard,
+    /// Where `entries` goes. No formula can read it.
+    Entries,
     /// One of the engine's vectors, by its number. No formula can name it.
     Buffer(usize),
 }

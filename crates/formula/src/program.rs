@@ -54,8 +54,12 @@ pub struct Value {
 /// Where a value goes when a body ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Output {
-    /// It is the body's `w`, `x` or `sampled`, or the value of a lone expression.
+    /// It is the body's `w`, `x`, `message` or `sampled`, or the value of a lone expression.
     Result,
+    /// It is what a message costs.
+    Bits,
+    /// It says which taps a message holds.
+    Entries,
     /// Into a state, by its place in the rule.
     State(usize),
 }

@@ -138,7 +138,8 @@ impl Rule {
         let mut own = self.parameters.iter().map(|p| &p.name).chain(self.states.iter().map(|state| &state.name));
         let is_taken = match name.as_str() {
             "w" | "u" | "e" | "M" | "file" => true,
-            "x" => has(Body::Combine),
+            "x" => has(Body::Combine) || has(Body::Send),
+            "message" | "bits" | "entries" => has(Body::Send),
             "sampled" => has(Body::Sample),
             _ => own.any(|other| *other == name),
         };
@@ -169,7 +170,11 @@ fn check_keys(definition: &Definition) -> Result<(), Mistake> {
         }
     }
     if Body::ALL.iter().all(|&body| definition.text(body).is_none()) {
-        return Err(Mistake::of_key(&[], "it has no equations", "add `adapt`, `sample`, `combine` or `strategy`"));
+        return Err(Mistake::of_key(
+            &[],
+            "it has no equations",
+            "add `adapt`, `sample`, `send`, `combine` or `strategy`",
+        ));
     }
     if definition.learn.is_some() && definition.sample.is_none() {
         let advice = "add `sample: sampled = true`, and name the rule under `sampling:`";

@@ -47,6 +47,19 @@ pub(crate) fn check_decision(program: &Program, decision: Id, span: &Span) -> Re
     }
 }
 
+/// Where each link has a message of its own, a node has no one last message, and no state for those that it sends to.
+pub(crate) fn check_messages(program: &Program, span: &Span) -> Result<(), Mistake> {
+    let is_kept = |value: &crate::Value| match value.operation {
+        Operation::Input(Input::State(_)) => value.shape.on_links,
+        operation => operation == Operation::Input(Input::Message),
+    };
+    if program.result().is_some_and(|message| program[message].shape.on_links) && program.values.iter().any(is_kept) {
+        let message = "this makes a message for each link, and so cannot read the last `message` or a `link_state`";
+        return Err(Mistake::new(span, message, "keep what it needs in `state`"));
+    }
+    Ok(())
+}
+
 /// In `total(c * x)`, x is the node's own on every link.
 pub(crate) fn check_total(program: &Program, term: Id, span: &Span) -> Result<(), Mistake> {
     let (Operation::Binary(Binary::Multiply), &[a, b]) = (program[term].operation, &program[term].operands[..]) else {

@@ -45,7 +45,10 @@ def test_the_least_sum_is_what_a_general_optimiser_finds():
         return 10 * np.log10(mu / 12 * np.trace(np.linalg.solve(information(p), information(p * noise))))
 
     def optimum(limit):
-        bounds = [lambda p: np.linalg.eigvalsh(information(p))[0] - rate, lambda p: limit - msd_db(p)]
+        # The least eigenvalue has kinks, and the power in each of many directions has none.
+        angles = np.linspace(0, np.pi, 720)
+        powers = (np.c_[np.cos(angles), np.sin(angles)] @ rows.T) ** 2
+        bounds = [lambda p: powers @ p - rate, lambda p: limit - msd_db(p)]
         constraints = [{"type": "ineq", "fun": bound} for bound in bounds]
         found = minimize(np.sum, np.full(6, 0.5), bounds=[(1e-9, 1)] * 6, constraints=constraints, tol=1e-10)
         assert found.success

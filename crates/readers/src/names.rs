@@ -120,6 +120,7 @@ fn match_names(names: &[String], labels: &[String], note: Note) -> Result<Option
 /// The network of a list of links, in which one node may have been spelt in two ways.
 pub fn network_of_pairs(
     pairs: impl IntoIterator<Item = [String; 2]>,
+    is_directed: bool,
     note: &dyn Fn(String),
 ) -> Result<Network, String> {
     let mut spellings = IndexMap::<String, String>::new();
@@ -133,8 +134,8 @@ pub fn network_of_pairs(
         }
         first.clone()
     };
-    let network =
-        Network::from_pairs(pairs.into_iter().map(|pair| pair.map(&mut first_spelling))).map_err(|error| error.0)?;
+    let network = Network::from_links(pairs.into_iter().map(|pair| pair.map(&mut first_spelling)), is_directed)
+        .map_err(|error| error.0)?;
 
     let mut seen = HashMap::new();
     let alike = network.labels.iter().filter_map(|label| Some((seen.insert(folded(label), label)?, label)));

@@ -21,6 +21,8 @@ pub struct Request {
     pub missing: Option<Vec<Marker>>,
     /// Whether a one-way link counts as a link.
     pub symmetrize: bool,
+    /// Whether links keep their directions.
+    pub directed: bool,
 }
 
 impl From<&str> for Request {

@@ -16,7 +16,7 @@ fn plain() -> Request {
 
 fn line_of(names: &[&str]) -> Network {
     let pairs = names.iter().zip(names.iter().skip(1).chain(names.last()));
-    network_of_pairs(pairs.map(|(a, b)| [a.to_string(), b.to_string()]), &|_| ()).unwrap()
+    network_of_pairs(pairs.map(|(a, b)| [a.to_string(), b.to_string()]), false, &|_| ()).unwrap()
 }
 
 /// The values, with −1 for a missing one.

@@ -73,6 +73,9 @@ pub struct Drawn {
     pub positions: Option<Vec<[f64; 2]>>,
     /// Pairs of places in `labels`, counted from 0.
     pub edges: Vec<(usize, usize)>,
+    /// How many of them, at the end of the list, carry data only from their first node to their second.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub one_way: Option<usize>,
     /// σ_u² of each node.
     pub input_variance: Option<Vec<f64>>,
     /// σ_v² of each node, if it is known.
@@ -108,6 +111,7 @@ impl Manifest {
                 labels: network.labels.clone(),
                 positions: network.positions.clone(),
                 edges: graph.edges().collect(),
+                one_way: graph.has_one_way_links().then(|| graph.one_way_links().count()),
                 input_variance: signals.map(|signals| signals.input_variance()),
                 noise_variance: signals.and_then(|signals| signals.noise_variance()).map(Vec::from),
                 system: signals.filter(|_| clustered.is_none()).and_then(|signals| signals.system.clone()),

@@ -58,6 +58,9 @@ table! {
         window_multiplications: f64, Multiplications, "Window multiplications";
         window_transmissions: f64, Messages, "Window transmissions";
         fault: String, Text, "Where a formula first made NaN";
+        steady_bits: f64, Bits, "Steady bits" ["Bits"];
+        window_bits: f64, Bits, "Window bits";
+        total_bits: f64, Bits, "Total bits";
     }
 }
 
@@ -76,6 +79,7 @@ table! {
         samples: Vec<f64>, Messages, "Samples";
         multiplications: Vec<f64>, Multiplications, "Multiplications";
         transmissions: Vec<f64>, Messages, "Transmissions";
+        bits: Vec<f64>, Bits, "Bits";
     }
 }
 

@@ -1,5 +1,6 @@
-//! Undirected graphs, stored as one sorted neighbourhood per node.
+//! Graphs, stored as one sorted neighbourhood per node.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -11,11 +12,14 @@ pub const MAX_NODES: usize = 100_000;
 /// The most links that a graph may have.
 pub const MAX_LINKS: usize = 5_000_000;
 
-/// An undirected graph on the nodes `0..nodes`.
+/// A graph on the nodes `0..nodes`. Its links carry data both ways, unless it is directed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Graph {
     starts: Vec<usize>,
     members: Vec<u32>,
+    is_directed: bool,
+    /// The links that carry data one way only.
+    one_way: usize,
 }
 
 pub(crate) fn check_size(nodes: usize, links: usize) -> Result<(), Error> {
@@ -33,23 +37,58 @@ pub(crate) fn check_size(nodes: usize, links: usize) -> Result<(), Error> {
 impl Graph {
     /// Builds a graph from pairs of nodes below `nodes`. Self-loops and repeated pairs change nothing.
     pub fn from_edges(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Result<Self, Error> {
+        Self::new(nodes, edges, false)
+    }
+
+    /// The same, where each pair of a graph that `is_directed` only lets its second node hear its first.
+    pub fn new(
+        nodes: usize,
+        edges: impl IntoIterator<Item = (usize, usize)>,
+        is_directed: bool,
+    ) -> Result<Self, Error> {
         check_size(nodes, 0)?;
         let mut lists: Vec<Vec<u32>> = (0..nodes as u32).map(|node| vec![node]).collect();
         for (seen, (a, b)) in edges.into_iter().enumerate() {
             // A list may name every link in both directions.
             check_size(nodes, seen / 2)?;
-            lists[a].push(b as u32);
+            lists[a].extend((!is_directed).then_some(b as u32));
             lists[b].push(a as u32);
         }
-        let mut graph = Self { starts: vec![0], members: Vec::new() };
+        let mut graph = Self { starts: vec![0], members: Vec::new(), is_directed, one_way: 0 };
         for mut list in lists {
             list.sort_unstable();
             list.dedup();
             graph.members.extend(list);
             graph.starts.push(graph.members.len());
         }
+        graph.one_way = graph.one_way_links().count();
         check_size(nodes, graph.links())?;
         Ok(graph)
+    }
+
+    /// Whether its links were given with directions.
+    pub fn is_directed(&self) -> bool {
+        self.is_directed
+    }
+
+    /// `(from, to)` for each link that has no way back.
+    pub fn one_way_links(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        let listeners = 0..if self.is_directed { self.nodes() } else { 0 };
+        let arcs = listeners.flat_map(|to| self.neighbourhood(to).iter().map(move |&from| (from as usize, to)));
+        arcs.filter(|&(from, to)| self.slot(to, from).is_none())
+    }
+
+    /// Whether there is any.
+    pub fn has_one_way_links(&self) -> bool {
+        self.one_way > 0
+    }
+
+    /// The graph in which every link carries data both ways.
+    pub fn two_way(&self) -> Cow<'_, Self> {
+        match self.one_way {
+            0 => Cow::Borrowed(self),
+            _ => Cow::Owned(Self::from_edges(self.nodes(), self.edges()).expect("it has as many links")),
+        }
     }
 
     /// The number of nodes, V.
@@ -60,10 +99,10 @@ impl Graph {
 
     /// The number of links between distinct nodes.
     pub fn links(&self) -> usize {
-        (self.members.len() - self.nodes()) / 2
+        (self.members.len() - self.nodes() + self.one_way) / 2
     }
 
-    /// N_k: the node itself and its neighbours, in ascending order.
+    /// N_k: the node itself and the neighbours that it hears, in ascending order.
     #[inline]
     pub fn neighbourhood(&self, node: usize) -> &[u32] {
         &self.members[self.slots(node)]
@@ -85,19 +124,19 @@ impl Graph {
         self.neighbourhood(node).binary_search(&(member as u32)).ok().map(|offset| self.starts[node] + offset)
     }
 
-    /// Every link once, as `(lower, higher)`, in ascending order.
+    /// Every link once: those that go both ways as `(lower, higher)`, in ascending order, and then the one-way ones.
     pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
-        (0..self.nodes())
-            .flat_map(move |a| self.neighbourhood(a).iter().map(move |&b| (a, b as usize)).filter(|(a, b)| a < b))
+        let pairs = (0..self.nodes()).flat_map(move |a| self.neighbourhood(a).iter().map(move |&b| (a, b as usize)));
+        pairs.filter(|&(a, b)| a < b && (self.one_way == 0 || self.slot(a, b).is_some())).chain(self.one_way_links())
     }
 
-    /// The connected parts, each in breadth-first order from its lowest node.
+    /// The parts that links of any direction connect, each in breadth-first order from its lowest node.
     pub fn components(&self) -> Vec<Vec<usize>> {
-        let mut hops = vec![usize::MAX; self.nodes()];
+        let (graph, mut hops) = (self.two_way(), vec![usize::MAX; self.nodes()]);
         let mut parts = Vec::new();
         for node in 0..self.nodes() {
             if hops[node] == usize::MAX {
-                parts.push(self.explore(node, &mut hops));
+                parts.push(graph.explore(node, &mut hops));
             }
         }
         parts

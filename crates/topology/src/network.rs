@@ -58,6 +58,11 @@ impl Network {
 
     /// A network of the nodes that these pairs name. A pair of one name twice adds a node without a link.
     pub fn from_pairs(pairs: impl IntoIterator<Item = [String; 2]>) -> Result<Self, Error> {
+        Self::from_links(pairs, false)
+    }
+
+    /// The same, where in a network that `is_directed` each pair's first node sends to its second.
+    pub fn from_links(pairs: impl IntoIterator<Item = [String; 2]>, is_directed: bool) -> Result<Self, Error> {
         let (mut names, mut links) = (IndexSet::new(), Vec::new());
         for pair in pairs {
             links.push(pair.map(|name| names.insert_full(name).0 as u32));
@@ -67,17 +72,23 @@ impl Network {
         }
         let labels = NodeOrder::of(names.iter().map(String::as_str))?;
         let nodes: Vec<usize> = names.iter().filter_map(|name| labels.place(name)).collect();
-        let graph = Graph::from_edges(nodes.len(), links.iter().map(|&[a, b]| (nodes[a as usize], nodes[b as usize])))?;
+        let graph =
+            Graph::new(nodes.len(), links.iter().map(|&[a, b]| (nodes[a as usize], nodes[b as usize])), is_directed)?;
         Ok(Self { graph, labels: labels.into_labels(), aliases: Vec::new(), positions: None })
     }
 
     /// A network from the places `(row, column)` at which an adjacency matrix is not zero, either way round.
     pub fn from_adjacency(labels: &[String], entries: &[(usize, usize)]) -> Result<Self, Error> {
+        Self::from_entries(labels, entries, false)
+    }
+
+    /// The same, where in a network that `is_directed` each row's node sends to its column's.
+    pub fn from_entries(labels: &[String], entries: &[(usize, usize)], is_directed: bool) -> Result<Self, Error> {
         let ordered = NodeOrder::of(labels.iter().map(String::as_str))?;
         let index = |row: usize| ordered.place(&labels[row]).expect("collected above");
         let links = entries.iter().filter(|(a, b)| a != b).map(|&(a, b)| (index(a), index(b)));
         Ok(Self {
-            graph: Graph::from_edges(labels.len(), links)?,
+            graph: Graph::new(labels.len(), links, is_directed)?,
             labels: ordered.into_labels(),
             aliases: Vec::new(),
             positions: None,
@@ -102,6 +113,6 @@ impl Network {
 
     /// Where to draw the nodes: their positions, or else a layout computed from the links.
     pub fn layout(&self) -> Vec<[f64; 2]> {
-        self.positions.clone().unwrap_or_else(|| layout::arrange(&self.graph))
+        self.positions.clone().unwrap_or_else(|| layout::arrange(&self.graph.two_way()))
     }
 }

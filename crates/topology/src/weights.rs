@@ -7,6 +7,10 @@ use crate::{Error, Graph, Network};
 /// How far from 1 a supplied column may sum: what rounding to four decimals leaves, per entry.
 const ROUNDING: f64 = 5.1e-5;
 
+/// The most sweeps over all links that balancing may take, and the most visits to a link.
+const BALANCING_SWEEPS: usize = 200_000;
+const BALANCING_WORK: usize = 1 << 30;
+
 /// The matrix C, with one stored value for each slot of its graph.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Weights {
@@ -52,6 +56,32 @@ impl Weights {
         Self::rest_to_self(graph, |i, k| noise[k] / (size(graph, k) * noise[k]).max(size(graph, i) * noise[i]))
     }
 
+    /// Weights whose rows sum to 1 too, by Sinkhorn's scaling of equal ones. They exist if every link lies on a cycle.
+    pub fn balanced(graph: &Graph) -> Result<Self, Error> {
+        let mut scores = vec![1.0; graph.nodes()];
+        for _ in 0..(BALANCING_WORK / graph.slot_count()).min(BALANCING_SWEEPS) {
+            let mut given = vec![0.0; graph.nodes()];
+            for k in 0..graph.nodes() {
+                let members = || graph.neighbourhood(k).iter().map(|&i| i as usize);
+                let total: f64 = members().map(|i| scores[i]).sum();
+                members().for_each(|i| given[i] += scores[i] / total);
+            }
+            if given.iter().all(|sum| (sum - 1.0).abs() < 1e-13) {
+                return Ok(Self::proportional(graph, |i| scores[i]));
+            }
+            scores.iter_mut().zip(given).for_each(|(score, sum)| *score /= sum);
+        }
+        Err(Error("no such weights were found: every link must lie on a cycle, and not only on very long ones".into()))
+    }
+
+    /// The same weights, with 0 on the way back along each one-way link.
+    pub fn two_way(&self) -> Self {
+        let graph = self.graph.two_way().into_owned();
+        let places = (0..graph.nodes()).flat_map(|k| graph.neighbourhood(k).iter().map(move |&i| (i as usize, k)));
+        let values = places.map(|(i, k)| self.graph.slot(i, k).map_or(0.0, |slot| self.values[slot])).collect();
+        Self { graph, values }
+    }
+
     /// Checks a user's matrix, given as its non-zero entries `(i, k, c_ik)`.
     ///
     /// Columns that miss 1 only by the rounding of a printed table are rescaled, because even a sum of 0.9999 would
@@ -67,7 +97,13 @@ impl Weights {
             }
             let slot = graph.slot(i, k).ok_or_else(|| {
                 let (a, b) = (&labels[i], &labels[k]);
-                Error(format!("{}, but nodes {a} and {b} are not linked; link them or make it 0", place()))
+                match graph.slot(k, i) {
+                    Some(_) => Error(format!(
+                        "{}, but that link goes only from node {b} to node {a}; is it transposed?",
+                        place()
+                    )),
+                    None => Error(format!("{}, but nodes {a} and {b} are not linked; link them or make it 0", place())),
+                }
             })?;
             values[slot] = weight;
             rows[i] += weight;

@@ -2,6 +2,7 @@
 //!
 //! The machine's speed drifts, so the sides alternate, and each time is the least of several.
 
+mod exchange;
 mod formulas;
 mod sides;
 mod sources;
@@ -25,6 +26,8 @@ pub enum Part {
     Formulas,
     /// Each kind of signal against the plain kind that is nearest to it
     Sources,
+    /// Each way of exchanging against plain dLMS
+    Exchange,
     /// Ten times the nodes, iterations or runs
     Scaling,
     /// The whole command, Python and Dask
@@ -65,6 +68,9 @@ pub fn run(parts: &[Part]) -> Result<()> {
     }
     if wanted(Part::Sources) {
         sources::against_nearest()?;
+    }
+    if wanted(Part::Exchange) {
+        exchange::against_plain()?;
     }
     if wanted(Part::Scaling) {
         scaling()?;

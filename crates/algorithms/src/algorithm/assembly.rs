@@ -4,26 +4,28 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use difflab_formula::{self as formula, Body, Input, Program, Shape};
-use difflab_topology::Graph;
+use difflab_topology::Network;
 
-use super::{Algorithm, Part, Rules, Weighting};
+use super::{Algorithm, Part, Rules, Weighting, conditions};
 use crate::formulas::Compiled;
 use crate::formulas::bound::Bound;
-use crate::formulas::compile::Compiler;
 use crate::formulas::compile::stretches::{self, Stretch};
+use crate::formulas::compile::{Compiler, sending};
 use crate::record::NamedState;
-use crate::stages::links::Links;
+use crate::stages::channel::Sender;
+use crate::stages::links::{Form, Links};
 use crate::stages::pipeline::{Operation, Pipeline};
-use crate::strategy::{POOLED, Stage};
-use crate::{Kind, Parts, Strategy};
+use crate::strategy::{Buffer, POOLED, Stage};
+use crate::{Error, Kind, Parts, Strategy};
 
 impl Rules {
-    /// Each body that runs, with its rule, and the kind of part that it belongs to.
+    /// Each body that an honest node runs, with its rule, and the kind of part that it belongs to.
     pub(super) fn bodies(&self) -> impl Iterator<Item = (Kind, &Arc<Bound>, &Program)> {
         let parts = [
             (Kind::Adapt, Body::Adapt, self.adapt.formula()),
             (Kind::Sampling, Body::Sample, self.sampling.formula()),
             (Kind::Sampling, Body::Learn, self.sampling.formula()),
+            (Kind::Send, Body::Send, self.send.as_ref()),
             (Kind::Combine, Body::Combine, self.combine.as_ref()),
             (Kind::Strategy, Body::Strategy, self.strategy.formula()),
         ];
@@ -39,7 +41,13 @@ pub(super) fn uses_links(program: &Program) -> bool {
     })
 }
 
-pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph, start: Vec<Vec<f64>>) -> Algorithm {
+pub(super) fn assemble(
+    rules: Rules,
+    parts: &Parts,
+    (network, seed): (&Network, u64),
+    start: Vec<Vec<f64>>,
+) -> Result<Algorithm, Error> {
+    let graph = &network.graph;
     let (mut stages, stretches) = match &rules.strategy {
         Part::Rust(Strategy::Centralized) if rules.adapt.rust().is_some_and(|rule| rule.is_one_at_centre()) => {
             (POOLED.into(), Vec::new())
@@ -60,16 +68,25 @@ pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph, start: Vec<Ve
     let listens =
         combine.is_some() || rules.bodies().any(|(_, bound, program)| uses_links(program) || starts_with_links(bound));
     let mut links = Links::new(graph, fixed, rules.share.as_ref(), listens);
-    links.has_centre = rules.strategy.rust() == Some(&Strategy::Centralized);
+    links.has_centre = rules.strategy.rust().is_some_and(|strategy| !strategy.uses_links());
     (links.failure, links.censor) = (parts.link_failure, parts.censor);
     links.combines = (links.combines || combine.is_some()) && hears_exchanged && combines;
+    conditions::apply(&mut links, parts, network, seed)?;
+    let [send, forge] =
+        [&rules.send, &rules.attack].map(|bound| bound.as_ref().and_then(|bound| bound.rule.body(Body::Send)));
+    (links.message, links.forged) =
+        (send.map(sending::form).or(parts.censor.then(Form::default)), forge.map(sending::form));
+    let rule_fills_gaps = links.message.is_some_and(|form| form.has_entries) && (combine.is_some() || fixed.is_none());
+    links.differ = !links.noise.is_empty() || forge.is_some() || rule_fills_gaps;
     stages.retain(|stage| {
         !matches!(stage, Stage::Learn)
             || rules.sampling.formula().is_none_or(|bound| bound.rule.body(Body::Learn).is_some())
     });
 
-    let reads_estimate = fixed.is_none() || combine.is_some_and(|program| program.reads(Input::Estimate));
+    let reads_estimate =
+        fixed.is_none() || [combine, send, forge].into_iter().flatten().any(|program| program.reads(Input::Estimate));
     let mut pipeline = Pipeline::new(&stages, reads_estimate);
+    pipeline.operations = pipeline.operations.iter().flat_map(|&operation| with_channel(operation, &links)).collect();
     let mut machines = Machines { links: &links, all: Vec::new() };
     for operation in &mut pipeline.operations {
         *operation = machines.stand_in(*operation, &rules, &stretches).unwrap_or(*operation);
@@ -87,7 +104,17 @@ pub(super) fn assemble(rules: Rules, parts: &Parts, graph: &Graph, start: Vec<Ve
     };
     let mut scheduled_changes = parts.scheduled_changes();
     scheduled_changes.extend(rules.bodies().flat_map(|(_, bound, _)| bound.scheduled_changes()));
-    Algorithm { rules, links, pipeline, formulas, states, scheduled_changes, groups, start }
+    scheduled_changes.extend(rules.attack.iter().flat_map(|bound| bound.scheduled_changes()));
+    Ok(Algorithm { rules, links, pipeline, formulas, states, scheduled_changes, groups, start })
+}
+
+/// An operation, with what attackers and links do around it.
+fn with_channel(operation: Operation, links: &Links) -> Vec<Operation> {
+    match operation {
+        Operation::Send(buffer) if links.forged.is_some() => vec![operation, Operation::Forge(buffer)],
+        Operation::Combine { from, .. } if links.differ => vec![Operation::Receive(from), operation],
+        _ => vec![operation],
+    }
 }
 
 /// Numbers the routines that would draw the same random numbers, as those of two exchanges would.
@@ -101,7 +128,7 @@ fn separate_streams(formulas: &mut [Compiled]) {
     }
 }
 
-/// A machine for each formula rule. A combination rule has one for each exchange, so that each has a state of its own.
+/// A machine for each formula rule. One that sends or combines has one for each exchange, so that each has a state of its own.
 struct Machines<'a> {
     links: &'a Links,
     all: Vec<Machine<'a>>,
@@ -110,6 +137,8 @@ struct Machines<'a> {
 struct Machine<'a> {
     bound: Arc<Bound>,
     compiler: Compiler<'a>,
+    /// The buffer that it sends or combines.
+    exchanged: Option<Buffer>,
     has_combined: bool,
 }
 
@@ -119,25 +148,39 @@ impl Machines<'_> {
         let (body, bound) = match operation {
             Operation::Decide => (Body::Sample, rules.sampling.formula()?),
             Operation::Learn => (Body::Learn, rules.sampling.formula()?),
-            Operation::Adapt(_) => (Body::Adapt, rules.adapt.formula()?),
+            Operation::Adapt(_) | Operation::Relay => (Body::Adapt, rules.adapt.formula()?),
+            Operation::Send(_) => (Body::Send, rules.send.as_ref()?),
+            Operation::Forge(_) => (Body::Send, rules.attack.as_ref()?),
             Operation::Combine { .. } => (Body::Combine, rules.combine.as_ref()?),
             Operation::Compute { .. } => (Body::Strategy, rules.strategy.formula()?),
             _ => return None,
         };
-        let fits =
-            |machine: &Machine| Arc::ptr_eq(&machine.bound, bound) && !(body == Body::Combine && machine.has_combined);
+        let exchanged = match operation {
+            Operation::Send(buffer) | Operation::Forge(buffer) | Operation::Combine { from: buffer, .. } => {
+                Some(buffer)
+            }
+            _ => None,
+        };
+        let fits = |machine: &Machine| {
+            let is_taken = machine.exchanged.zip(exchanged).is_some_and(|(own, other)| own != other);
+            Arc::ptr_eq(&machine.bound, bound) && !is_taken && !(body == Body::Combine && machine.has_combined)
+        };
         let machine = self.all.iter().position(fits).unwrap_or_else(|| {
             self.all.push(Machine {
                 bound: bound.clone(),
                 compiler: Compiler::new(bound.clone(), self.links),
+                exchanged: None,
                 has_combined: false,
             });
             self.all.len() - 1
         });
-        self.all[machine].has_combined |= body == Body::Combine;
-        let compiler = &mut self.all[machine].compiler;
+        let Machine { compiler, exchanged: own, has_combined, .. } = &mut self.all[machine];
+        (*own, *has_combined) = (own.or(exchanged), *has_combined || body == Body::Combine);
         let routine = match operation {
             Operation::Adapt(buffer) => compiler.adapt(buffer),
+            Operation::Relay => compiler.relay(),
+            Operation::Send(buffer) => compiler.send(buffer, Sender::Honest),
+            Operation::Forge(buffer) => compiler.send(buffer, Sender::Attacker),
             Operation::Combine { from, to, timing } => compiler.combine(from, to, timing),
             Operation::Compute { stretch } => compiler.stretch(&stretches[stretch]),
             Operation::Decide => compiler.sample(),

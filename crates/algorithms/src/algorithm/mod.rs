@@ -1,6 +1,7 @@
 //! An algorithm: a choice of parts, checked and ready to run.
 
 mod assembly;
+mod conditions;
 mod fit;
 mod rules;
 mod start;
@@ -50,6 +51,8 @@ pub(crate) struct Rules {
     pub combine: Option<Arc<Bound>>,
     pub share: Option<Weights>,
     pub strategy: Part<Strategy>,
+    pub send: Option<Arc<Bound>>,
+    pub attack: Option<Arc<Bound>>,
 }
 
 /// Checked parts, ready to run.
@@ -76,14 +79,15 @@ impl Algorithm {
         signals: &Signals,
         seed: u64,
     ) -> Result<Self, Error> {
-        let parts = &parts.with_defaults();
+        let parts = &parts.with_defaults(network.graph.is_directed());
         let start = start::rows(parts.start.as_ref(), signals).map_err(|error| error.within("start"))?;
         let rules = rules::build(
             parts,
             registry,
             &Setup { network, signals, seed, step_size: None, adapts_by_lms: false, start: &start },
         )?;
-        let algorithm = assembly::assemble(rules, parts, &network.graph, start);
+        fit::check_senders(&rules)?;
+        let algorithm = assembly::assemble(rules, parts, (network, seed), start)?;
         fit::check(&algorithm, parts)?;
         fit::check_recovery(&algorithm, signals).map(|()| algorithm)
     }

@@ -10,12 +10,18 @@ use difflab_topology::Weights;
 use super::{Part, Rules, Weighting};
 use crate::formulas::bound::Bound;
 use crate::registry::{Built, Chosen};
-use crate::{Bounds, Choice, Error, Kind, Parts, Registry, Setup, Strategy};
+use crate::{Bounds, Choice, Error, Kind, Parts, Registry, Setup};
 
 /// `parts` must have their defaults named.
 pub(super) fn build(parts: &Parts, registry: &Registry, setup: &Setup) -> Result<Rules, Error> {
     Bounds::PROBABILITY.check("link_failure", parts.link_failure)?;
-    let choices = [Some(&parts.adapt), parts.sampling.as_ref(), parts.combine.as_ref(), Some(&parts.strategy)];
+    let choices = [
+        Some(&parts.adapt),
+        parts.sampling.as_ref(),
+        parts.combine.as_ref(),
+        Some(&parts.strategy),
+        parts.send.as_ref(),
+    ];
     let mut chosen = Vec::new();
     for (kind, choice) in Kind::ALL.into_iter().zip(choices).filter_map(|(kind, choice)| Some((kind, choice?))) {
         chosen.push((kind, registry.find(kind, choice).map_err(|error| error.within(kind.key()))?));
@@ -50,13 +56,23 @@ pub(super) fn build(parts: &Parts, registry: &Registry, setup: &Setup) -> Result
     let weighting = match rust(Kind::Combine, setup)? {
         Some(Built::Weights(weights)) => Weighting::Fixed(weights),
         Some(Built::Combine(rule)) => Weighting::Changing(rule),
-        _ if strategy.rust() == Some(&Strategy::Centralized) => Weighting::Fixed(Weights::none(graph)),
-        _ => Weighting::Fixed(
-            fixed("weights", &parts.weights, registry, setup)?.unwrap_or_else(|| Weights::metropolis(graph)),
-        ),
+        _ if strategy.rust().is_some_and(|strategy| !strategy.uses_links()) => Weighting::Fixed(Weights::none(graph)),
+        _ => {
+            Weighting::Fixed(fixed("weights", &parts.weights, registry, setup)?.unwrap_or_else(|| {
+                if graph.is_directed() { Weights::uniform(graph) } else { Weights::metropolis(graph) }
+            }))
+        }
     };
     let share = fixed("share", &parts.share, registry, setup)?.filter(|weights| !weights.is_identity());
-    Ok(Rules { adapt, sampling, weighting, combine, share, strategy })
+    let attack = parts.attack.as_ref().map(|attack| forgery(&attack.send, registry, setup)).transpose();
+    let attack = attack.map_err(|error| error.within("attack"))?;
+    Ok(Rules { adapt, sampling, weighting, combine, share, strategy, send: formula(Kind::Send), attack })
+}
+
+/// An attacker's rule shares nothing with the honest ones.
+fn forgery(choice: &Choice, registry: &Registry, setup: &Setup) -> Result<Arc<Bound>, Error> {
+    let chosen = registry.find(Kind::Send, choice).map_err(|error| error.within("send"))?;
+    Ok(bind(&[(Kind::Send, chosen)], setup)?[Kind::Send as usize].take().expect("only formulas send"))
 }
 
 fn fixed(key: &str, choice: &Option<Choice>, registry: &Registry, setup: &Setup) -> Result<Option<Weights>, Error> {

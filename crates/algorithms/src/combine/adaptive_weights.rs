@@ -63,8 +63,8 @@ impl Combine for Adaptive {
         let mut nearest = node.constant(f64::INFINITY);
         for link in links.chunks_exact(LinkState::LENGTH) {
             let link = LinkState::read(link);
-            let is_known = link.distance.gt(0.0);
-            sum += link.distance;
+            let is_known = link.distance.gt(0.0) & link.distance.lt(f64::INFINITY);
+            sum += R::select(is_known, link.distance, 0.0);
             known += R::select(is_known, 1.0, 0.0);
             moved += R::select(link.moved_at.eq(node.time as f64), 1.0, 0.0);
             nearest = R::select(is_known, nearest.min(link.distance), nearest);
@@ -75,7 +75,9 @@ impl Combine for Adaptive {
             let link = LinkState::read(link);
             // Scores relative to the nearest member cannot overflow.
             let distance = R::select(link.distance.gt(0.0), link.distance, mean);
-            *score = R::select(known.eq(0.0), 1.0, nearest / distance);
+            let usual = R::select(known.eq(0.0), 1.0, nearest / distance);
+            // A member that has sent something that is not finite is not heard again.
+            *score = R::select(link.distance.lt(f64::INFINITY), usual, 0.0);
         }
     }
 }

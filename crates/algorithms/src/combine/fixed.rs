@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use difflab_topology::Weights;
+use difflab_topology::{Graph, Weights};
 
 use crate::{Error, FixedWeights, NoParameters, Rule, Setup};
 
@@ -34,13 +34,17 @@ fixed_rule!("No cooperation: each node keeps its own estimate.", NoCooperation, 
     Weights::none(&setup.network.graph)
 ));
 fixed_rule!("Equal weights.", Uniform, NoParameters, |_, setup| Ok(Weights::uniform(&setup.network.graph)));
-fixed_rule!("Metropolis weights.", Metropolis, NoParameters, |_, setup| Ok(Weights::metropolis(&setup.network.graph)));
+fixed_rule!("Metropolis weights.", Metropolis, NoParameters, |_, setup| two_way(setup).map(Weights::metropolis));
 fixed_rule!(
     "Weights in proportion to the size of each member's neighbourhood.",
     RelativeDegree,
     NoParameters,
     |_, setup| Ok(Weights::relative_degree(&setup.network.graph))
 );
+fixed_rule!("Doubly stochastic weights, also on one-way links.", Balanced, NoParameters, |_, setup| Weights::balanced(
+    &setup.network.graph
+)
+.map_err(|error| Error::new("", error)));
 fixed_rule!("Hastings weights, which favour nodes with little noise.", Hastings, NoParameters, hastings);
 fixed_rule!("Weights in inverse proportion to μ² σ_u² σ_v².", RelativeVariance, NoParameters, relative_variance);
 fixed_rule!("Metropolis weights among the nodes of each cluster.", WithinClusters, NoParameters, within_clusters);
@@ -51,8 +55,13 @@ fixed_rule!(
     matrix
 );
 
+fn two_way<'a>(setup: &Setup<'a>) -> Result<&'a Graph, Error> {
+    let cause = "these weights need links that go both ways; on one-way links, use `uniform`, `balanced` or `relative_variance`";
+    Some(&setup.network.graph).filter(|graph| !graph.has_one_way_links()).ok_or_else(|| Error::new("", cause))
+}
+
 fn within_clusters(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
-    let (graph, signals) = (&setup.network.graph, setup.signals);
+    let (graph, signals) = (two_way(setup)?, setup.signals);
     let kept = |clusters: &[usize]| graph.edges().map(|(a, b)| clusters.get(a) == clusters.get(b)).collect::<Vec<_>>();
     let first = kept(&signals.clusters);
     if let Some((time, _)) = signals.groupings().find(|(_, clusters)| kept(clusters) != first) {
@@ -70,7 +79,7 @@ fn within_clusters(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
 }
 
 fn hastings(_: NoParameters, setup: &Setup) -> Result<Weights, Error> {
-    Ok(Weights::hastings(&setup.network.graph, setup.known_noise()?))
+    Ok(Weights::hastings(two_way(setup)?, setup.known_noise()?))
 }
 
 /// A scheduled step size counts with its first values, and an adapt rule without one as equal at all nodes.

@@ -5,7 +5,7 @@ mod fixed;
 
 pub use adaptive_weights::Adaptive;
 pub use fixed::{
-    Hastings, Matrix, Metropolis, NoCooperation, RelativeDegree, RelativeVariance, Uniform, WithinClusters,
+    Balanced, Hastings, Matrix, Metropolis, NoCooperation, RelativeDegree, RelativeVariance, Uniform, WithinClusters,
 };
 
 use difflab_topology::Weights;

@@ -87,22 +87,23 @@ impl<'a, L: Pack> Learner<'a, L> {
         self.zero.vectorize(
             #[inline(always)]
             || {
-                (self.activity.multiplications, self.activity.transmissions) = (self.zero.constant(0.0), 0);
+                self.activity.multiplications = self.zero.constant(0.0);
+                (self.activity.transmissions, self.activity.bits) = (0, 0.0);
                 if now.time == 1 && !self.algorithm.start.is_empty() {
                     self.begin(now);
                 }
-                match leader {
-                    Some(leader) => self.exchange.fail_like(&leader.exchange),
-                    None => self.exchange.fail_links(),
-                }
+                self.exchange.begin(now.time, leader.map(|leader| &leader.exchange));
                 for &operation in &self.algorithm.pipeline.operations {
                     if leader.is_none() || !self.only_decides(operation) {
                         self.perform(operation, now);
                     }
-                    if let (Some(leader), Operation::Decide | Operation::Formula { body: Body::Sample, .. }) =
-                        (leader, operation)
-                    {
-                        self.activity.sampled.copy_from_slice(&leader.activity.sampled);
+                    if let Operation::Decide | Operation::Formula { body: Body::Sample, .. } = operation {
+                        match leader {
+                            Some(leader) => self.activity.sampled.copy_from_slice(&leader.activity.sampled),
+                            None => {
+                                self.exchange.presence.away.iter().for_each(|&node| self.activity.sampled[node] = 0)
+                            }
+                        }
                     }
                 }
             },
@@ -142,6 +143,9 @@ impl<'a, L: Pack> Learner<'a, L> {
                 self.adapt.as_mut().expect(NO_FORMULA).run(now, exchange, &mut buffers[buffer].rows, activity)
             }
             Operation::Send(buffer) => exchange.send(buffer, &buffers[buffer].rows, activity),
+            Operation::Receive(buffer) => {
+                exchange.channel(buffer).receive(&self.algorithm.links, &buffers[buffer].rows)
+            }
             Operation::Combine { from: buffer, to, timing } => {
                 if let Some(weigh) = &mut self.weigh[buffer.0] {
                     weigh.run(now.time, exchange, (buffer, &buffers[buffer].rows), &buffers[W].rows, activity);
@@ -152,6 +156,10 @@ impl<'a, L: Pack> Learner<'a, L> {
             }
             Operation::Average(buffer) => exchange.average(&mut buffers[buffer].rows, activity),
             Operation::Pool => self.adapt.as_mut().expect(NO_FORMULA).pool(now, &mut buffers[W].rows, activity),
+            Operation::Relay => {
+                self.adapt.as_mut().expect(NO_FORMULA).relay(now, &mut buffers[W].rows, activity);
+                exchange.charge_round(activity);
+            }
             Operation::Add { term, to } => {
                 let [term, to] = buffers.pair(term, to);
                 for (sum, &term) in to.rows.all_mut().iter_mut().zip(term.rows.all()) {
@@ -170,7 +178,7 @@ impl<'a, L: Pack> Learner<'a, L> {
             Operation::Formula { machine, routine, .. } => {
                 self.machines[machine].run(routine, now, buffers, exchange, activity)
             }
-            Operation::Compute { .. } => unreachable!("{NO_FORMULA}"),
+            Operation::Compute { .. } | Operation::Forge(_) => unreachable!("{NO_FORMULA}"),
         }
     }
 
@@ -210,6 +218,7 @@ impl<'a, L: Pack> Learner<'a, L> {
         if let (Some(own), Some(other), false) = (&mut self.adapt, &leader.adapt, afresh) {
             own.state_mut().copy_from_slice(other.state());
         }
+        self.exchange.take_over(&leader.exchange);
         let (own, other, adapting) = (&self.buffers[W].rows, &leader.buffers[W].rows, leader.adapting_machine());
         for (index, (machine, leader)) in self.machines.iter_mut().zip(&leader.machines).enumerate() {
             let (adapts, drifts) = (Some(index) == adapting, self.algorithm.formulas[index].rule.drifts);

@@ -24,11 +24,33 @@ pub(super) struct Powers<L> {
 impl<L: Pack> Powers<L> {
     #[inline(always)]
     pub fn of(now: &Instant<L>, learner: &Learner<L>) -> Self {
-        let (activity, estimates) = (&learner.activity, learner.estimates());
+        match &learner.exchange.presence.counted[..] {
+            [] => Self::of_some(
+                now,
+                learner,
+                #[inline(always)]
+                |_| true,
+            ),
+            counted => Self::of_some(
+                now,
+                learner,
+                #[inline(always)]
+                |node| counted[node],
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn of_some(now: &Instant<L>, learner: &Learner<L>, is_counted: impl Fn(usize) -> bool) -> Self {
+        let (activity, estimates, mut counted) = (&learner.activity, learner.estimates(), 0);
         let [mut nmse, mut emse, mut samples] = [activity.multiplications.constant(0.0); 3];
         let (mut deviations, one, mut usable) = (nmse.spread(), nmse.constant(1.0), 0);
         let nodes = estimates.products.iter().zip(&activity.errors).zip(now.noise).zip(&activity.sampled);
         for (k, (((products, &error), &noise), &sampled)) in nodes.enumerate() {
+            if !is_counted(k) {
+                continue;
+            }
+            counted += 1;
             deviations += products.deviation;
             samples += one.only(sampled);
             if now.usable.get(k) != Some(&false) {
@@ -37,10 +59,10 @@ impl<L: Pack> Powers<L> {
                 usable += 1;
             }
         }
-        let (per_node, per_usable) = (1.0 / now.noise.len() as f64, 1.0 / usable.max(1) as f64);
+        let (per_node, per_usable) = (1.0 / f64::from(counted), 1.0 / usable.max(1) as f64);
         let mut deviations = L::collect(deviations);
         for k in 0..if now.systems.beyond.is_empty() { 0 } else { now.noise.len() } {
-            deviations = now.systems.deviation(k, deviations);
+            deviations = if is_counted(k) { now.systems.deviation(k, deviations) } else { deviations };
         }
         let (nmsd, nmse, emse) = (deviations * per_node, nmse * per_usable, emse * per_usable);
         Self { nmsd, nmse, emse, samples, usable }
@@ -87,6 +109,8 @@ pub(super) struct Meter<'a, L: Pack> {
     live: Bits,
     diverged: Bits,
     error_limit: f64,
+    /// All nodes over the honest ones.
+    per_honest: f64,
     halves: [Half<L>; 2],
     nodes: Vec<NodeSums<L>>,
     /// Sums over all instants: of the samples, and of the logarithm of the level.
@@ -104,6 +128,8 @@ impl<'a, L: Pack> Meter<'a, L> {
             live: context.live,
             diverged: 0,
             error_limit: DIVERGENCE * simulation.signals.scale(simulation.iterations, &algorithm.start),
+            per_honest: context.nodes as f64
+                / (0..context.nodes).filter(|&k| !algorithm.links.attacks(k)).count() as f64,
             halves: [Half { nmsd: zero, nmse: zero, samples: zero, instants: 0, measured: 0 }; 2],
             nodes: vec![
                 NodeSums { deviation: zero, squares: zero, excess: zero, samples: zero, usable: 0 };
@@ -154,14 +180,15 @@ impl<'a, L: Pack> Meter<'a, L> {
             self.diverged |= failed;
             return;
         }
-        let undefined = if usable == 0 { f64::NAN } else { 0.0 };
+        let (undefined, samples) = (if usable == 0 { f64::NAN } else { 0.0 }, samples * self.per_honest);
         self.tally.curve.push(Sums {
             nmsd: Moments { sum: nmsd.total(live), squares: (nmsd * nmsd).total(live) },
             nmse: nmse.total(live) + undefined,
             emse: emse.total(live) + undefined,
             samples: samples.total(live),
             multiplications: activity.multiplications.total(live),
-            transmissions: activity.transmissions.into(),
+            transmissions: f64::from(activity.transmissions) * self.per_honest,
+            bits: activity.bits * self.per_honest,
         });
 
         self.samples += samples;
@@ -257,7 +284,9 @@ impl<'a, L: Pack> Meter<'a, L> {
             emse: sums.excess.total(live) / sums.usable as f64,
             sampled: sums.samples.total(live) / instants,
         };
-        self.tally.nodes = self.nodes.iter().map(node).collect();
+        let unknown = NodeTally { msd: f64::NAN, mse: f64::NAN, emse: f64::NAN, sampled: f64::NAN };
+        let if_honest = |(k, sums)| if learner.algorithm.links.attacks(k) { unknown } else { node(sums) };
+        self.tally.nodes = self.nodes.iter().enumerate().map(if_honest).collect();
         self.tally.weights.iter_mut().for_each(|sum| *sum /= instants);
         let estimates = (0..self.nodes.len()).flat_map(|k| &learner.estimates().rows[k]);
         self.tally.estimates = estimates.map(|w| w.total(live)).collect();

@@ -59,7 +59,8 @@ pub struct NodeTally {
     pub sampled: f64,
 }
 
-/// Sums over runs at one instant. Errors are means over the nodes, and costs are totals.
+/// Sums over runs at one instant. Errors are means over the nodes, and costs are totals. Under an attack, all but the
+/// multiplications are those of the honest nodes, as if all nodes were such.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sums {
     /// NMSD after the update, eq. (12).
@@ -74,6 +75,8 @@ pub struct Sums {
     pub multiplications: f64,
     /// The vectors that were broadcast.
     pub transmissions: f64,
+    /// All that was sent.
+    pub bits: f64,
 }
 
 /// Each run's means over the steady window. A run's *level* is its NMSD, or its NMSE if there is no system.
@@ -214,6 +217,7 @@ impl AlgorithmTally {
             own.samples += other.samples;
             own.multiplications += other.multiplications;
             own.transmissions += other.transmissions;
+            own.bits += other.bits;
         }
         self.steady.nmsd.add(other.steady.nmsd);
         self.steady.nmse.add(other.steady.nmse);

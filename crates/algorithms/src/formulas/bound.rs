@@ -245,11 +245,11 @@ fn check_states(rule: &Rule, bodies: &[Body]) -> Result<(), Error> {
     Ok(())
 }
 
-/// Whether a value is n, give or take something that is set.
+/// Whether a value is n, shifted or multiplied by something that is set.
 fn is_count(program: &Program, id: usize) -> bool {
     let varying = program.varying();
     match (program[id].operation, &program[id].operands[..]) {
-        (Operation::Binary(Binary::Add | Binary::Subtract), &[a, b]) if varying[a] != varying[b] => {
+        (Operation::Binary(Binary::Add | Binary::Subtract | Binary::Multiply), &[a, b]) if varying[a] != varying[b] => {
             is_count(program, if varying[a] { a } else { b })
         }
         (operation, _) => operation == Operation::Input(Input::Time),

@@ -18,7 +18,10 @@ macro_rules! files {
 /// Each rule's name and file, which holds it as an experiment would, under `rules`.
 pub const RULES: &[(&str, &str)] = files!("":
     "leaky" "zero_attracting" "variable_step" "sign_error" "correntropy" "lmp" "lmf" "huber" "ipnlms"
-    "biased" "bias_compensated" "total_least_squares" "multitask" "round_robin" "adaptive_combiner"
+    "biased" "bias_compensated" "total_least_squares" "multitask" "round_robin"
+    "adaptive_combiner" "median" "trimmed_mean" "choco" "actc" "exact_diffusion" "gradient_tracking"
+    "quantize" "dither" "top_k" "random_k" "qsgd" "partial" "random_partial" "event"
+    "gaussian_attack" "negating_attack" "capturing_attack"
 );
 
 /// The same for rules that run as Rust. These files are there to be copied, and tests hold them to their originals.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use difflab_formula::{Binary, Body, Input, Operation, OverLinks, OverTaps, Program, Shape, Unary};
 
 use super::bound::Bound;
+use crate::stages::channel::Sender;
 use crate::stages::pipeline::Timing;
 use crate::strategy::Buffer;
 
@@ -149,7 +150,16 @@ pub(crate) struct Routine {
     pub costs: Vec<Cost>,
     /// The vectors that each node sends for it, beside the one that the algorithm exchanges.
     pub messages: u32,
+    /// The numbers that it tells its neighbours, each with its price in bits.
+    pub numbers: Vec<(Place, f64)>,
     pub ending: Ending,
+}
+
+impl Routine {
+    #[inline(always)]
+    pub fn relays(&self) -> bool {
+        matches!(self.ending, Ending::Relay)
+    }
 }
 
 /// So many multiplications for each of something.
@@ -174,6 +184,14 @@ pub(crate) enum Ending {
     Nothing,
     /// The nodes are sampled where this is true.
     Decide(Place),
+    /// The tape has run at one node after another, each with the estimate of the one before.
+    Relay,
+    /// Messages have been made of a buffer. An honest node's cost so many `bits`.
+    Send {
+        buffer: Buffer,
+        sender: Sender,
+        bits: Option<Place>,
+    },
     Combine {
         from: Buffer,
         to: Buffer,

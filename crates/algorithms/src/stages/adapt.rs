@@ -21,6 +21,15 @@ pub(crate) fn take_errors<L: Pack>(now: &Instant<L>, products: &[InnerProducts<L
     }
 }
 
+/// Gives a node the estimate of the one before it, and returns its error with that.
+#[inline(always)]
+pub(crate) fn take_turn<L: Pack>(estimates: &mut Rows<L>, node: usize, regressor: &[L], desired: L) -> L {
+    let (stride, all) = (estimates.stride, estimates.all_mut());
+    let before = if node == 0 { all.len() } else { node * stride } - stride;
+    all.copy_within(before..before + stride, node * stride);
+    desired - dot(regressor, &estimates[node])
+}
+
 /// An [`Adapt`] rule with its type erased.
 pub(crate) trait AnyAdapt: Any + Send + Sync {
     /// A `Box<dyn AdaptStage<L>>`.
@@ -36,6 +45,8 @@ pub(crate) trait AdaptStage<L: Pack> {
     fn run(&mut self, now: &Instant<L>, exchange: &Exchange<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>);
     /// Sampled nodes send their samples to a centre, whose one filter takes them in turn. All nodes get its estimate.
     fn pool(&mut self, now: &Instant<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>);
+    /// One estimate visits the nodes in order. Each keeps it as it passes it on.
+    fn relay(&mut self, now: &Instant<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>);
     fn step_size(&mut self, node: usize, time: usize) -> Option<L>;
     /// The rule's state at all nodes.
     fn state(&self) -> &[L];
@@ -210,13 +221,36 @@ impl<A: Adapt, L: Pack> AdaptStage<L> for Adapting<A, L> {
                     let sample = Sample { node, regressor, desired, error, weight, first: zero.mask(!used) };
                     activity.multiplications +=
                         self.apply((0, now.time), &sample, &mut estimates[0], (bits, activity.live));
-                    activity.transmissions += bits.count_ones();
                     used |= bits;
                 }
+                activity.send(activity.sampled.iter().map(|bits| bits.count_ones()).sum(), now.taps + 1);
                 let (centre, others) = estimates.all_mut().split_at_mut(stride);
                 others.chunks_exact_mut(stride).for_each(|row| row.copy_from_slice(centre));
             },
         );
+    }
+
+    fn relay(&mut self, now: &Instant<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>) {
+        let one = self.memory.zero.constant(1.0);
+        one.vectorize(
+            #[inline(always)]
+            || {
+                for (node, &bits) in activity.sampled.iter().enumerate() {
+                    let (regressor, desired) = (now.regressor(node), now.desired[node]);
+                    let error = take_turn(estimates, node, regressor, desired);
+                    activity.errors[node] = error;
+                    if bits != 0 {
+                        let sample =
+                            Sample { node, regressor, desired, error, weight: one, first: one.mask(Bits::MAX) };
+                        activity.multiplications +=
+                            self.apply((node, now.time), &sample, &mut estimates[node], (bits, activity.live));
+                    }
+                }
+            },
+        );
+        if self.costs[0].is_nan() {
+            activity.multiplications = one.constant(f64::NAN);
+        }
     }
 
     fn step_size(&mut self, node: usize, time: usize) -> Option<L> {

@@ -95,7 +95,11 @@ pub(crate) struct Activity<L> {
     pub multiplications: L,
     /// Of all nodes and all runs.
     pub transmissions: u32,
+    pub bits: f64,
 }
+
+/// What it costs to send a number as it is.
+pub(crate) const NUMBER_BITS: f64 = 64.0;
 
 impl<L: Pack> Activity<L> {
     pub fn new(zero: L, context: Context) -> Self {
@@ -108,7 +112,15 @@ impl<L: Pack> Activity<L> {
             undecided: 0,
             multiplications: zero,
             transmissions: 0,
+            bits: 0.0,
         }
+    }
+
+    /// Counts so many `transmissions`, each of so many plain `numbers`.
+    #[inline(always)]
+    pub fn send(&mut self, transmissions: u32, numbers: usize) {
+        self.transmissions += transmissions;
+        self.bits += f64::from(transmissions) * numbers as f64 * NUMBER_BITS;
     }
 
     /// A node without a `usable` sample is not sampled, whatever its rule says.

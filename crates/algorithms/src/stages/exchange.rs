@@ -1,14 +1,16 @@
 //! The exchange: the one place where a node learns anything of another.
 //!
-//! It knows which links are up, what censored nodes last sent, and what sending and combining cost.
+//! It knows which links are up, what nodes last sent, and what sending and combining cost.
 
 use std::ops::Range;
 
 use super::buffers::{Activity, Vectors};
+use super::channel::{self, Channel, Outbox};
 use super::combination::Combination;
 use super::context::{Context, Regressors, Systems};
 use super::links::Links;
 use super::pipeline::Pipeline;
+use super::presence::Presence;
 use crate::Operand;
 use crate::random::Draws;
 use crate::rows::Rows;
@@ -20,6 +22,7 @@ pub(crate) const MAX_SHARED: usize = 4;
 
 pub(crate) struct Exchange<'a, L: Pack> {
     zero: L,
+    taps: usize,
     pub links: &'a Links,
     /// Whether the link in each slot is up. Empty if links never fail.
     up: Vec<Bits>,
@@ -30,10 +33,10 @@ pub(crate) struct Exchange<'a, L: Pack> {
     weights: Vec<L>,
     /// Room for a formula's own weights, while those of failed links are moved.
     moved_weights: Vec<L>,
-    /// Under censoring, what each node last sent of each buffer that is sent.
-    last_sent: Vec<Option<Rows<L>>>,
-    /// The nodes that have a neighbour to send their estimate to, and the multiplications of one combination.
-    senders: u32,
+    /// One for each buffer.
+    channels: Vec<Channel<L>>,
+    pub presence: Presence,
+    /// The multiplications of one combination.
     combination_cost: f64,
 }
 
@@ -55,29 +58,26 @@ pub(crate) struct SharedSample<L> {
 
 /// About how many vectors an exchange holds.
 pub(crate) fn vectors_held(links: &Links, pipeline: &Pipeline, taps: usize) -> usize {
-    let has_weights = links.failure > 0.0 || links.weights.is_empty();
-    let messages = if links.censor { pipeline.sent().count() } else { 0 };
-    usize::from(has_weights) * links.members.len() + messages * links.nodes() * taps
+    let has_weights = links.can_fail() || links.weights.is_empty();
+    usize::from(has_weights) * links.members.len() + pipeline.sent().count() * channel::rows_held(links) * taps
 }
 
 impl<'a, L: Pack> Exchange<'a, L> {
     pub fn new(zero: L, links: &'a Links, pipeline: &Pipeline, context: Context) -> Self {
-        let (slots, can_fail) = (links.members.len(), links.failure > 0.0);
+        let (slots, can_fail) = (links.members.len(), links.can_fail());
         let sizes = || (0..context.nodes).map(|k| links.combined_count(k)).filter(|&size| size > 1);
-        let message = |number| {
-            let is_kept = links.censor && pipeline.sent().any(|sent| sent.0 == number);
-            is_kept.then(|| Rows::zeros(zero, context.nodes, context.taps))
-        };
+        let channel = |number| Channel::new(zero, links, pipeline.sent().position(|sent| sent.0 == number), context);
         let mut exchange = Self {
             zero,
+            taps: context.taps,
             links,
             up: vec![Bits::MAX; if can_fail { slots } else { 0 }],
             slot_pairs: if can_fail { links.slot_pairs() } else { Vec::new() },
             failures: Draws::uniform(zero, context.seed, "link failures", context.batch),
             weights: vec![zero; if can_fail || links.weights.is_empty() { slots } else { 0 }],
             moved_weights: Vec::new(),
-            last_sent: (0..pipeline.buffers()).map(message).collect(),
-            senders: sizes().count() as u32,
+            channels: (0..pipeline.buffers()).map(channel).collect(),
+            presence: Presence::at(links, 1),
             combination_cost: (sizes().sum::<usize>() * context.taps) as f64,
         };
         // Weights that follow the data are equal until they are first set.
@@ -90,25 +90,28 @@ impl<'a, L: Pack> Exchange<'a, L> {
         exchange
     }
 
-    /// Draws which links are down at this instant.
+    /// Begins an instant: draws which links are down, or takes that from a `leader` on the same links.
     #[inline(always)]
-    pub fn fail_links(&mut self) {
-        for &[there, back] in &self.slot_pairs {
-            let up = L::bits(self.failures.next().ge(self.links.failure));
-            (self.up[there], self.up[back]) = (up, up);
+    pub fn begin(&mut self, time: usize, leader: Option<&Exchange<L>>) {
+        if self.up.is_empty() {
+            return;
         }
-        if !self.up.is_empty() {
-            self.apply_failures();
+        let has_changed = time >= self.presence.until;
+        if has_changed {
+            self.presence = Presence::at(self.links, time);
         }
-    }
-
-    /// Takes the failures of another exchange on the same links.
-    #[inline(always)]
-    pub fn fail_like(&mut self, other: &Exchange<L>) {
-        if !self.up.is_empty() {
-            self.up.copy_from_slice(&other.up);
-            self.apply_failures();
+        if let Some(leader) = leader {
+            self.up.copy_from_slice(&leader.up);
+        } else if self.links.failure > 0.0 || has_changed || time == 1 {
+            for &[there, back] in &self.slot_pairs {
+                let works = L::bits(self.failures.next().ge(self.links.failure));
+                let up = if self.presence.cut.get(there) == Some(&true) { 0 } else { works };
+                (self.up[there], self.up[back]) = (up, up);
+            }
+        } else {
+            return;
         }
+        self.apply_failures();
     }
 
     /// Whether each link is up, in the order of the graph's edges. Empty if links never fail.
@@ -124,19 +127,69 @@ impl<'a, L: Pack> Exchange<'a, L> {
     /// Nodes broadcast their `estimates`. Under censoring, only the sampled ones replace what their neighbours hold.
     #[inline(always)]
     pub fn send(&mut self, buffer: Buffer, estimates: &Rows<L>, activity: &mut Activity<L>) {
-        let Some(last_sent) = &mut self.last_sent[buffer.0] else {
-            activity.transmissions += self.senders * activity.live.count_ones();
-            return;
-        };
-        for (k, &sampled) in activity.sampled.iter().enumerate().filter(|(_, sampled)| **sampled != 0) {
-            keep_only(!sampled, &mut last_sent[k], &estimates[k]);
-            activity.transmissions += if self.links.combined_count(k) > 1 { sampled.count_ones() } else { 0 };
+        let mut senders = 0;
+        if let Some(Outbox { message, .. }) = &mut self.channels[buffer.0].honest {
+            for (k, &sampled) in activity.sampled.iter().enumerate().filter(|(_, sampled)| **sampled != 0) {
+                keep_only(!sampled, &mut message[k], &estimates[k]);
+                senders += (sampled & self.presence.speaks[k]).count_ones();
+            }
+        } else {
+            senders = self.presence.speakers * activity.live.count_ones();
         }
+        activity.send(if self.links.combines { senders } else { 0 }, self.taps);
+    }
+
+    /// Counts the messages that a rule has made, which cost each node so many `bits`.
+    #[inline(always)]
+    pub fn charge_messages(&self, bits: &[L], activity: &mut Activity<L>) {
+        let mut total = self.zero.constant(0.0);
+        for ((&bits, &speaks), &sampled) in bits.iter().zip(&self.presence.speaks).zip(&activity.sampled) {
+            let runs = speaks & if self.links.censor { sampled } else { activity.live };
+            total += bits.only(runs);
+            activity.transmissions += (L::bits(bits.gt(0.0)) & runs).count_ones();
+        }
+        activity.bits += total.total(activity.live);
+    }
+
+    /// Counts one number that each node tells its neighbours, at a `price` in bits. It is sent when it differs from the
+    /// `last`. The `numbers` are `stride` apart.
+    #[inline(always)]
+    pub fn charge_numbers(
+        &self,
+        (numbers, stride): (&[L], usize),
+        last: &mut [L],
+        price: f64,
+        activity: &mut Activity<L>,
+    ) {
+        let mut sent = 0;
+        for (k, (last, &speaks)) in last.iter_mut().zip(&self.presence.speaks).enumerate() {
+            sent += (!L::bits(numbers[k * stride].eq(*last)) & speaks & activity.live).count_ones();
+            *last = numbers[k * stride];
+        }
+        activity.bits += f64::from(sent) * price;
+    }
+
+    /// Each node passes one estimate on to the next.
+    #[inline(always)]
+    pub fn charge_round(&self, activity: &mut Activity<L>) {
+        let hops = if self.links.nodes() > 1 { self.links.nodes() as u32 } else { 0 };
+        activity.send(hops * activity.live.count_ones(), self.taps);
+    }
+
+    #[inline(always)]
+    pub fn channel(&mut self, buffer: Buffer) -> &mut Channel<L> {
+        &mut self.channels[buffer.0]
     }
 
     /// Lets every node's neighbours hold its row of `estimates`, at no cost, as when an algorithm starts.
     pub fn assume_sent(&mut self, estimates: &Rows<L>) {
-        self.last_sent.iter_mut().flatten().for_each(|sent| sent.all_mut().copy_from_slice(estimates.all()));
+        let outboxes = self.channels.iter_mut().filter_map(|channel| channel.honest.as_mut());
+        outboxes.for_each(|outbox| outbox.message.all_mut().copy_from_slice(estimates.all()));
+    }
+
+    /// Goes on with the noise and the forgeries of another exchange on the same links.
+    pub fn take_over(&mut self, other: &Exchange<L>) {
+        self.channels.iter_mut().zip(&other.channels).for_each(|(own, other)| own.take_over(other));
     }
 
     /// Eq. (3b) on a buffer, into `combined`, whose products it takes with these systems and these regressors.
@@ -149,9 +202,7 @@ impl<'a, L: Pack> Exchange<'a, L> {
         (systems, regressors): (Systems<L>, Regressors<L>),
         weights: Option<&[L]>,
     ) {
-        let (links, sent) = (self.links, self.last_sent[buffer.0].as_ref().unwrap_or(own));
-        let Vectors { rows: combined, products } = combined;
-        let combination = Combination { links, own, sent, systems, combined, regressors, products };
+        let (links, channel) = (self.links, &self.channels[buffer.0]);
         let weights = match weights {
             Some(given) if !self.up.is_empty() => {
                 given.clone_into(&mut self.moved_weights);
@@ -160,6 +211,17 @@ impl<'a, L: Pack> Exchange<'a, L> {
             }
             _ => weights.unwrap_or(&self.weights),
         };
+        let is_done = links.alters_vectors()
+            && match weights.is_empty() {
+                true => channel.combine(links, &links.weights, own, &mut combined.rows),
+                false => channel.combine(links, weights, own, &mut combined.rows),
+            };
+        if is_done {
+            return combined.take_products(systems, regressors);
+        }
+        let (sent, Vectors { rows: combined, products }) =
+            (channel.honest.as_ref().map_or(own, |outbox| &outbox.message), combined);
+        let combination = Combination { links, own, sent, systems, combined, regressors, products };
         if weights.is_empty() { combination.run(&links.weights) } else { combination.run(weights) }
     }
 
@@ -195,7 +257,7 @@ impl<'a, L: Pack> Exchange<'a, L> {
         }
         others.chunks_exact_mut(stride).for_each(|row| row.copy_from_slice(mean));
         activity.multiplications = activity.multiplications + taps as f64;
-        activity.transmissions += activity.sampled.iter().map(|sampled| sampled.count_ones()).sum::<u32>();
+        activity.send(activity.sampled.iter().map(|sampled| sampled.count_ones()).sum(), taps);
     }
 
     /// The slots of a node's neighbourhood, with the node itself first.
@@ -208,8 +270,12 @@ impl<'a, L: Pack> Exchange<'a, L> {
     #[inline(always)]
     pub fn hear<'b>(&'b self, node: usize, slot: usize, (buffer, estimates): (Buffer, &'b Rows<L>)) -> Heard<'b, L> {
         let member = self.links.members[slot] as usize;
-        let sent = self.last_sent[buffer.0].as_ref().filter(|_| member != node).unwrap_or(estimates);
-        Heard { member, estimate: &sent[member], up: self.is_up(slot) }
+        let estimate = match &self.channels[buffer.0] {
+            Channel { heard: Some(heard), .. } => &heard[slot],
+            Channel { honest: Some(outbox), .. } if member != node => &outbox.message[member],
+            _ => &estimates[member],
+        };
+        Heard { member, estimate, up: self.is_up(slot) }
     }
 
     /// The weights of a node's slots, for a rule that follows the data to set.
@@ -229,11 +295,6 @@ impl<'a, L: Pack> Exchange<'a, L> {
         &self.moved_weights
     }
 
-    /// Under censoring, what the nodes last sent of a buffer.
-    pub fn message(&mut self, buffer: Buffer) -> Option<&mut Rows<L>> {
-        self.last_sent[buffer.0].as_mut()
-    }
-
     /// Whether nodes adapt on their neighbours' samples too.
     #[inline(always)]
     pub fn shares_samples(&self) -> bool {
@@ -243,9 +304,9 @@ impl<'a, L: Pack> Exchange<'a, L> {
     /// Sampled nodes broadcast their sample.
     #[inline(always)]
     pub fn send_samples(&self, activity: &mut Activity<L>) {
-        for (k, sampled) in activity.sampled.iter().enumerate() {
-            activity.transmissions += if self.links.slots(k).len() > 1 { sampled.count_ones() } else { 0 };
-        }
+        let senders =
+            activity.sampled.iter().zip(&self.presence.speaks).map(|(sampled, speaks)| (sampled & speaks).count_ones());
+        activity.send(senders.sum(), self.taps + 1);
     }
 
     /// The samples that reach a node. Its own comes last, with the weight of the links that are down. A censored node
@@ -263,8 +324,7 @@ impl<'a, L: Pack> Exchange<'a, L> {
         }
     }
 
-    /// Gives each node Σ c_ik x_i for the first `count` of the `width` numbers that each node has in `states`. These
-    /// ride along with the estimates, at no cost.
+    /// Gives each node Σ c_ik x_i for the first `count` of the `width` numbers that each node has in `states`.
     #[inline(always)]
     pub fn combine_numbers(&self, states: &[L], (width, count): (usize, usize), heard: &mut [L]) {
         if self.links.has_centre {

@@ -21,8 +21,33 @@ pub(crate) struct Links {
     pub failure: f64,
     /// Whether nodes that are not sampled stay silent.
     pub censor: bool,
-    /// Whether nodes talk to a centre, and not to each other.
+    /// Whether nodes talk to a centre or pass one estimate around, and use no links.
     pub has_centre: bool,
+    pub outages: Vec<Outage>,
+    /// The standard deviation of the noise in each slot. Empty if there is none.
+    pub noise: Vec<f64>,
+    /// Whether each node is an attacker. Empty if there is no attack.
+    pub attackers: Vec<bool>,
+    /// What neighbours hold of an honest node's vector, unless that is the vector itself, and of an attacker's.
+    pub message: Option<Form>,
+    pub forged: Option<Form>,
+    /// Whether what arrives is worked out link by link.
+    pub differ: bool,
+}
+
+pub(crate) struct Outage {
+    pub instants: Range<usize>,
+    pub nodes: Vec<usize>,
+    pub links: Vec<[usize; 2]>,
+}
+
+/// What a rule's messages look like.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Form {
+    /// Whether there is one for each link.
+    pub on_links: bool,
+    /// Whether they may lack some taps.
+    pub has_entries: bool,
 }
 
 impl Links {
@@ -42,6 +67,12 @@ impl Links {
             failure: 0.0,
             censor: false,
             has_centre: false,
+            outages: Vec::new(),
+            noise: Vec::new(),
+            attackers: Vec::new(),
+            message: None,
+            forged: None,
+            differ: false,
         };
         for node in 0..graph.nodes() {
             let neighbours = graph.neighbourhood(node).iter().map(|&member| member as usize);
@@ -73,16 +104,36 @@ impl Links {
         if self.combines { self.slots(node).len() } else { 1 }
     }
 
-    /// The two slots of each link, in the order of [`Graph::edges`].
+    pub fn can_fail(&self) -> bool {
+        self.failure > 0.0 || !self.outages.is_empty()
+    }
+
+    /// Whether a node may hear anything but its neighbours' vectors as they are.
+    pub fn alters_vectors(&self) -> bool {
+        self.message.is_some() || self.differ
+    }
+
+    #[inline(always)]
+    pub fn attacks(&self, node: usize) -> bool {
+        self.attackers.get(node) == Some(&true)
+    }
+
+    /// The slot in which a node hears another, if it does.
+    pub fn slot(&self, from: usize, to: usize) -> Option<usize> {
+        let others = self.slots(to).start + 1..self.slots(to).end;
+        self.members[others.clone()].binary_search(&u32::try_from(from).ok()?).ok().map(|place| others.start + place)
+    }
+
+    /// The two slots of each link, in the order of [`Graph::edges`]. A one-way link has its one slot twice.
     pub fn slot_pairs(&self) -> Vec<[usize; 2]> {
-        let mut pairs = Vec::new();
-        for node in 0..self.nodes() {
-            for slot in self.slots(node).filter(|&slot| self.members[slot] as usize > node) {
-                let theirs = self.slots(self.members[slot] as usize);
-                let before = self.members[theirs.start + 1..theirs.end].partition_point(|&i| (i as usize) < node);
-                pairs.push([slot, theirs.start + 1 + before]);
+        let (mut pairs, mut one_way) = (Vec::new(), Vec::new());
+        for (slot, (&from, &to)) in self.members.iter().zip(&self.listeners).enumerate() {
+            match self.slot(to as usize, from as usize) {
+                Some(back) if from > to => pairs.push([slot, back]),
+                None if from != to => one_way.push([slot, slot]),
+                _ => {}
             }
         }
-        pairs
+        [pairs, one_way].concat()
     }
 }

@@ -5,6 +5,7 @@
 
 pub(crate) mod adapt;
 pub(crate) mod buffers;
+pub(crate) mod channel;
 mod combination;
 pub(crate) mod context;
 pub(crate) mod erased;
@@ -12,5 +13,6 @@ pub(crate) mod exchange;
 pub(crate) mod links;
 mod memory;
 pub(crate) mod pipeline;
+mod presence;
 pub(crate) mod sampling;
 pub(crate) mod weigh;

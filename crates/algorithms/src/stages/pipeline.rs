@@ -39,6 +39,10 @@ pub(crate) enum Operation {
     SwapErrors,
     Adapt(Buffer),
     Send(Buffer),
+    /// The attackers make their messages.
+    Forge(Buffer),
+    /// Messages arrive, where that differs from link to link.
+    Receive(Buffer),
     Combine {
         from: Buffer,
         to: Buffer,
@@ -46,6 +50,7 @@ pub(crate) enum Operation {
     },
     Average(Buffer),
     Pool,
+    Relay,
     Add {
         term: Buffer,
         to: Buffer,
@@ -69,7 +74,7 @@ pub(crate) enum Operation {
 /// The operations of one instant. It begins and ends with the products of w taken, for the regressor that comes next.
 pub(crate) struct Pipeline {
     stages: Vec<Stage>,
-    /// Whether the combination rule looks at w(n − 1).
+    /// Whether a rule that sends or combines looks at w(n − 1).
     combining_reads_estimate: bool,
     pub operations: Vec<Operation>,
 }
@@ -141,6 +146,7 @@ impl Pipeline {
             }
             Stage::Average { from, to } => vec![self.transfer(place, from, to), Some(Operation::Average(to))],
             Stage::Pool => vec![Some(Operation::TakeErrors(W)), Some(Operation::Pool)],
+            Stage::Relay => vec![Some(Operation::Relay)],
             Stage::Add { term, to } => vec![Some(Operation::Add { term, to })],
             Stage::Subtract { term, from } => vec![Some(Operation::Subtract { term, from })],
             Stage::Compute { stretch, .. } => vec![Some(Operation::Compute { stretch })],
@@ -170,9 +176,11 @@ impl Pipeline {
     fn reads(&self, stage: Stage, buffer: Buffer) -> bool {
         match stage {
             Stage::Decide | Stage::Learn => false,
-            Stage::Pool => buffer == W,
-            Stage::Adapt { from, .. } | Stage::Average { from, .. } | Stage::Send(from) => buffer == from,
-            Stage::Combine { from, .. } => buffer == from || (self.combining_reads_estimate && buffer == W),
+            Stage::Pool | Stage::Relay => buffer == W,
+            Stage::Adapt { from, .. } | Stage::Average { from, .. } => buffer == from,
+            Stage::Combine { from, .. } | Stage::Send(from) => {
+                buffer == from || (self.combining_reads_estimate && buffer == W)
+            }
             Stage::Add { term, to: sum } | Stage::Subtract { term, from: sum } => buffer == term || buffer == sum,
             Stage::Compute { reads, .. } => reads >> buffer.0 & 1 == 1,
         }
@@ -185,7 +193,7 @@ fn written(stage: Stage) -> Option<Buffer> {
         Stage::Adapt { to, .. } | Stage::Combine { to, .. } | Stage::Average { to, .. } | Stage::Add { to, .. } => {
             Some(to)
         }
-        Stage::Pool => Some(W),
+        Stage::Pool | Stage::Relay => Some(W),
         Stage::Subtract { from, .. } => Some(from),
         Stage::Compute { to, .. } => to,
     }

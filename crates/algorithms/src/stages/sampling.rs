@@ -2,7 +2,7 @@
 
 use std::{any::Any, sync::Arc};
 
-use super::buffers::Activity;
+use super::buffers::{Activity, NUMBER_BITS};
 use super::context::{Context, Instant};
 use super::erased::erase;
 use super::exchange::{Exchange, MAX_SHARED};
@@ -56,6 +56,8 @@ struct Deciding<R, L: Pack> {
     saved: Vec<L>,
     /// What each node hears, `R::SHARED` numbers apiece.
     heard: Vec<L>,
+    /// For each of those, what each node last sent.
+    sent: Vec<Vec<L>>,
     /// The multiplications of all nodes at an instant, as far as they do not depend on the data.
     cost: f64,
 }
@@ -67,7 +69,10 @@ impl<R: Sampling, L: Pack> Deciding<R, L> {
         assert!(R::SHARED <= memory.width, "a sampling rule's state must hold the numbers that it shares");
         let (saved, heard) = (vec![memory.zero; memory.width], vec![memory.zero; context.nodes * R::SHARED]);
         let cost = (0..context.nodes).map(|k| cost(&*rule, links.combined_count(k))).sum();
-        Box::new(Self { rule, memory, saved, heard, cost })
+        let is_told = links.combines || links.has_centre;
+        let first = |place: usize| memory.states[place..].iter().step_by(memory.width).copied().collect();
+        let sent = (0..if is_told { R::SHARED } else { 0 }).map(first).collect();
+        Box::new(Self { rule, memory, saved, heard, sent, cost })
     }
 }
 
@@ -117,6 +122,14 @@ impl<R: Sampling, L: Pack> SamplingStage<L> for Deciding<R, L> {
                 }
                 if R::SHARED > 0 {
                     exchange.combine_numbers(&self.memory.states, (self.memory.width, R::SHARED), &mut self.heard);
+                    for (place, sent) in self.sent.iter_mut().enumerate() {
+                        exchange.charge_numbers(
+                            (&self.memory.states[place..], self.memory.width),
+                            sent,
+                            NUMBER_BITS,
+                            activity,
+                        );
+                    }
                 }
                 for (k, &bits) in activity.sampled.iter().enumerate() {
                     let mut node = self.memory.seeing(k, now, estimates);

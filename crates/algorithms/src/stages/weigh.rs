@@ -81,7 +81,11 @@ impl<C: Combine, L: Pack> WeighStage<L> for Weighing<C, L> {
             || {
                 let width = self.saved.len();
                 for (k, has_adapted) in self.adapted.iter_mut().enumerate() {
-                    *has_adapted = L::bits(squared_distance(&adapted[k], &previous[k]).gt(0.0));
+                    let now = L::bits(squared_distance(&adapted[k], &previous[k]).gt(0.0));
+                    // Telling the neighbours of a change in that takes one bit.
+                    activity.bits +=
+                        f64::from(((now ^ *has_adapted) & exchange.presence.speaks[k] & activity.live).count_ones());
+                    *has_adapted = now;
                 }
                 activity.multiplications = activity.multiplications + self.cost;
                 for to in 0..self.adapted.len() {

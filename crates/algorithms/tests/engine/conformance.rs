@@ -1,6 +1,6 @@
 //! What every part must do, checked over one table of all parts.
 
-use difflab_algorithms::{Bounds, Registry, Regressor, Simulation};
+use difflab_algorithms::{AlgorithmTrace, Bounds, Registry, Regressor, Simulation};
 use difflab_algorithms::{Change, Control, Distribution, Filter, Impulses, InstructionSet, Kind, PerNode, Process};
 use difflab_topology::generate;
 use serde_json::{Value, json};
@@ -53,8 +53,13 @@ fn rules(kind: Kind) -> Vec<Value> {
                 .chain([json!({"adaptive_combiner": {"alpha": 0.05, "epsilon": 1e-6}})])
                 .collect()
         }
-        Kind::Strategy => ["atc", "cta", "consensus", "centralized"].map(Value::from).into(),
+        Kind::Strategy => ["atc", "cta", "consensus", "centralized", "incremental"].map(Value::from).into(),
+        Kind::Send => Vec::new(),
     }
+}
+
+fn uses_links(parts: &Value) -> bool {
+    parts["strategy"] != "centralized" && parts["strategy"] != "incremental"
 }
 
 /// Each adapt rule with each sampling rule, and each combination rule with each sampling rule, in every arrangement.
@@ -75,7 +80,7 @@ fn algorithms() -> Vec<Value> {
         for (sampling, arrangement) in samplings.iter().flat_map(|s| arrangements.iter().map(move |a| (s, a))) {
             let mut parts = arrangement.clone();
             (parts["adapt"], parts["sampling"]) = (adapt.clone(), sampling.clone());
-            if parts["strategy"] != "centralized" {
+            if uses_links(&parts) {
                 parts["combine"] = combine.clone();
             }
             if Bench::irregular(3).algorithm(&parts).is_ok() {
@@ -130,13 +135,16 @@ fn assert_matches_oracle(bench: &Bench, parts: &Value) {
         let simulation = bench.simulation(std::slice::from_ref(parts), runs, 260);
         assert_eq!(simulation.batch_width(), width);
         let trace = simulation.trace(runs - 1, Control::default()).unwrap();
-        let (found, expected) = (&trace.algorithms[0], oracle::simulate(bench, parts, &trace));
-        assert!(found.sampled == expected.sampled, "{parts}: the decisions differ");
-        for (found, expected) in [(&found.errors, &expected.errors), (&found.deviations, &expected.deviations)] {
-            assert_eq!(found.len(), expected.len());
-            for (cell, (a, b)) in found.iter().zip(expected).enumerate() {
-                assert!((a - b).abs() < 1e-9 * (1.0 + b.abs()), "{parts}: {a} against {b} in cell {cell}");
-            }
+        assert_same_run(&trace.algorithms[0], &oracle::simulate(bench, parts, &trace), parts);
+    }
+}
+
+pub fn assert_same_run(found: &AlgorithmTrace, expected: &oracle::Expected, parts: &Value) {
+    assert!(found.sampled == expected.sampled, "{parts}: the decisions differ");
+    for (found, expected) in [(&found.errors, &expected.errors), (&found.deviations, &expected.deviations)] {
+        assert_eq!(found.len(), expected.len());
+        for (cell, (a, b)) in found.iter().zip(expected).enumerate() {
+            assert!((a - b).abs() < 1e-9 * (1.0 + b.abs()), "{parts}: {a} against {b} in cell {cell}");
         }
     }
 }
@@ -148,14 +156,20 @@ fn bits(tally: &impl std::fmt::Debug) -> String {
 
 #[test]
 fn the_table_holds_every_built_in_rule() {
-    let all = algorithms();
+    let exchanges = crate::exchange::algorithms();
+    let attacks: Vec<Value> = exchanges.iter().map(|parts| parts["attack"].clone()).collect();
+    let all = [algorithms(), exchanges, attacks].concat();
     for (kind, key) in Kind::ALL.map(|kind| (kind, kind.key())) {
-        // These two only choose the probabilities of `random`.
-        for name in Registry::default().names(kind).into_iter().filter(|name| !["greedy", "least_sum"].contains(name)) {
+        // These only choose the probabilities of `random`, or fixed weights, and have tests of their own.
+        for name in Registry::default()
+            .names(kind)
+            .into_iter()
+            .filter(|name| !["greedy", "least_sum", "balanced"].contains(name))
+        {
             assert!(all.iter().any(|parts| parts[key] == name || parts[key].get(name).is_some()), "{name} is missing");
         }
     }
-    assert!(all.len() > 1100, "only {} combinations were accepted", all.len());
+    assert!(algorithms().len() > 1100, "too few combinations were accepted");
 }
 
 #[test]
@@ -169,7 +183,7 @@ fn every_source_and_start_equals_the_scalar_transcription() {
     let start = json!({"per_node": (0..6).map(|k| [0.1 * f64::from(k), -0.2, 0.3]).collect::<Vec<_>>()});
     for (first, bench) in varied().iter().enumerate() {
         for mut parts in algorithms().into_iter().skip(first).step_by(3) {
-            parts["start"] = if parts["strategy"] == "centralized" { json!([0.5, -0.2, 0.3]) } else { start.clone() };
+            parts["start"] = if uses_links(&parts) { start.clone() } else { json!([0.5, -0.2, 0.3]) };
             assert_matches_oracle(bench, &parts);
         }
     }
@@ -203,25 +217,26 @@ fn threads_instruction_sets_and_company_change_no_bit() {
     for (bench, all, runs) in
         plain.into_iter().chain(sources.flat_map(|(bench, all)| [19, 1].map(|runs| (bench.clone(), all.clone(), runs))))
     {
-        let simulation = bench.simulation(&all, runs, 100);
-        let run = |threads: usize, instructions| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| {
-                simulation.run(0..simulation.batches(), Control { instructions, threads, ..Control::default() })
-            })
-            .unwrap()
-        };
-        let reference = run(1, InstructionSet::default());
-        let expected = bits(&reference);
-        for (index, (name, instructions)) in InstructionSet::available().into_iter().enumerate() {
-            assert!(bits(&run(2 + 3 * index, instructions)) == expected, "{name} differs");
-        }
-        for (parts, in_company) in all.iter().zip(&reference.algorithms).step_by(13) {
-            assert!(
-                bits(&bench.run(std::slice::from_ref(parts), runs, 100).algorithms[0]) == bits(in_company),
-                "{parts}"
-            );
-        }
+        assert_same_bits(&bench, &all, runs);
+    }
+}
+
+pub fn assert_same_bits(bench: &Bench, all: &[Value], runs: usize) {
+    let simulation = bench.simulation(all, runs, 100);
+    let run = |threads: usize, instructions| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| {
+            simulation.run(0..simulation.batches(), Control { instructions, threads, ..Control::default() })
+        })
+        .unwrap()
+    };
+    let reference = run(1, InstructionSet::default());
+    let expected = bits(&reference);
+    for (index, (name, instructions)) in InstructionSet::available().into_iter().enumerate() {
+        assert!(bits(&run(2 + 3 * index, instructions)) == expected, "{name} differs");
+    }
+    for (parts, in_company) in all.iter().zip(&reference.algorithms).step_by(13) {
+        assert!(bits(&bench.run(std::slice::from_ref(parts), runs, 100).algorithms[0]) == bits(in_company), "{parts}");
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bench;
 mod conformance;
+mod exchange;
 mod formulas;
 mod identities;
 mod oracle;

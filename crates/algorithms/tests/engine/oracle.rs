@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::bench::Bench;
 
-type Matrix = Vec<Vec<f64>>;
+pub type Matrix = Vec<Vec<f64>>;
 
 #[derive(Default)]
 pub struct Expected {
@@ -16,17 +16,17 @@ pub struct Expected {
 }
 
 /// A rule's name and parameters.
-struct Part<'a>(&'a str, &'a Value);
+pub struct Part<'a>(pub &'a str, pub &'a Value);
 
 impl<'a> Part<'a> {
-    fn of(parts: &'a Value, key: &str, default: &'a str) -> Self {
+    pub fn of(parts: &'a Value, key: &str, default: &'a str) -> Self {
         match &parts[key] {
             Value::Object(map) => map.iter().map(|(name, parameters)| Self(name, parameters)).next().unwrap(),
             other => Self(other.as_str().unwrap_or(default), &Value::Null),
         }
     }
 
-    fn get(&self, key: &str) -> f64 {
+    pub fn get(&self, key: &str) -> f64 {
         self.at(key, 1, 0)
     }
 
@@ -39,15 +39,15 @@ impl<'a> Part<'a> {
     }
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-fn distance(a: &[f64], b: &[f64]) -> f64 {
+pub fn distance(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }
 
-fn sign(x: f64) -> f64 {
+pub fn sign(x: f64) -> f64 {
     if x == 0.0 { 0.0 } else { x.signum() }
 }
 
@@ -59,7 +59,7 @@ fn slope(alpha: f64) -> f64 {
     sigmoid(alpha) * (1.0 - sigmoid(alpha)) / (sigmoid(4.0) - sigmoid(-4.0))
 }
 
-fn fixed_weights(rule: &Part, adapt: &Part, bench: &Bench) -> Matrix {
+pub fn fixed_weights(rule: &Part, adapt: &Part, bench: &Bench) -> Matrix {
     let graph = &bench.network.graph;
     let (nodes, noise, input) =
         (graph.nodes(), bench.signals.noise_variance().unwrap(), bench.signals.input_variance());
@@ -94,7 +94,7 @@ fn fixed_weights(rule: &Part, adapt: &Part, bench: &Bench) -> Matrix {
     c
 }
 
-fn without_failed_links(mut c: Matrix, up: &[Vec<bool>]) -> Matrix {
+pub fn without_failed_links(mut c: Matrix, up: &[Vec<bool>]) -> Matrix {
     for (i, k) in (0..up.len()).flat_map(|i| (0..up.len()).map(move |k| (i, k))).filter(|&(i, k)| !up[i][k]) {
         c[k][k] += std::mem::take(&mut c[i][k]);
     }
@@ -262,7 +262,7 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
     let (combine, strategy) = (Part::of(parts, "combine", "metropolis"), Part::of(parts, "strategy", "atc").0);
     let censor = parts["censor"] == true;
     let fixed = match strategy {
-        "centralized" => vec![vec![1.0 / nodes as f64; nodes]; nodes],
+        "centralized" | "incremental" => vec![vec![1.0 / nodes as f64; nodes]; nodes],
         _ if combine.0 == "adaptive_combiner" => fixed_weights(&Part("metropolis", &Value::Null), &adapt, bench),
         _ => fixed_weights(&combine, &adapt, bench),
     };
@@ -319,12 +319,16 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
             }
             mix(&without_failed_links(c, &up), own, sent)
         };
-        let combines_last = strategy == "atc" || strategy == "centralized";
+        let (combines_last, relays) = (strategy == "atc" || strategy == "centralized", strategy == "incremental");
         let combined = if combines_last { Matrix::new() } else { combine_by_rule(&c, &w, &sent) };
-        let from = if strategy == "cta" { &combined } else { &w }.clone();
-        let errors: Vec<f64> = (0..nodes).map(|k| d(k) - dot(u(k), &from[k])).collect();
+        let mut from = if strategy == "cta" { &combined } else { &w }.clone();
+        let mut errors: Vec<f64> = (0..nodes).map(|k| d(k) - dot(u(k), &from[k])).collect();
         let mut psi = from.clone();
         for k in (0..nodes).filter(|&k| sampled[k] || !censor) {
+            if relays {
+                from[k] = psi[(k + nodes - 1) % nodes].clone();
+                (psi[k], errors[k]) = (from[k].clone(), d(k) - dot(u(k), &from[k]));
+            }
             let share = |l: usize| if is_pooled { 1.0 } else { share[l][k] };
             let step_size = if adapt.0 == "variable_step" { step_sizes[k] } else { adapt.at("mu", n, k) };
             let before = filters[k].clone();

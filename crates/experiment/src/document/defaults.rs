@@ -19,7 +19,7 @@ pub(crate) fn resolved(tree: &Value) -> Value {
     }
     for tree in experiment.algorithms.iter_mut().flat_map(|algorithms| algorithms.values_mut()) {
         if let Ok(spec) = AlgorithmSpec::read(tree) {
-            *tree = json!(AlgorithmSpec { parts: spec.parts.with_defaults(), ..spec });
+            *tree = json!(AlgorithmSpec { parts: spec.parts.with_defaults(experiment.network.is_directed()), ..spec });
         }
     }
     let mut tree = json!(experiment);

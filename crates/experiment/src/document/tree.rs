@@ -26,7 +26,7 @@ const TEXT_KEYS: [&str; 16] = [
 ];
 
 /// Keys that hold exactly one choice, which a new choice replaces.
-const CHOICE_KEYS: [&str; 7] = ["network", "adapt", "sampling", "combine", "weights", "share", "strategy"];
+const CHOICE_KEYS: [&str; 8] = ["network", "adapt", "sampling", "combine", "weights", "share", "strategy", "send"];
 
 /// Makes `1e4`, `10_000` and `10000.0` the whole number that was meant, and leaves text as it is.
 pub fn tidy_numbers(tree: &mut Value, key: &str) {

@@ -176,7 +176,7 @@ impl Job {
     pub fn exported_values(&self) -> f64 {
         let (plan, graph) = (&self.plan, &self.plan.network.graph);
         let Some(signals) = plan.signals.as_ref().filter(|_| plan.mode == Mode::SimulateAndExport) else { return 0.0 };
-        let failing = plan.algorithms.iter().filter(|entry| entry.parts.link_failure > 0.0).count();
+        let failing = plan.algorithms.iter().filter(|entry| entry.parts.has_failing_links()).count();
         let systems = signals.most_clusters() * signals.regressor_length();
         let per_instant =
             graph.nodes() * (signals.taps + 2 + 4 * plan.algorithms.len()) + 2 * failing * graph.links() + systems;

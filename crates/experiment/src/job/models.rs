@@ -42,8 +42,21 @@ pub fn translate(
     let correlation =
         input.correlation().ok_or_else(|| assumes("white or autoregressive input, of one correlation"))?;
     // The rules are matched below, as they were built.
-    let Parts { adapt: _, sampling: _, combine: _, weights: _, share: _, strategy: _, start: _, censor, link_failure } =
-        parts;
+    let Parts {
+        adapt: _,
+        sampling: _,
+        combine: _,
+        weights: _,
+        share: _,
+        strategy: _,
+        start: _,
+        censor,
+        link_failure,
+        send,
+        link_noise,
+        outages,
+        attack,
+    } = parts;
     let nodes = signals.nodes();
     // A stage that is never reached must not decide the limit.
     let schedule = |values: &NodeValues| {
@@ -80,7 +93,8 @@ pub fn translate(
     let assumptions = [
         (algorithm.shared().next().is_none(), "that nodes adapt on their own samples, without `share`"),
         (!censor, "that unsampled nodes still transmit, without `censor`"),
-        (*link_failure == 0.0, "links that never fail"),
+        (*link_failure == 0.0 && outages.is_empty(), "links that never fail"),
+        (send.is_none() && link_noise.is_none() && attack.is_none(), "that whole estimates arrive as they are"),
         (matches!(regressor, Regressor::DelayLine | Regressor::Independent), "Gaussian regressors"),
         (input_noise.is_empty(), "an input without noise"),
         (noise.has_variance() && noise_variance.stages().len() == 1, "a finite noise variance that does not change"),
@@ -94,7 +108,8 @@ pub fn translate(
     if let Some((_, assumption)) = assumptions.into_iter().find(|(holds, _)| !holds) {
         return Err(assumes(assumption));
     }
-    let fixed_weights = || algorithm.weights().cloned().ok_or_else(|| assumes("fixed combination weights"));
+    let fixed_weights =
+        || algorithm.weights().map(Weights::two_way).ok_or_else(|| assumes("fixed combination weights"));
     let (order, weights) = match algorithm.strategy() {
         Some(Strategy::Atc) => (Order::AdaptThenCombine, fixed_weights()?),
         Some(Strategy::Cta) => (Order::CombineThenAdapt, fixed_weights()?),

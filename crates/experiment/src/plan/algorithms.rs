@@ -52,6 +52,13 @@ fn entry(name: &str, mut tree: Value, rules: &Rules, scope: Scope) -> Result<Ent
     if let Some(start) = tree.get_mut("start") {
         load_start(start, scope).at("start")?;
     }
+    if let Some(variance) = tree
+        .pointer_mut("/link_noise/variance")
+        .filter(|own| own.is_array() || own.is_string() || own.get("file").is_some())
+    {
+        *variance = Fault::read(variance).and_then(|data| on_links(&data, scope)).at("link_noise.variance")?;
+    }
+    name_nodes(&mut tree, scope)?;
     if tree.get("file").is_none() {
         scope.load_files(&mut tree)?;
     }
@@ -60,6 +67,31 @@ fn entry(name: &str, mut tree: Value, rules: &Rules, scope: Scope) -> Result<Ent
         return Err(Fault::new("models", format!("{} is listed twice", models[twice].key())));
     }
     Ok(Entry { name: name.into(), label: label.unwrap_or_else(|| name.into()), parts, models })
+}
+
+/// Gives the nodes of an attack and of outages the names that results have for them.
+fn name_nodes(tree: &mut Value, scope: Scope) -> Result<(), Fault> {
+    let rename = |list: Option<&mut Value>| {
+        let Some(Value::Array(names)) = list else { return Ok(()) };
+        *names = scope.nodes(names)?.into_iter().map(|node| json!(scope.network.labels[node])).collect();
+        Ok::<_, Fault>(())
+    };
+    rename(tree.pointer_mut("/attack/nodes")).at("attack.nodes")?;
+    for (index, outage) in tree.get_mut("outages").and_then(Value::as_array_mut).into_iter().flatten().enumerate() {
+        rename(outage.get_mut("nodes")).at(&format!("outages[{index}].nodes"))?;
+        let mut links = outage.get_mut("links").and_then(Value::as_array_mut).into_iter().flatten();
+        links.try_for_each(|ends| rename(Some(ends))).at(&format!("outages[{index}].links"))?;
+    }
+    Ok(())
+}
+
+/// A matrix with a value for each link.
+fn on_links(data: &Data, scope: Scope) -> Result<Value, Fault> {
+    let matrix = match data {
+        Data::List(rows) => square(rows)?,
+        Data::File(file) => file.open(scope.inputs).weights(scope.network).at("")?,
+    };
+    listed(&matrix, scope).at("")
 }
 
 /// Its files hold taps, and not a value for each node.
@@ -83,10 +115,15 @@ fn weights(data: &Data, scope: Scope) -> Result<Value, Fault> {
 }
 
 /// The parameters of the `matrix` rule. They are checked here too, where an error can name the file.
-fn entries(Square { size, entries, .. }: &Square, scope: Scope) -> Result<Value, String> {
+fn entries(matrix: &Square, scope: Scope) -> Result<Value, String> {
+    let parameters = listed(matrix, scope)?;
+    Weights::from_entries(scope.network, &matrix.entries).map_err(|error| error.0)?;
+    Ok(parameters)
+}
+
+fn listed(Square { size, entries, .. }: &Square, scope: Scope) -> Result<Value, String> {
     if *size != scope.network.graph.nodes() {
         return Err(format!("found a {size} × {size} matrix for {} nodes", scope.network.graph.nodes()));
     }
-    Weights::from_entries(scope.network, entries).map_err(|error| error.0)?;
     Ok(json!({"entries": entries.iter().map(|&(row, column, c)| (row + 1, column + 1, c)).collect::<Vec<_>>()}))
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use difflab_algorithms::{Bounds, stream};
-use difflab_readers::{Files, Square, network_of_pairs, node_name};
+use difflab_readers::{Files, Request, Square, network_of_pairs, node_name};
 use difflab_results::settings::show;
 use difflab_topology::{Network, Reach, generate};
 
@@ -26,9 +26,13 @@ pub fn resolve(spec: &NetworkSpec, seed: u64, inputs: &Files) -> Result<Network,
         &NetworkSpec::Line { nodes } => generate::line(nodes).at("line.nodes"),
         &NetworkSpec::Star { nodes } => generate::star(nodes).at("star.nodes"),
         &NetworkSpec::Grid { rows, columns } => generate::grid(rows, columns).at("grid"),
-        NetworkSpec::Edges(Data::List(items)) => {
-            network_of_pairs(pairs(items).at("edges")?, &|note| inputs.note(format!("network.edges: {note}")))
-                .at("edges")
+        NetworkSpec::Edges(Data::List(items)) | NetworkSpec::Arcs(Data::List(items)) => {
+            let key = if spec.is_directed() { "arcs" } else { "edges" };
+            let note = |note| inputs.note(format!("network.{key}: {note}"));
+            network_of_pairs(pairs(items).at(key)?, spec.is_directed(), &note).at(key)
+        }
+        NetworkSpec::Arcs(Data::File(file)) => {
+            inputs.open(Request { directed: true, ..file.request().clone() }).edges().at("arcs")
         }
         NetworkSpec::Edges(Data::File(file)) => file.open(inputs).edges().at("edges"),
         NetworkSpec::Adjacency(Data::List(rows)) => square(rows).at("adjacency")?.into_network(None).at("adjacency"),

@@ -34,12 +34,13 @@ struct Keys {
     transpose: Option<bool>,
     missing: Option<Value>,
     symmetrize: Option<bool>,
+    directed: Option<bool>,
 }
 
 impl FileSpec {
     /// The keys beside `file`.
-    pub const KEYS: [&str; 8] =
-        ["variable", "sheet", "header", "node_column", "time_column", "transpose", "missing", "symmetrize"];
+    pub const KEYS: [&str; 9] =
+        ["variable", "sheet", "header", "node_column", "time_column", "transpose", "missing", "symmetrize", "directed"];
 
     pub fn open<'a>(&self, files: &'a Files) -> InputFile<'a> {
         files.open(self.request().clone())
@@ -56,8 +57,11 @@ impl FileSpec {
             Value::Object(_) => tree.clone(),
             _ => return Err(Fault::new("", "expected a path, or {file, variable}")),
         };
-        let Keys { file, variable, sheet, header, node_column, time_column, transpose, missing, symmetrize } =
+        let Keys { file, variable, sheet, header, node_column, time_column, transpose, missing, symmetrize, directed } =
             Fault::read_beside(&written, others)?;
+        if symmetrize == Some(true) && directed == Some(true) {
+            return Err(Fault::new("directed", "give either this or `symmetrize`"));
+        }
         let request = Request {
             file,
             variable,
@@ -68,6 +72,7 @@ impl FileSpec {
             transpose: transpose == Some(true),
             missing: missing.as_ref().map(read_markers).transpose()?,
             symmetrize: symmetrize == Some(true),
+            directed: directed == Some(true),
         };
         Ok(Self { written, request: Box::new(request) })
     }

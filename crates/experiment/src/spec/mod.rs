@@ -107,12 +107,26 @@ pub enum NetworkSpec {
     Grid { rows: usize, columns: usize },
     /// Pairs of node names, or a file of them.
     Edges(Data),
+    /// The same for one-way links: the first node of each pair sends to the second.
+    Arcs(Data),
     /// A square matrix that is not zero where nodes are linked.
     Adjacency(Data),
     /// A file of node positions, linked within a `radius` or a `radius_km`, or to their `nearest` neighbours.
     Positions(PositionsSpec),
     /// A GraphML or GML file.
     Graphml(FileSpec),
+}
+
+impl NetworkSpec {
+    /// Whether its links keep their directions.
+    pub fn is_directed(&self) -> bool {
+        match self {
+            Self::Edges(Data::File(file)) | Self::Adjacency(Data::File(file)) | Self::Graphml(file) => {
+                file.request().directed
+            }
+            other => matches!(other, Self::Arcs(_)),
+        }
+    }
 }
 
 #[derive(JsonSchema)]

@@ -37,6 +37,7 @@ fn huge_networks_and_stems_stay_small() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     let count = 100_000;
     let map = NetworkMap {
+        one_way: 3,
         weights: Vec::new(),
         shading: None,
         positions: (0..count).map(|_| [rng.random(), rng.random()]).collect(),
@@ -118,6 +119,7 @@ impl Random {
         match self.0.random_range(0..4) {
             0 => Panel::Stems(Stems { x_label: self.text(), y_label: self.text(), labels, values: self.numbers() }),
             1 => Panel::Network(NetworkMap {
+                one_way: 3,
                 weights: self.list(8, |random| [random.number(), random.number()]),
                 shading: self.0.random_bool(0.5).then(|| Shading::Scale { label: self.text(), values: self.numbers() }),
                 positions: self.list(8, |random| [random.number(), random.number()]),

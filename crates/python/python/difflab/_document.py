@@ -17,7 +17,7 @@ from . import _native
 
 Experiment = str | os.PathLike[str] | Mapping[str, Any]
 
-_FILE_KEYS = {"file", "edges", "adjacency", "matrix", "input", "desired", "series", "per_node", "constant"}
+_FILE_KEYS = {"file", "edges", "arcs", "adjacency", "matrix", "input", "desired", "series", "per_node", "constant"}
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
@@ -34,7 +34,8 @@ class _Converter:
     def plain(self, value: Any, path: str) -> Any:
         key = path.rpartition(".")[2]
         if _is_instance(value, "networkx", "Graph"):
-            return {"graphml": self._file(path, "graphml", _graphml(value).encode())}
+            name = self._file(f"{path}.file", "graphml", _graphml(value).encode())
+            return {"graphml": {"file": name, **({"directed": True} if value.is_directed() else {})}}
         if isinstance(value, Set):
             value = sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
         if isinstance(value, Mapping):
@@ -62,11 +63,11 @@ class _Converter:
             named_rows = list(value.index) != list(range(len(value)))
             named_columns = value.ndim == 2 and list(value.columns) != list(range(value.shape[1]))
             if (named_rows or named_columns) and not path.startswith("sweep"):
-                return self._file(path, "csv", _table(value, with_index=named_rows and not path.endswith("edges")))
+                return self._file(path, "csv", _table(value, with_index=named_rows and not path.endswith(("edges", "arcs"))))
         array = np.ma.filled(value.astype(float), np.nan) if np.ma.isMaskedArray(value) else np.asarray(value)
         if array.dtype.kind == "c":
             raise ValueError(f"experiment: {path}: found complex numbers, but difflab works with real ones")
-        if is_file and array.dtype.kind in "biuf" and not path.endswith("edges"):
+        if is_file and array.dtype.kind in "biuf" and not path.endswith(("edges", "arcs")):
             if array.ndim not in (1, 2) or array.size == 0:
                 raise ValueError(f"experiment: {path}: found an array of shape {array.shape}, expected a matrix")
             matrix = np.ascontiguousarray(array.reshape(len(array), -1), dtype=np.float64)

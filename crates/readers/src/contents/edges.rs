@@ -59,7 +59,7 @@ fn network(
     says_directed: bool,
     file: &InputFile,
 ) -> Result<Network, String> {
-    let network = network_of_pairs(pairs.clone(), &|note| file.note(note))?;
+    let network = network_of_pairs(pairs.clone(), file.request.directed, &|note| file.note(note))?;
     let places: HashMap<&str, u32> = network.labels.iter().map(String::as_str).zip(0..).collect();
     let listed = pairs.filter_map(|[a, b]| Some([*places.get(a.as_str())?, *places.get(b.as_str())?]));
     let mut listed: Vec<[u32; 2]> = listed.filter(|[a, b]| a != b).collect();
@@ -67,9 +67,9 @@ fn network(
     listed.dedup();
     let links = network.graph.links();
     let one_way = (2 * links).saturating_sub(listed.len()).min(links);
-    if one_way > 0 && (says_directed || one_way < links) && !file.request.symmetrize {
+    if one_way > 0 && (says_directed || one_way < links) && !file.request.symmetrize && !file.request.directed {
         file.note(format!(
-            "{one_way} of its {links} links are listed one way only, and carry data both ways all the same"
+            "{one_way} of its {links} links are listed one way only, and carry data both ways all the same; `directed: true` would keep their directions"
         ));
     }
     Ok(network)

@@ -75,8 +75,9 @@ impl InputFile<'_> {
         nodes: Nodes,
         read: impl FnOnce() -> Result<T, String>,
     ) -> Result<T, Error> {
-        if self.request.symmetrize {
-            return Err(self.error("`symmetrize` is for the links of a network; remove it here"));
+        if self.request.symmetrize || self.request.directed {
+            let key = if self.request.directed { "directed" } else { "symmetrize" };
+            return Err(self.error(format!("`{key}` is for the links of a network; remove it here")));
         }
         self.remembered(nodes, || read().map_err(|cause| self.with_orientation(cause)))
     }

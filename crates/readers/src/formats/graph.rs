@@ -49,7 +49,9 @@ impl Drawing {
             Ok((source?, target?))
         };
         let links: Vec<(usize, usize)> = self.edges.iter().map(link).collect::<Result<_, String>>()?;
-        self.check_directions(&links, file)?;
+        let ways_back = links.iter().zip(&self.edges).filter(|(_, edge)| !edge.is_directed).map(|(&(a, b), _)| (b, a));
+        let arcs: Vec<_> = links.iter().copied().chain(ways_back).collect();
+        self.check_directions(&arcs, file)?;
         if let weightless @ 1.. = self.edges.iter().filter(|edge| edge.weight == Some(0.0)).count() {
             file.note(format!("{weightless} edges have the weight 0, and are links all the same"));
         }
@@ -60,7 +62,7 @@ impl Drawing {
         let positions = [["x", "y"], ["longitude", "latitude"], ["lon", "lat"], ["lng", "lat"]]
             .into_iter()
             .find_map(|[x, y]| Some(numbers(x)?.into_iter().zip(numbers(y)?).map(Into::into).collect()));
-        let graph = Graph::from_edges(nodes.len(), links).map_err(|error| error.0)?;
+        let graph = Graph::new(nodes.len(), arcs, file.request.directed).map_err(|error| error.0)?;
         let (ids, names) = (order.into_labels(), self.names(&nodes, file)?);
         let (labels, aliases) = match names {
             Some(names) if self.has_made_up_ids || file.request.variable.is_some() => (names, ids),
@@ -95,13 +97,12 @@ impl Drawing {
         })
     }
 
-    fn check_directions(&self, links: &[(usize, usize)], file: &InputFile) -> Result<(), String> {
-        let both_ways = links.iter().zip(&self.edges).filter(|(_, edge)| !edge.is_directed).map(|(&(a, b), _)| (b, a));
-        let present: HashSet<_> = links.iter().copied().chain(both_ways).collect();
-        match links.iter().zip(&self.edges).find(|((source, target), _)| !present.contains(&(*target, *source))) {
-            Some((_, edge)) if !file.request.symmetrize => Err(format!(
-                "line {}: this edge is one-way, and links carry data both ways; add `symmetrize: true` to take every edge \
-                 for a link",
+    /// The `arcs` start with one for each edge.
+    fn check_directions(&self, arcs: &[(usize, usize)], file: &InputFile) -> Result<(), String> {
+        let present: HashSet<_> = arcs.iter().copied().collect();
+        match arcs.iter().zip(&self.edges).find(|((source, target), _)| !present.contains(&(*target, *source))) {
+            Some((_, edge)) if !file.request.symmetrize && !file.request.directed => Err(format!(
+                "line {}: this edge is one-way; add `directed: true` to keep it so, or `symmetrize: true` for links both ways",
                 edge.line
             )),
             _ => Ok(()),

@@ -23,6 +23,8 @@ pub enum Unit {
     Multiplications,
     /// Samples or transmissions per node.
     Messages,
+    /// Bits sent per node.
+    Bits,
     /// The signals' own.
     Plain,
 }
@@ -31,13 +33,13 @@ impl Unit {
     pub(super) fn in_axis_label(self) -> &'static str {
         match self {
             Self::Decibels | Self::DecibelGap => " (dB)",
-            Self::Multiplications | Self::Messages => " per node",
+            Self::Multiplications | Self::Messages | Self::Bits => " per node",
             _ => "",
         }
     }
 
     pub(crate) fn is_cost(self) -> bool {
-        matches!(self, Self::Multiplications | Self::Messages)
+        matches!(self, Self::Multiplications | Self::Messages | Self::Bits)
     }
 
     /// A number as people read it. An undefined one is no text at all.
@@ -45,7 +47,7 @@ impl Unit {
         match self {
             _ if value.is_nan() => String::new(),
             Self::Count | Self::Index => format!("{value:.0}"),
-            Self::Multiplications => format!("{value:.1}"),
+            Self::Multiplications | Self::Bits => format!("{value:.1}"),
             Self::Decibels => format!("{value:.2}"),
             Self::Factor | Self::Messages => format!("{value:.3}"),
             Self::Share | Self::Plain | Self::Text => format!("{value:.4}"),

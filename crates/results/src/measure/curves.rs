@@ -17,6 +17,7 @@ pub(super) struct Means {
     pub sampled: Vec<f64>,
     pub multiplications: Vec<f64>,
     pub transmissions: Vec<f64>,
+    pub bits: Vec<f64>,
 }
 
 impl Means {
@@ -37,6 +38,7 @@ impl Means {
             sampled: each(true, &|sums| sums.samples / node_runs),
             multiplications: each(states_cost, &|sums| sums.multiplications / node_runs),
             transmissions: each(true, &|sums| sums.transmissions / node_runs),
+            bits: each(true, &|sums| sums.bits / node_runs),
         }
     }
 
@@ -76,6 +78,7 @@ impl Means {
             samples: so_far(&self.sampled),
             multiplications: so_far(&self.multiplications),
             transmissions: so_far(&self.transmissions),
+            bits: so_far(&self.bits),
             point: row.point,
         }
     }

@@ -8,7 +8,7 @@ use crate::{Named, Row, Tables};
 
 pub(super) fn files(point: &Point) -> impl Iterator<Item = &'static str> {
     let system = (point.level() == Level::Nmsd).then_some(ExportedSystem::FILE);
-    let links = point.algorithms.iter().any(|entry| entry.parts.link_failure > 0.0).then_some(ExportedLink::FILE);
+    let links = point.algorithms.iter().any(|entry| entry.parts.has_failing_links()).then_some(ExportedLink::FILE);
     [ExportedSignals::FILE, ExportedRun::FILE, ExportedWeights::FILE].into_iter().chain(system).chain(links)
 }
 

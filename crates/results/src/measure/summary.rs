@@ -79,9 +79,11 @@ fn of_curve(
         window_sampled: in_window(&means.sampled),
         window_multiplications: in_window(&means.multiplications),
         window_transmissions: in_window(&means.transmissions),
+        window_bits: in_window(&means.bits),
         total_samples: total(&means.sampled),
         total_multiplications: total(&means.multiplications),
         total_transmissions: total(&means.transmissions),
+        total_bits: total(&means.bits),
         switch_n: instant(switch),
         ..named(verdict.as_ref().err().copied())
     };
@@ -92,7 +94,7 @@ fn of_curve(
         row.steady_emse_db = row.window_emse_db;
         row.steady_sampled = row.window_sampled;
         row.steady_multiplications = row.window_multiplications;
-        row.steady_transmissions = row.window_transmissions;
+        (row.steady_transmissions, row.steady_bits) = (row.window_transmissions, row.window_bits);
     }
     (
         row,

@@ -111,6 +111,7 @@ impl Digest {
             Shown::Plain(Summary::settle_n),
             Shown::Steady { steady: Summary::steady_multiplications, window: Summary::window_multiplications },
             Shown::Steady { steady: Summary::steady_transmissions, window: Summary::window_transmissions },
+            Shown::Steady { steady: Summary::steady_bits, window: Summary::window_bits },
         ];
         if theory {
             shown.extend([Summary::limit_nmsd_db, Summary::max_step_scale].map(Shown::Plain));

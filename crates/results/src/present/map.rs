@@ -129,7 +129,10 @@ fn colour(written: &Value, manifest: &Manifest) -> Result<Colour, Fault> {
         }
         Some("degree") => {
             let mut degrees = vec![1.0; drawn.labels.len()];
-            edges(drawn).into_iter().flat_map(<[usize; 2]>::from).for_each(|end| degrees[end] += 1.0);
+            for (from_end, (a, b)) in edges(drawn).into_iter().rev().enumerate() {
+                degrees[a] += f64::from(from_end >= drawn.one_way.unwrap_or(0));
+                degrees[b] += 1.0;
+            }
             given("Size of the neighbourhood", Some(&degrees))
         }
         Some(name) if is_tap(name) => Ok(Colour::Tap(name.into())),
@@ -157,5 +160,11 @@ fn plain(drawn: &Drawn) -> NetworkMap {
         graph.map(|graph| Network::numbered(graph, None).layout()).unwrap_or_default()
     };
     let positions = drawn.positions.clone().unwrap_or_else(arranged);
-    NetworkMap { positions, labels: drawn.labels.clone(), edges, ..NetworkMap::default() }
+    NetworkMap {
+        positions,
+        labels: drawn.labels.clone(),
+        edges,
+        one_way: drawn.one_way.unwrap_or(0),
+        ..NetworkMap::default()
+    }
 }

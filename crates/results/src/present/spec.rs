@@ -80,7 +80,7 @@ pub enum LinkWidths {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChartSpec {
-    /// `n`, a cost (`samples`, `multiplications`, `transmissions`), a swept key, `algorithm` or `node`.
+    /// `n`, a cost (`samples`, `multiplications`, `transmissions`, `bits`), a swept key, `algorithm` or `node`.
     pub x: Option<String>,
     /// A column of curves.csv or summary.csv, of node_summary.csv against `node`, or what `record` keeps. The ending `_db` may be left out.
     pub y: String,

@@ -144,7 +144,9 @@ impl<'a> Lowering<'a> {
         let place = match input {
             _ if self.inputs.contains_key(&input) => self.inputs[&input],
             Input::State(state) => self.registers.all[state],
-            Input::Buffer(_) | Input::Message => self.registers.add(shape, Extent::Lent),
+            Input::Buffer(_) | Input::Message | Input::Entries | Input::Heard => {
+                self.registers.add(shape, Extent::Lent)
+            }
             Input::Regressor => self.registers.add(shape, Extent::Signal),
             _ if self.rule.is_uniform(input) => self.load(Operation::Input(input), shape, Extent::Uniform),
             _ => self.load(Operation::Input(input), shape, Extent::Network),

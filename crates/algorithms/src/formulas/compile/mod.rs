@@ -7,6 +7,7 @@ mod lower;
 mod patterns;
 mod place;
 mod rewrite;
+pub(crate) mod sending;
 pub(crate) mod stretches;
 
 use std::collections::HashMap;
@@ -16,6 +17,8 @@ use difflab_formula::{Body, Builder, Charge, Id, Input, Operation, Output, Progr
 
 use super::bound::Bound;
 use super::tape::{Combiner, Compiled, Cost, Counted, Ending, Extent, Place, Routine, Tape};
+use crate::stages::buffers::NUMBER_BITS;
+use crate::stages::channel::Sender;
 use crate::stages::links::Links;
 use crate::stages::pipeline::Timing;
 use crate::strategy::{Buffer, W};
@@ -72,10 +75,33 @@ impl<'a> Compiler<'a> {
         self.add(routine)
     }
 
+    /// The same for an estimate that visits the nodes in order.
+    pub fn relay(&mut self) -> usize {
+        let (routine, _) = self.whole_body(Body::Adapt, W, Some(W));
+        self.add(Routine { ending: Ending::Relay, ..routine })
+    }
+
+    /// Adds the `send` body, to make messages of a buffer. An attacker knows all, and pays for nothing.
+    pub fn send(&mut self, buffer: Buffer, sender: Sender) -> usize {
+        let written = self.rule.rule.body(Body::Send).expect("it is a rule that sends");
+        let program = match sender {
+            Sender::Honest => sending::honest(rewrite::hearing(written, self.links), self.links.censor),
+            Sender::Attacker => sending::forged(written),
+        };
+        let (program, is_masked) =
+            (rewrite::on_buffers(&program, [W, buffer], true), sender == Sender::Honest && self.links.censor);
+        let (mut routine, bits) = self.masked_routine(Some(Body::Send), program, Some(Input::Message), is_masked);
+        if sender == Sender::Attacker {
+            (routine.stream, routine.numbers) = ("attack".into(), Vec::new());
+        }
+        self.add(Routine { ending: Ending::Send { buffer, sender, bits }, ..routine })
+    }
+
     pub fn combine(&mut self, from: Buffer, to: Buffer, timing: Timing) -> usize {
         let written = self.rule.rule.body(Body::Combine).expect("it is a combination rule");
         let (messages, (program, ends_in)) = (rewrite::messages(written).len() as u32, rewrite::weighted_sum(written));
-        let program = rewrite::on_buffers(&rewrite::hearing(&program, self.links), [W, from], self.links);
+        let program =
+            rewrite::on_buffers(&rewrite::hearing(&program, self.links), [W, from], self.links.message.is_some());
         let (routine, kept) = self.routine(Some(Body::Combine), program, (ends_in == rewrite::Sum::None).then_some(to));
         let by = match (ends_in, kept) {
             (rewrite::Sum::None, _) => Combiner::Tape,
@@ -108,23 +134,41 @@ impl<'a> Compiler<'a> {
                 rewrite::on_shared(&program)
             };
         }
-        let (routine, kept) = self.routine(Some(body), rewrite::on_buffers(&program, [estimate; 2], self.links), to);
+        let (routine, kept) = self.routine(Some(body), rewrite::on_buffers(&program, [estimate; 2], false), to);
         (Routine { messages, ..routine }, kept)
     }
 
     /// The program's result goes `to` a buffer, or else stays in the register that this gives too.
     fn routine(&mut self, body: Option<Body>, program: Program, to: Option<Buffer>) -> (Routine, Option<Place>) {
+        let is_masked = body == Some(Body::Adapt) && self.links.share.is_empty();
+        self.masked_routine(body, program, to.map(|buffer| Input::Buffer(buffer.0)), is_masked)
+    }
+
+    /// The same for any `home` of the result. If it `is_masked`, nothing lasting changes at a node that is not sampled.
+    fn masked_routine(
+        &mut self,
+        body: Option<Body>,
+        program: Program,
+        home: Option<Input>,
+        is_masked: bool,
+    ) -> (Routine, Option<Place>) {
         let varying = self.varying(&program);
         let mut inputs = if body == Some(Body::Strategy) { self.draws.clone() } else { HashMap::new() };
         let (setup, stored) = self.setup(&program, &varying, &mut inputs);
 
         let mut main = Lowering::new(&program, &self.rule, &mut self.registers, &mut inputs, &stored);
+        // Shared samples are charged whole.
+        let hears_samples = body == Some(Body::Adapt) && !self.links.share.is_empty();
+        let told = rewrite::numbers(&program).into_iter().filter(|_| body.is_some() && !hears_samples);
+        let told: Vec<_> =
+            told.map(|id| (main.keep(id, true), if program.is_truth(id) { 1.0 } else { NUMBER_BITS })).collect();
         let mut outputs = Vec::new();
         for &(output, id) in &program.outputs {
-            outputs.push(match (output, to) {
+            outputs.push(match (output, home) {
                 (Output::State(place), _) => main.store(id, Input::State(place)),
-                (Output::Result, Some(buffer)) => main.store(id, Input::Buffer(buffer.0)),
-                (Output::Result, None) => main.keep(id, true),
+                (Output::Entries, _) => main.store(id, Input::Entries),
+                (Output::Result, Some(home)) => main.store(id, home),
+                (Output::Result, None) | (Output::Bits, _) => main.keep(id, true),
             });
         }
         let is_samples = |id: usize| program[id].operation == Operation::Input(Input::Sampled);
@@ -133,7 +177,8 @@ impl<'a> Compiler<'a> {
             .iter()
             .map(|charge| (!is_samples(charge.when)).then(|| main.keep(charge.when, false)))
             .collect();
-        let (main, places) = main.finish(body == Some(Body::Adapt) && self.links.share.is_empty());
+        let (main, places) = main.finish(is_masked);
+        let numbers = told.into_iter().map(|(node, price)| (places[node], price)).collect();
 
         let cost = |(charge, node): (&Charge, Option<usize>)| {
             self.cost(charge, &program, &varying, node.map(|node| places[node]))
@@ -143,18 +188,21 @@ impl<'a> Compiler<'a> {
             self.draws.extend(inputs.iter().filter(|(input, _)| matches!(input, Input::Uniform(_) | Input::Normal(_))));
         }
         let outputs: Vec<Place> = outputs.into_iter().map(|node| places[node]).collect();
-        let result = program.outputs.iter().position(|(output, _)| *output == Output::Result);
-        let kept = result.filter(|_| to.is_none()).map(|place| outputs[place]);
+        let in_register = if home.is_none() { Output::Result } else { Output::Bits };
+        let kept = program.outputs.iter().position(|(output, _)| *output == in_register).map(|place| outputs[place]);
         let (inputs, ending): (Vec<_>, _) = (inputs.into_iter().collect(), Ending::Nothing);
         let lent = inputs.iter().copied().filter(|(_, place)| place.extent == Extent::Lent).collect();
         // A formula's first sampling body has the coins of a Rust rule.
         let stream = body.map_or("", |body| if body == Body::Sample { "sampling" } else { body.key() }).into();
-        (Routine { body, stream, program, setup, main, inputs, lent, outputs, costs, messages: 0, ending }, kept)
+        (
+            Routine { body, stream, program, setup, main, inputs, lent, outputs, costs, messages: 0, numbers, ending },
+            kept,
+        )
     }
 
     /// For each value, whether it must be computed at every instant.
     fn varying(&self, program: &Program) -> Vec<bool> {
-        let weights_vary = self.links.failure > 0.0 || self.links.weights.is_empty();
+        let weights_vary = self.links.can_fail() || self.links.weights.is_empty();
         program.follows_from(|value| match value.operation {
             Operation::Input(Input::Weight) | Operation::Mix => weights_vary,
             Operation::Input(input) => !input.is_setting(),

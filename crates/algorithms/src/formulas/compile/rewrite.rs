@@ -9,30 +9,46 @@ use crate::strategy::Buffer;
 
 const TOTAL: Operation = Operation::OverLinks(OverLinks::Total);
 
-/// The vectors that a node must send for a body, beside the one that the algorithm exchanges. Numbers ride along.
+/// The vectors that a node must send for a body, beside the one that the algorithm exchanges.
 pub(crate) fn messages(program: &Program) -> Vec<Id> {
     let (varying, mut heard) = (program.varying(), program.heard());
     heard.retain(|&id| varying[id] && program[id].shape.is_vector && !program.is_exchanged(id));
     heard
 }
 
-/// Makes `their` what is really heard. Over a link that is down a node hears itself, and of a censored neighbour's `x`
-/// it has the last message.
+/// The numbers that a node must tell its neighbours for a body.
+pub(super) fn numbers(program: &Program) -> Vec<Id> {
+    let (varying, mut heard) = (program.varying(), program.heard());
+    heard.retain(|&id| varying[id] && !program[id].shape.is_vector);
+    heard
+}
+
+/// Makes `their` what is really heard. Over a link that is down a node hears itself, and of a neighbour's `x` or
+/// `message` it has what arrived.
 pub(super) fn hearing(program: &Program, links: &Links) -> Program {
-    let can_fail = links.failure > 0.0;
+    let can_fail = links.can_fail();
     let rewritten = program.rewritten(|builder, id, operands| {
-        let (value, first) = (&program[id], program[id].operands.first().copied());
-        let is_censored =
-            links.censor && first.is_some_and(|x| program[x].operation == Operation::Input(Input::Exchanged));
+        let (value, first) = (&program[id], program[id].operands.first().map(|&x| program[x].operation));
+        let is_x = first == Some(Operation::Input(Input::Exchanged));
+        let is_altered =
+            (is_x && links.alters_vectors()) || (first == Some(Operation::Input(Input::Message)) && links.differ);
         match value.operation {
             Operation::Input(Input::Up) if !can_fail => {
                 let yes = builder.number(1.0);
                 Some(builder.spread(yes, Shape::LINK_NUMBER))
             }
-            Operation::Their | Operation::Mix if is_censored => {
+            Operation::Their | Operation::Mix if is_altered => {
                 let (message, own) = (builder.input(Input::Message), builder.input(Input::Own));
-                let theirs = builder.apply(Operation::Their, &[message]);
-                let heard = builder.apply(Operation::Where, &[own, operands[0], theirs]);
+                let theirs = if links.differ {
+                    builder.input(Input::Heard)
+                } else {
+                    builder.apply(Operation::Their, &[message])
+                };
+                let heard = if links.differ && is_x {
+                    theirs
+                } else {
+                    builder.apply(Operation::Where, &[own, operands[0], theirs])
+                };
                 if value.operation == Operation::Their {
                     return Some(if can_fail { or_own(builder, heard, operands[0]) } else { heard });
                 }
@@ -55,11 +71,11 @@ fn or_own(builder: &mut Builder, heard: usize, own: usize) -> usize {
     builder.apply(Operation::Where, &[up, heard, own])
 }
 
-/// Says in which buffers `w` and `x` are. Without censoring, a node's `message` is its `x`.
-pub(super) fn on_buffers(program: &Program, [estimate, exchanged]: [Buffer; 2], links: &Links) -> Program {
+/// Says in which buffers `w` and `x` are. Unless nodes `keep_messages`, a node's `message` is its `x`.
+pub(super) fn on_buffers(program: &Program, [estimate, exchanged]: [Buffer; 2], keep_messages: bool) -> Program {
     let rewritten = program.rewritten(|builder, id, _| match program[id].operation {
         Operation::Input(Input::Estimate) => Some(builder.input(Input::Buffer(estimate.0))),
-        Operation::Input(Input::Message) if links.censor => None,
+        Operation::Input(Input::Message) if keep_messages => None,
         Operation::Input(Input::Exchanged | Input::Message) => Some(builder.input(Input::Buffer(exchanged.0))),
         _ => None,
     });
@@ -130,6 +146,7 @@ pub(super) fn on_shared(program: &Program) -> Program {
                 let sum = builder.apply(TOTAL, &[term]);
                 builder.binary(Binary::Add, estimate, sum)
             }
+            Output::Bits | Output::Entries => unreachable!("only `send` assigns them"),
             Output::State(state) => {
                 let old =
                     builder.shaped_input(Input::State(state), Shape { on_links: false, ..builder.shape(adapted) });

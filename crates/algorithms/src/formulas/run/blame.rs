@@ -117,7 +117,7 @@ fn blame<L: Pack>(
             let (key, (name, first)) = written.nth(state)?;
             (vec![key.into(), name.clone()], first.as_str()?.into())
         }
-        (None, Output::Result) => return None,
+        (None, _) => return None,
     };
     let given = operands.iter().take(3).map(|&number| short(number)).collect::<Vec<_>>().join(" and ");
     let advice = match value.operation {

@@ -33,14 +33,18 @@ impl<L: Pack> Machine<'_, L> {
     }
 
     #[inline(always)]
-    pub(super) fn charge(&self, index: usize, exchange: &Exchange<L>, activity: &mut Activity<L>) {
+    pub(super) fn charge(&mut self, index: usize, exchange: &Exchange<L>, activity: &mut Activity<L>) {
         let (routine, prepared) = (&self.compiled.routines[index], &self.routines[index]);
         activity.multiplications += prepared.fixed_cost + self.cost(routine, false, exchange.links);
         for cost in routine.costs.iter().filter(|cost| matches!(cost.of, Counted::Samples)) {
             let samples: u32 = activity.sampled.iter().map(|bits| bits.count_ones()).sum();
             activity.multiplications += self.zero.constant(f64::from(samples) * cost.each).only(1);
         }
-        activity.transmissions += routine.messages * prepared.senders * activity.live.count_ones();
+        activity
+            .send(routine.messages * exchange.presence.speakers * activity.live.count_ones(), self.compiled.rule.taps);
+        for (&(place, price), sent) in routine.numbers.iter().zip(&mut self.routines[index].sent) {
+            exchange.charge_numbers((self.registers[place.register].all(), 1), sent, price, activity);
+        }
         if routine.body == Some(Body::Adapt) && exchange.shares_samples() {
             exchange.send_samples(activity);
         }
@@ -56,7 +60,14 @@ impl<L: Pack> Machine<'_, L> {
         activity: &mut Activity<L>,
     ) {
         match ending {
-            Ending::Nothing => {}
+            Ending::Nothing | Ending::Send { bits: None, .. } => {}
+            Ending::Send { bits: Some(place), .. } => {
+                exchange.charge_messages(self.registers[place.register].all(), activity)
+            }
+            Ending::Relay => {
+                activity.errors.copy_from_slice(&self.errors);
+                exchange.charge_round(activity);
+            }
             Ending::Decide(place) => {
                 let (live, mut decided) = (activity.live, activity.live);
                 let decisions = self.registers[place.register].all();

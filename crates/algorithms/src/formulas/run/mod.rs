@@ -18,11 +18,13 @@ use difflab_formula::Input;
 use super::tape::{Compiled, Ending, Extent, Kernel, Place, Routine, Step, Tape};
 use crate::rows::Rows;
 use crate::simd::Pack;
+use crate::stages::adapt::take_turn;
 use crate::stages::buffers::{Activity, Buffers};
+use crate::stages::channel::Sender;
 use crate::stages::context::{Context, Instant, Regressors};
 use crate::stages::exchange::Exchange;
 use crate::stages::links::Links;
-use crate::strategy::Buffer;
+use crate::strategy::{Buffer, W};
 use blame::Watch;
 use frame::Frame;
 use load::Chance;
@@ -44,6 +46,8 @@ pub(crate) struct Machine<'a, L: Pack> {
     registers: Vec<Rows<L>>,
     routines: Vec<Prepared<L>>,
     sorter: Sorter<L>,
+    /// The error that each node had when an estimate that is relayed reached it.
+    errors: Vec<L>,
     /// The instants that had passed when its `n` began to count.
     clock_start: usize,
     pub watch: Option<Watch>,
@@ -58,8 +62,8 @@ struct Prepared<L> {
     settled: Range<usize>,
     /// The multiplications of an instant that do not depend on the data.
     fixed_cost: L,
-    /// The nodes that have a neighbour to send to.
-    senders: u32,
+    /// For each number that nodes tell their neighbours, what they last sent.
+    sent: Vec<Vec<L>>,
 }
 
 /// What a routine sees of the algorithm and the signals.
@@ -99,11 +103,12 @@ impl<'a, L: Pack> Machine<'a, L> {
     ) -> Self {
         let (links, all) = (exchange.links, || compiled.routines.iter().chain(&compiled.starts));
         let prepare = |routine: &Routine| Prepared {
-            tiles: [&routine.setup, &routine.main].map(|tape| tiles::of_tape::<L>(tape, links, context.taps)),
+            tiles: [(&routine.setup, false), (&routine.main, routine.relays())]
+                .map(|(tape, by_node)| tiles::of_tape::<L>(tape, links, context.taps, by_node)),
             chance: Chance::new(zero, &routine.stream, context),
             settled: 0..0,
             fixed_cost: zero,
-            senders: (0..links.nodes()).filter(|&k| links.slots(k).len() > 1).count() as u32,
+            sent: vec![vec![zero; links.nodes()]; routine.numbers.len()],
         };
         let routines: Vec<_> = all().map(prepare).collect();
         let tapes = all()
@@ -113,8 +118,16 @@ impl<'a, L: Pack> Machine<'a, L> {
         registers[compiled.rule.rule.states.len()].all_mut().fill(zero.constant(1.0));
 
         let watch = context.watched.map(Watch::new);
-        let mut machine =
-            Self { zero, compiled, registers, routines, sorter: Sorter::default(), clock_start: 0, watch };
+        let mut machine = Self {
+            zero,
+            compiled,
+            registers,
+            routines,
+            sorter: Sorter::default(),
+            errors: Vec::new(),
+            clock_start: 0,
+            watch,
+        };
         let regressors = Regressors { lines: &[], stride: 0 };
         for (index, routine) in all().enumerate().skip(compiled.routines.len()) {
             let around =
@@ -156,7 +169,18 @@ impl<'a, L: Pack> Machine<'a, L> {
         for &(input, place) in &routine.lent {
             let lent = match (input, routine.ending) {
                 (Input::Buffer(number), _) => &mut buffers[Buffer(number)].rows,
-                (Input::Message, Ending::Combine { from, .. }) => exchange.message(from).expect("nodes are censored"),
+                (Input::Message, Ending::Combine { from, .. }) => {
+                    &mut exchange.channel(from).outbox(Sender::Honest).message
+                }
+                (Input::Heard, Ending::Combine { from, .. }) => {
+                    exchange.channel(from).heard.as_mut().expect("links differ")
+                }
+                (Input::Message, Ending::Send { buffer, sender, .. }) => {
+                    &mut exchange.channel(buffer).outbox(sender).message
+                }
+                (Input::Entries, Ending::Send { buffer, sender, .. }) => {
+                    exchange.channel(buffer).outbox(sender).entries.as_mut().expect("its form has them")
+                }
                 _ => unreachable!("nothing else is lent"),
             };
             std::mem::swap(lent, &mut self.registers[place.register]);
@@ -168,18 +192,20 @@ impl<'a, L: Pack> Machine<'a, L> {
         if !self.routines[index].settled.contains(&around.time) {
             self.set_up(index, routine, around);
         }
-        if self.watch.is_some() || around.time.is_multiple_of(FLUSH_EVERY) {
+        if self.watch.is_some() || routine.relays() || around.time.is_multiple_of(FLUSH_EVERY) {
             self.play_with_care(index, routine, around);
         } else {
             self.load(index, &routine.main, routine, around);
-            self.steps((index, MAIN), &routine.main, around);
+            self.steps((index, MAIN), &routine.main, None, around);
         }
     }
 
     #[cold]
     fn play_with_care(&mut self, index: usize, routine: &Routine, around: &Surroundings<L>) {
         let before = self.tape((index, MAIN), routine, around);
-        if let (Some(watch), Some(before)) = (&mut self.watch, before) {
+        // An attacker may mean to send NaN.
+        let is_attack = matches!(routine.ending, Ending::Send { sender: Sender::Attacker, .. });
+        if let (Some(watch), Some(before), false) = (&mut self.watch, before, is_attack) {
             watch.inspect(&self.compiled.rule, routine, [&before, &self.registers], around);
         }
         for place in routine.outputs.iter().filter(|_| around.time.is_multiple_of(FLUSH_EVERY)) {
@@ -218,10 +244,31 @@ impl<'a, L: Pack> Machine<'a, L> {
             || {
                 self.load(index, tape, routine, around);
                 let before = self.watch.as_ref().filter(|watch| watch.is_open()).map(|_| self.registers.clone());
-                self.steps((index, which), tape, around);
+                let relays = which == MAIN && routine.relays();
+                for node in 0..if relays { around.desired.len() } else { 1 } {
+                    if relays {
+                        self.hand_over(routine, node, around);
+                    }
+                    self.steps((index, which), tape, relays.then_some(node), around);
+                }
                 before
             },
         )
+    }
+
+    /// Brings a relayed estimate to a node.
+    #[inline(always)]
+    fn hand_over(&mut self, routine: &Routine, node: usize, around: &Surroundings<L>) {
+        let register =
+            |wanted| routine.inputs.iter().find(|(input, _)| *input == wanted).map(|(_, place)| place.register);
+        let estimates = &mut self.registers[register(Input::Buffer(W.0)).expect("the body assigns it")];
+        let regressor = &around.regressors.lines[node * around.regressors.stride..][..around.taps];
+        let error = take_turn(estimates, node, regressor, around.desired[node]);
+        self.errors.truncate(node);
+        self.errors.push(error);
+        if let Some(errors) = register(Input::Error) {
+            self.registers[errors].all_mut()[node] = error;
+        }
     }
 
     #[inline(always)]
@@ -232,11 +279,12 @@ impl<'a, L: Pack> Machine<'a, L> {
         }
     }
 
+    /// On all tiles, or `only` on one.
     #[inline(always)]
-    fn steps(&mut self, (index, which): (usize, usize), tape: &Tape, around: &Surroundings<L>) {
+    fn steps(&mut self, (index, which): (usize, usize), tape: &Tape, only: Option<usize>, around: &Surroundings<L>) {
         let registers = &mut self.registers[..];
         for (segment, tiles) in tape.segments.iter().zip(&self.routines[index].tiles[which]) {
-            for tile in tiles {
+            for tile in only.map_or(&tiles[..], |tile| &tiles[tile..=tile]) {
                 for step in &segment.steps {
                     if let Kernel::Straight(kernel) = step.kernel {
                         let (frame, out) = Frame::new(self.zero, registers, step, tile, around);

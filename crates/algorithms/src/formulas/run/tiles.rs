@@ -45,9 +45,10 @@ impl Tile {
     }
 }
 
-/// The tiles of each segment.
-pub(super) fn of_tape<L: Pack>(tape: &Tape, links: &Links, taps: usize) -> Vec<Vec<Tile>> {
-    tape.segments.iter().map(|segment| of_segment::<L>(segment, links, taps)).collect()
+/// The tiles of each segment. `by_node` asks for one at each node.
+pub(super) fn of_tape<L: Pack>(tape: &Tape, links: &Links, taps: usize, by_node: bool) -> Vec<Vec<Tile>> {
+    let single = || (0..links.nodes()).map(|node| Tile::new::<L>(node..node + 1, links, taps)).collect();
+    tape.segments.iter().map(|segment| if by_node { single() } else { of_segment::<L>(segment, links, taps) }).collect()
 }
 
 fn of_segment<L: Pack>(segment: &Segment, links: &Links, taps: usize) -> Vec<Tile> {

@@ -15,6 +15,9 @@ pub fn regressor(spec: &InputSpec, scope: Scope) -> Result<Regressor, Fault> {
     Ok(match &spec.regressor {
         RegressorSpec::DelayLine => Regressor::DelayLine,
         RegressorSpec::Independent => Regressor::Independent,
+        RegressorSpec::GraphFilter | RegressorSpec::GraphSignal { .. } if graph.has_one_way_links() => {
+            return Err(Fault::new("", "a graph's spectrum needs links that go both ways; give rows under `constant`"));
+        }
         RegressorSpec::GraphFilter if graph.links() == 0 => return Err(Fault::new("", "a graph filter needs links")),
         RegressorSpec::GraphFilter => {
             Regressor::GraphFilter { graph: graph.clone(), scale: 1.0 / largest_eigenvalue(graph) }
