@@ -4,8 +4,9 @@ rules:
     parameters: {depth: required, range: required, differential: false, zeta: 1}
     require: [2 <= depth <= 53, depth == floor(depth), range > 0, 0 < zeta <= 1, differential == 1 or (differential == 0 and zeta == 1)]
     send: |
-      highest = 2^(depth - 1) - 1    # the levels run from -highest to highest, in steps of range / highest
+      highest = 2^(depth - 1) - 1    # the levels run from -highest to highest
+      scale = highest / range
       base = differential * message
-      level = clip(round((highest / range) * (x - base)), -highest, highest)
-      message = base + zeta * range / highest * level
+      level = clip(round(scale * x - scale * base), -highest, highest)
+      message = base + zeta / scale * level
       bits = depth * M

@@ -6,6 +6,7 @@ mod frame;
 mod load;
 mod over_links;
 mod over_taps;
+mod ranks;
 mod rows;
 mod state;
 mod straight;

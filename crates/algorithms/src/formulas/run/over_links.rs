@@ -5,6 +5,7 @@ use std::ops::Range;
 use difflab_formula::OverLinks;
 
 use super::frame::{Frame, View};
+use super::ranks;
 use crate::Real;
 use crate::simd::{Lanes, Pack};
 
@@ -81,7 +82,14 @@ pub(super) fn reduce<L: Pack>(reduction: OverLinks, frame: &Frame<L>, out: &mut 
             }
             let count = frame.view(1, false);
             for (out, node) in out.chunks_exact_mut(frame.stride()).zip(frame.rows()) {
-                let dropped = if reduction == OverLinks::Trimmed { count.number(node) } else { frame.zero }.spread();
+                let dropped = (reduction == OverLinks::Trimmed).then(|| count.number(node));
+                let has_ranks = is_vector && matches!(reduction, OverLinks::Median | OverLinks::Trimmed);
+                if has_ranks
+                    && ranks::reduce(x, links.slots(node), dropped, &mut out[..frame.taps().next_multiple_of(L::SPAN)])
+                {
+                    continue;
+                }
+                let dropped = dropped.unwrap_or(frame.zero).spread();
                 for start in (0..if is_vector { frame.taps() } else { 1 }).step_by(L::SPAN) {
                     sorter.vectors.clear();
                     for slot in links.slots(node) {

@@ -28,7 +28,6 @@ impl Dice {
 
 /// What is the same for all exchanges of an instant.
 struct Now<'a> {
-    n: usize,
     bench: &'a Bench,
     parts: &'a Value,
     sampled: Vec<bool>,
@@ -57,6 +56,8 @@ impl Now<'_> {
 struct Exchange {
     message: Matrix,
     entries: Vec<Vec<bool>>,
+    /// The messages that each node has made.
+    made: Vec<usize>,
     /// From each node to each.
     forged: Vec<Matrix>,
     distances: Matrix,
@@ -70,7 +71,7 @@ fn largest(scores: &[f64], count: f64) -> Vec<bool> {
     (0..scores.len()).map(|own| ((0..scores.len()).filter(|&j| beats(j, own)).count() as f64) < count).collect()
 }
 
-/// A node's next message, its taps and its bits.
+/// Node k's n-th message, its taps and its bits.
 fn compress(rule: &Part, [n, k]: [usize; 2], x: &[f64], last: &[f64], coins: &[f64]) -> (Vec<f64>, Vec<bool>, f64) {
     let (taps, m, count) = (x.len(), x.len() as f64, rule.get("count"));
     let zeta = Some(rule.get("zeta")).filter(|zeta| !zeta.is_nan()).unwrap_or(1.0);
@@ -125,6 +126,7 @@ impl Exchange {
         Self {
             message: zeros.clone(),
             entries: vec![vec![false; taps]; nodes],
+            made: vec![0; nodes],
             forged: vec![zeros; nodes],
             distances: vec![vec![0.0; nodes]; nodes],
             dice: purposes.map(|purpose| Dice(stream(1, &purpose, run), None)),
@@ -138,8 +140,10 @@ impl Exchange {
             let coins: Vec<f64> = x.iter().map(|_| self.dice[0].uniform()).collect();
             let normals: Vec<f64> = x.iter().map(|_| self.dice[1].normal()).collect();
             if now.sampled[k] || now.parts["censor"] != true {
+                self.made[k] += 1;
                 let bits;
-                (self.message[k], self.entries[k], bits) = compress(&rule, [now.n, k], x, &self.message[k], &coins);
+                (self.message[k], self.entries[k], bits) =
+                    compress(&rule, [self.made[k], k], x, &self.message[k], &coins);
                 self.bits += if now.is_charged(k) { bits } else { 0.0 };
             }
             for (to, j) in (0..w.len()).flat_map(|to| (0..x.len()).map(move |j| (to, j))) {
@@ -241,7 +245,7 @@ fn instant<'a>(n: usize, bench: &'a Bench, parts: &'a Value, trace: &Trace) -> N
     let is_drawn = |k: usize| parts["sampling"].is_null() || engine.sampled[(n - 1) * nodes + k];
     let weights = fixed_weights(&Part("uniform", &Value::Null), &Part("", &Value::Null), bench);
     let (sampled, c) = ((0..nodes).map(|k| is_here[k] && is_drawn(k)).collect(), without_failed_links(weights, &up));
-    Now { n, bench, parts, sampled, is_here, up, c }
+    Now { bench, parts, sampled, is_here, up, c }
 }
 
 /// Also gives, for each instant, the NMSD of the nodes that count and the bits that the honest ones send in all.

@@ -1,0 +1,134 @@
+//! The median and the trimmed mean of vectors at a node with few links, sorted in registers.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::frame::View;
+use crate::Real;
+use crate::simd::{Lanes, Pack};
+
+/// Fills a node's row from its `slots` of `x`: with their median, or with the mean without so many `dropped` at each end.
+/// It says whether they were few enough. The numbers are those of [`Sorter`](super::over_links::Sorter).
+#[inline(always)]
+pub(super) fn reduce<L: Pack>(x: View<L>, slots: Range<usize>, dropped: Option<L>, out: &mut [L]) -> bool {
+    macro_rules! by_count {
+        ($($count:literal)*) => {
+            match (slots.len(), dropped) {
+                $(($count, None) => median::<L, $count>(x, slots.start, out),
+                ($count, Some(dropped)) => trimmed::<L, { $count - 1 }>(x, slots.start, dropped, out),)*
+                _ => return false,
+            }
+        };
+    }
+    by_count!(2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+    true
+}
+
+#[inline(never)]
+fn median<L: Pack, const N: usize>(x: View<L>, first: usize, out: &mut [L]) {
+    out[0].vectorize(
+        #[inline(always)]
+        || {
+            let rows = rows::<L, N>(x, first, out.len());
+            for start in (0..out.len()).step_by(L::SPAN) {
+                let sorted = sorted(&rows, start);
+                L::store((sorted[(N - 1) / 2] + sorted[N / 2] + 0.0) * 0.5, &mut out[start..]);
+            }
+        },
+    );
+}
+
+/// The node's own slot is the `first`, and there are `N` others.
+#[inline(never)]
+fn trimmed<L: Pack, const N: usize>(x: View<L>, first: usize, dropped: L, out: &mut [L]) {
+    dropped.vectorize(
+        #[inline(always)]
+        || {
+            let (own, rows, dropped) =
+                (x.taps(first, out.len()), rows::<L, N>(x, first + 1, out.len()), dropped.spread());
+            let (mut is_kept, mut count) = ([dropped.eq(dropped); N], dropped.constant(1.0));
+            for place in 0..N {
+                is_kept[place] = dropped.lt((place + 1).min(N - place) as f64);
+                count = Lanes::select(is_kept[place], count + 1.0, count);
+            }
+            let count = Lanes::select(dropped.eq(dropped), count, dropped);
+            for start in (0..out.len()).step_by(L::SPAN) {
+                let (sorted, mut sum) = (sorted(&rows, start), L::load(&own[start..]));
+                for place in 0..N {
+                    sum = Lanes::select(is_kept[place], sum + sorted[place], sum);
+                }
+                L::store((sum + 0.0) / count, &mut out[start..]);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn rows<L: Pack, const N: usize>(x: View<'_, L>, first: usize, length: usize) -> [&[L]; N] {
+    let mut rows = [x.taps(first, length); N];
+    for place in 1..N {
+        rows[place] = x.taps(first + place, length);
+    }
+    rows
+}
+
+/// One vector of each row, by Batcher's odd-even merge sort for up to 16. NaN becomes ∞. Processors differ in which of two
+/// zeros comes first, so add 0 to what is made of these.
+#[inline(always)]
+fn sorted<L: Pack, const N: usize>(rows: &[&[L]; N], start: usize) -> [Lanes<L::Simd>; N] {
+    let mut values = [L::load(&rows[0][start..]); N];
+    for place in 0..N {
+        let value = L::load(&rows[place][start..]);
+        values[place] = Lanes::select(value.eq(value), value, f64::INFINITY);
+    }
+    macro_rules! passes {
+        ($($size:literal: $($step:literal)+),+) => { $($(pass::<_, N, $size, $step>(&mut values);)+)+ };
+    }
+    passes!(2: 1, 4: 2 1, 8: 4 2 1, 16: 8 4 2 1);
+    values
+}
+
+/// Orders values that are a `STEP` apart, on the way to merging the halves of each block of a `SIZE`.
+#[inline(always)]
+fn pass<S: Simd, const N: usize, const SIZE: usize, const STEP: usize>(values: &mut [Lanes<S>; N]) {
+    macro_rules! from {
+        ($($low:literal)+) => {$(
+            if const { is_compared(N, SIZE, STEP, $low) } {
+                let [low, high] = [$low % N, ($low + STEP) % N];
+                let (a, b) = (values[low].value, values[high].value);
+                (values[low], values[high]) = (Lanes::of(a.min(b)), Lanes::of(a.max(b)));
+            }
+        )+};
+    }
+    from!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14);
+}
+
+const fn is_compared(count: usize, size: usize, step: usize, low: usize) -> bool {
+    let (block, place) = (low / size * size, low % size);
+    let is_due = if 2 * step == size { place < step } else { place / step % 2 == 1 && place + step < size };
+    is_due && low + step < count && block + size / 2 < count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{InstructionSet, LANES, simd::with_pack};
+
+    fn assert_sorts<L: Pack, const N: usize>(zero: L) {
+        for pattern in 0..1_u32 << N {
+            let values: [[L; 1]; N] = std::array::from_fn(|place| [zero.constant(f64::from(pattern >> place & 1))]);
+            let found = sorted::<L, N>(&values.each_ref().map(|row| &row[..]), 0).map(|value| value.run(0));
+            assert!(found.is_sorted() && found.iter().sum::<f64>() == f64::from(pattern.count_ones()), "{pattern:b}");
+        }
+    }
+
+    /// Comparisons that sort every list of zeros and ones sort every list.
+    #[test]
+    fn the_comparisons_sort_every_list_of_zeros_and_ones() {
+        macro_rules! for_counts {
+            ($zero:ident: $($count:literal)+) => {{ $(assert_sorts::<_, $count>($zero);)+ }};
+        }
+        with_pack!(InstructionSet::default(), LANES, zero => for_counts!(zero: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16));
+    }
+}
