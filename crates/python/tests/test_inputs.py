@@ -48,9 +48,9 @@ def test_any_form_of_a_network_is_that_network(small, network):
     assert curve({**small, "network": network}) == curve(small)
 
 
-def test_a_one_way_graph_is_refused(small):
-    with pytest.raises(ValueError, match="one-way"):
-        difflab.run({**small, "network": nx.DiGraph(EDGES)})
+def test_a_directed_graph_keeps_its_directions(small):
+    arcs = curve({**small, "network": {"arcs": EDGES}})
+    assert curve({**small, "network": nx.DiGraph(EDGES)}) == arcs != curve(small)
 
 
 def test_weights_keep_their_orientation_in_any_memory_order(small):

@@ -7,6 +7,7 @@ mod errors;
 mod files;
 mod formulas;
 mod fuzzing;
+mod links;
 mod models;
 mod paper;
 mod per_node;
