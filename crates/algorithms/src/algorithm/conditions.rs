@@ -57,10 +57,20 @@ fn deviations(noise: &LinkNoise, links: &Links, seed: u64) -> Result<Vec<f64>, E
     }
     let mut variances = vec![0.0; links.members.len()];
     if noise.variance.get("entries").is_some() {
-        for (row, column, variance) in Error::read::<Matrix>(&noise.variance)?.entries {
+        let entries = Error::read::<Matrix>(&noise.variance)?.entries;
+        for &(row, column, variance) in &entries {
             let variance = VARIANCE.check("variance", variance)?;
             let slot = (1..=links.nodes()).contains(&column).then(|| links.slot(row.wrapping_sub(1), column - 1));
             slot.flatten().into_iter().for_each(|slot| variances[slot] = variance);
+        }
+        if entries.iter().any(|entry| entry.2 > 0.0)
+            && links.members.len() > links.nodes()
+            && variances.iter().all(|&variance| variance == 0.0)
+        {
+            return Err(Error::new(
+                "variance",
+                "none of these lies on a link; a row is the sender and a column the listener",
+            ));
         }
     } else if noise.variance.is_number() || noise.variance.get("uniform").is_some() {
         let drawn = Error::read::<PerNode>(&noise.variance)?;

@@ -139,14 +139,14 @@ impl<'a, L: Pack> Exchange<'a, L> {
         activity.send(if self.links.combines { senders } else { 0 }, self.taps);
     }
 
-    /// Counts the messages that a rule has made, which cost each node so many `bits`.
+    /// Counts the messages that a rule has made, which cost each node so many `bits`. A negative cost is an unknown one.
     #[inline(always)]
     pub fn charge_messages(&self, bits: &[L], activity: &mut Activity<L>) {
         let mut total = self.zero.constant(0.0);
         for ((&bits, &speaks), &sampled) in bits.iter().zip(&self.presence.speaks).zip(&activity.sampled) {
             let runs = speaks & if self.links.censor { sampled } else { activity.live };
-            total += bits.only(runs);
-            activity.transmissions += (L::bits(bits.gt(0.0)) & runs).count_ones();
+            total += L::select(bits.ge(0.0), bits, f64::NAN).only(runs);
+            activity.transmissions += (!L::bits(bits.eq(0.0)) & runs).count_ones();
         }
         activity.bits += total.total(activity.live);
     }

@@ -88,6 +88,9 @@ fn name_nodes(tree: &mut Value, scope: Scope) -> Result<(), Fault> {
 /// A matrix with a value for each link.
 fn on_links(data: &Data, scope: Scope) -> Result<Value, Fault> {
     let matrix = match data {
+        Data::List(rows) if !rows.iter().all(Value::is_array) => {
+            return Err(Fault::new("", "expected one number, or a matrix with a row for each sender"));
+        }
         Data::List(rows) => square(rows)?,
         Data::File(file) => file.open(scope.inputs).weights(scope.network).at("")?,
     };

@@ -7,7 +7,7 @@ use difflab_formula::OverLinks;
 use super::frame::{Frame, View};
 use super::ranks;
 use crate::Real;
-use crate::simd::{Lanes, Pack};
+use crate::simd::{Bits, Lanes, Pack};
 
 /// The vectors of taps that are summed in registers at once.
 const BLOCK: usize = 4;
@@ -83,8 +83,12 @@ pub(super) fn reduce<L: Pack>(reduction: OverLinks, frame: &Frame<L>, out: &mut 
             let count = frame.view(1, false);
             for (out, node) in out.chunks_exact_mut(frame.stride()).zip(frame.rows()) {
                 let dropped = (reduction == OverLinks::Trimmed).then(|| count.number(node));
-                let has_ranks = is_vector && matches!(reduction, OverLinks::Median | OverLinks::Trimmed);
+                let has_ranks = matches!(reduction, OverLinks::Median | OverLinks::Trimmed);
+                let (exchange, live) = (frame.around.exchange, frame.around.activity.live);
+                let are_all_up = !links.can_fail() || links.slots(node).all(|slot| exchange.is_up(slot) & live == live);
                 if has_ranks
+                    && is_vector
+                    && are_all_up
                     && ranks::reduce(x, links.slots(node), dropped, &mut out[..frame.taps().next_multiple_of(L::SPAN)])
                 {
                     continue;
@@ -92,15 +96,23 @@ pub(super) fn reduce<L: Pack>(reduction: OverLinks, frame: &Frame<L>, out: &mut 
                 let dropped = dropped.unwrap_or(frame.zero).spread();
                 for start in (0..if is_vector { frame.taps() } else { 1 }).step_by(L::SPAN) {
                     sorter.vectors.clear();
+                    let mut present = dropped.constant(0.0);
                     for slot in links.slots(node) {
                         let heard = if is_vector {
                             L::load(&x.taps(slot, start + L::SPAN)[start..])
                         } else {
                             x.number(slot).spread()
                         };
-                        sorter.vectors.push(heard);
+                        // A link that is down has no rank: it goes to the end, and is not counted.
+                        let up = frame
+                            .zero
+                            .constant(1.0)
+                            .only(if has_ranks { exchange.is_up(slot) } else { Bits::MAX })
+                            .spread();
+                        present += up;
+                        sorter.vectors.push(Lanes::select(up.gt(0.0), heard, f64::INFINITY));
                     }
-                    let value = sorter.reduce(reduction, dropped);
+                    let value = sorter.reduce(reduction, dropped, present);
                     if is_vector || L::SPAN == 1 {
                         L::store(value, &mut out[start..]);
                     } else {
@@ -131,9 +143,9 @@ impl<L: Pack> Sorter<L> {
         sort(&mut self.numbers, &mut self.networks);
     }
 
-    /// One value of the `vectors`, of which the node's own is the first.
+    /// One value of the `vectors`, of which the node's own is the first. Only so many are `present`, and the rest are ∞.
     #[inline(always)]
-    fn reduce(&mut self, reduction: OverLinks, dropped: Lanes<L::Simd>) -> Lanes<L::Simd> {
+    fn reduce(&mut self, reduction: OverLinks, dropped: Lanes<L::Simd>, present: Lanes<L::Simd>) -> Lanes<L::Simd> {
         let (mut value, heard) = (self.vectors[0], &mut self.vectors[..]);
         match reduction {
             OverLinks::Total => unreachable!("totals have kernels of their own"),
@@ -141,17 +153,22 @@ impl<L: Pack> Sorter<L> {
             OverLinks::Most => heard.iter().for_each(|&other| value = value.most(other)),
             OverLinks::Median => {
                 sort(heard, &mut self.networks);
-                value = (heard[(heard.len() - 1) / 2] + heard[heard.len() / 2]) * 0.5;
+                let [mut low, mut high] = [heard[0]; 2];
+                for place in 1..=heard.len() / 2 {
+                    low = Lanes::select(present.gt(2.0 * place as f64), heard[place], low);
+                    high = Lanes::select(present.ge(2.0 * place as f64), heard[place], high);
+                }
+                value = (low + high + 0.0) * 0.5;
             }
             OverLinks::Trimmed => {
                 let mut count = dropped.constant(1.0);
                 sort(&mut heard[1..], &mut self.networks);
                 for place in 1..heard.len() {
-                    let is_kept = dropped.lt(place.min(heard.len() - place) as f64);
+                    let is_kept = dropped.lt((present - place as f64).min(place as f64));
                     value = Lanes::select(is_kept, value + heard[place], value);
                     count = Lanes::select(is_kept, count + 1.0, count);
                 }
-                value = Lanes::select(dropped.eq(dropped), value / count, dropped);
+                value = Lanes::select(dropped.eq(dropped), (value + 0.0) / count, dropped);
             }
         }
         value

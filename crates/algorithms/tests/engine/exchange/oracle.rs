@@ -193,7 +193,9 @@ impl Exchange {
                 _ => members.iter().map(|&i| now.c[i][k]).collect(),
             };
             let tap = |j: usize| {
-                let mut values: Vec<f64> = heard.iter().map(|heard| heard[j]).collect();
+                let counts = |i: usize| now.up[i][k] || !["median", "trimmed_mean"].contains(&rule.0);
+                let mut values: Vec<f64> =
+                    members.iter().zip(&heard).filter(|(i, _)| counts(**i)).map(|(_, heard)| heard[j]).collect();
                 match rule.0 {
                     "choco" => own[j] + rule.get("gamma") * (dot(&weights, &values) - values[0]),
                     "median" => {

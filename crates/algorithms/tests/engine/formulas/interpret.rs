@@ -121,6 +121,14 @@ impl Interpreter<'_> {
         };
         self.full(|k, l, j| {
             let (taps, links) = (&x[0][k][l], || x[0][k].iter().map(|link| link[j]).collect::<Vec<_>>());
+            let up = || {
+                links()
+                    .into_iter()
+                    .enumerate()
+                    .filter(|&(l, _)| self.common["up"][k][l][0] == 1.0)
+                    .map(|(_, x)| x)
+                    .collect::<Vec<_>>()
+            };
             match function {
                 "sum" => taps.iter().sum(),
                 "mean" => taps.iter().sum::<f64>() / taps.len() as f64,
@@ -138,11 +146,11 @@ impl Interpreter<'_> {
                 "total" => links().iter().sum(),
                 "least" => sorted(links())[0],
                 "most" => sorted(links()).pop().unwrap(),
-                "median" => (sorted(links())[(links().len() - 1) / 2] + sorted(links())[links().len() / 2]) / 2.0,
+                "median" => (sorted(up())[(up().len() - 1) / 2] + sorted(up())[up().len() / 2]) / 2.0,
                 "trimmed" => {
-                    let (others, dropped) = (sorted(links().split_off(1)), x[1][k][l][j] as usize);
+                    let (others, dropped) = (sorted(up().split_off(1)), x[1][k][l][j] as usize);
                     let kept = others.get(dropped..others.len().saturating_sub(dropped)).unwrap_or_default();
-                    (links()[0] + kept.iter().sum::<f64>()) / (1 + kept.len()) as f64
+                    (up()[0] + kept.iter().sum::<f64>()) / (1 + kept.len()) as f64
                 }
                 _ => plain(function, &x.iter().map(|operand| operand[k][l][j]).collect::<Vec<_>>()),
             }
