@@ -90,6 +90,10 @@ impl<'a> Evaluator<'a> {
         let Some((&first, others)) = value.operands.split_first() else { return Vec::new() };
         let places: Vec<At> = match value.operation {
             Operation::OverTaps(_) | Operation::Top => (0..self.inputs.taps()).map(|tap| At { tap, ..at }).collect(),
+            Operation::OverLinks(OverLinks::Median | OverLinks::Trimmed) => {
+                let links = (0..members().len()).map(|link| At { link, ..at });
+                links.filter(|&at| at.link == 0 || self.inputs.read(Input::Up, at) != 0.0).collect()
+            }
             Operation::OverLinks(_) => (0..members().len()).map(|link| At { link, ..at }).collect(),
             Operation::Mix => members().into_iter().map(|node| At { node, ..at }).collect(),
             Operation::Their => vec![At { node: members()[at.link], ..at }],

@@ -1,11 +1,12 @@
 //! What becomes of one exchanged vector on its way: the message that is made of it, and what arrives over each link.
 
+use super::combination::Combination;
 use super::context::Context;
 use super::links::{Form, Links};
 use crate::random::Draws;
 use crate::rows::Rows;
-use crate::simd::{Lanes, Pack};
-use crate::{Operand, Real};
+use crate::simd::Pack;
+use crate::Operand;
 
 /// Whose rule makes a message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -101,78 +102,12 @@ impl<L: Pack> Channel<L> {
         }
     }
 
-    /// Eq. (3b), if this channel needs more than a weighted sum of messages. It says whether it did.
-    pub fn combine(&self, links: &Links, weights: &[impl Operand<L>], own: &Rows<L>, combined: &mut Rows<L>) -> bool {
+    /// Eq. (3b) on what has arrived, when that is more than the weighted sum of messages that `plain` is.
+    pub(super) fn combine(&self, plain: Combination<L>, weights: &[impl Operand<L>]) {
         match (&self.heard, &self.honest) {
-            (Some(heard), _) => {
-                Gathering::<L, false> { links, own, sent: heard, entries: heard }.run(weights, combined)
-            }
-            (_, Some(Outbox { message, entries: Some(entries) })) => {
-                Gathering::<L, true> { links, own, sent: message, entries }.run(weights, combined)
-            }
-            _ => return false,
+            (Some(heard), _) => plain.of_slots(heard, weights),
+            (_, Some(Outbox { entries: Some(entries), .. })) => plain.of_entries(entries, weights),
+            _ => plain.run(weights),
         }
-        true
-    }
-}
-
-/// A weighted sum over links. If it `FILLS`, `sent` has a row for each node, and a tap outside its `entries` is the
-/// listener's own. Otherwise it has one for each slot, and what has the weight 0 does no harm even if it is not finite.
-struct Gathering<'a, L, const FILLS: bool> {
-    links: &'a Links,
-    own: &'a Rows<L>,
-    sent: &'a Rows<L>,
-    entries: &'a Rows<L>,
-}
-
-impl<L: Pack, const FILLS: bool> Gathering<'_, L, FILLS> {
-    fn run(&self, weights: &[impl Operand<L>], combined: &mut Rows<L>) {
-        let (vectors, mut done) = (self.own.taps.div_ceil(L::SPAN), 0);
-        while done < vectors {
-            done += match vectors - done {
-                1 => self.block::<1>(done * L::SPAN, weights, combined),
-                2 => self.block::<2>(done * L::SPAN, weights, combined),
-                3 | 4 | 6 => self.block::<3>(done * L::SPAN, weights, combined),
-                _ => self.block::<5>(done * L::SPAN, weights, combined),
-            };
-        }
-    }
-
-    fn block<const VECTORS: usize>(&self, start: usize, weights: &[impl Operand<L>], combined: &mut Rows<L>) -> usize {
-        let (zero, length, stride) =
-            (self.own.all()[0].constant(0.0), VECTORS * L::SPAN, self.own.stride as u32 as usize);
-        let [own, sent, entries] = [self.own, self.sent, self.entries].map(|rows| &rows.all()[start..]);
-        let combined = &mut combined.all_mut()[start..];
-        zero.vectorize(
-            #[inline(always)]
-            || {
-                for &[k, first, end] in &self.links.tour {
-                    let (at, first, end) = (k as usize * stride, first as usize, end as usize);
-                    let (own, weight) = (&own[at..at + length], weights[first].like(zero).spread());
-                    let mut sums = [weight; VECTORS];
-                    for j in 0..VECTORS {
-                        sums[j] = L::load(&own[j * L::SPAN..]) * weight;
-                    }
-                    let others = self.links.members[first + 1..end].iter().zip(&weights[first + 1..end]);
-                    for (slot, (&member, weight)) in (first + 1..).zip(others) {
-                        let row = if FILLS { member as usize } else { slot } * stride;
-                        let (sent, entries) = (&sent[row..row + length], &entries[row..row + length]);
-                        let weight = weight.like(zero).spread();
-                        for j in 0..VECTORS {
-                            let (is_left_out, stand_in) = match FILLS {
-                                true => (L::load(&entries[j * L::SPAN..]).eq(0.0), L::load(&own[j * L::SPAN..])),
-                                false => (weight.eq(0.0), zero.spread()),
-                            };
-                            sums[j] += Lanes::select(is_left_out, stand_in, L::load(&sent[j * L::SPAN..])) * weight;
-                        }
-                    }
-                    let combined = &mut combined[at..at + length];
-                    for j in 0..VECTORS {
-                        L::store(sums[j], &mut combined[j * L::SPAN..]);
-                    }
-                }
-            },
-        );
-        VECTORS
     }
 }

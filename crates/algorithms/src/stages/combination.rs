@@ -9,9 +9,9 @@ use fearless_simd::{Simd, SimdBase};
 use super::buffers::InnerProducts;
 use super::context::{Regressors, Systems};
 use super::links::Links;
-use crate::Operand;
 use crate::rows::Rows;
-use crate::simd::{LANES, Pack};
+use crate::simd::{LANES, Lanes, Pack};
+use crate::{Operand, Real};
 
 pub(super) struct Combination<'a, L: Pack> {
     pub links: &'a Links,
@@ -24,7 +24,12 @@ pub(super) struct Combination<'a, L: Pack> {
     pub products: &'a mut [InnerProducts<L>],
 }
 
-impl<L: Pack> Combination<'_, L> {
+/// What a neighbour's row holds: its whole vector, some entries of it, or what arrived in one slot.
+const WHOLE: u8 = 0;
+const ENTRIES: u8 = 1;
+const SLOT: u8 = 2;
+
+impl<'a, L: Pack> Combination<'a, L> {
     /// The most vectors whose sums fit in registers.
     const TILE: usize = match LANES / <<L::Simd as Simd>::f64s as SimdBase<L::Simd>>::LEN {
         1 => 16,
@@ -40,7 +45,7 @@ impl<L: Pack> Combination<'_, L> {
                 ($($size:literal)*) => {
                     $(if const { $size <= Self::TILE } {
                         if size == $size {
-                            self.tile::<$size>(start * L::SPAN, weights);
+                            self.tile::<$size, WHOLE>(start * L::SPAN, weights, self.sent);
                         }
                     })*
                 };
@@ -50,14 +55,42 @@ impl<L: Pack> Combination<'_, L> {
         }
     }
 
-    fn tile<const VECTORS: usize>(&mut self, start: usize, weights: &[impl Operand<L>]) {
+    /// A tap outside the sender's `entries` is the listener's own.
+    pub fn of_entries(self, entries: &Rows<L>, weights: &[impl Operand<L>]) {
+        self.in_small_tiles::<ENTRIES>(weights, entries);
+    }
+
+    /// With what was `heard` in each slot. What has the weight 0 does no harm, even if it is not finite.
+    pub fn of_slots(self, heard: &'a Rows<L>, weights: &[impl Operand<L>]) {
+        Self { sent: heard, ..self }.in_small_tiles::<SLOT>(weights, heard);
+    }
+
+    fn in_small_tiles<const ROWS: u8>(mut self, weights: &[impl Operand<L>], entries: &Rows<L>) {
+        let (vectors, mut done) = (self.own.taps.div_ceil(L::SPAN), 0);
+        while done < vectors {
+            done += match vectors - done {
+                1 => self.tile::<1, ROWS>(done * L::SPAN, weights, entries),
+                2 => self.tile::<2, ROWS>(done * L::SPAN, weights, entries),
+                3 | 4 | 6 => self.tile::<3, ROWS>(done * L::SPAN, weights, entries),
+                _ => self.tile::<5, ROWS>(done * L::SPAN, weights, entries),
+            };
+        }
+    }
+
+    fn tile<const VECTORS: usize, const ROWS: u8>(
+        &mut self,
+        start: usize,
+        weights: &[impl Operand<L>],
+        entries: &Rows<L>,
+    ) -> usize {
         self.systems.heads[0].vectorize(
             #[inline(always)]
             || {
                 // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
                 let (length, stride, zero) =
                     (VECTORS * L::SPAN, self.own.stride as u32 as usize, self.systems.heads[0].constant(0.0));
-                let (own, sent) = (&self.own.all()[start..], &self.sent.all()[start..]);
+                let (own, sent, entries) =
+                    (&self.own.all()[start..], &self.sent.all()[start..], &entries.all()[start..]);
                 let (systems, starts) = (&self.systems.heads[start..], self.systems.starts);
                 let (common, combined) = (&systems[..length], &mut self.combined.all_mut()[start..]);
                 let (members, products) = (&self.links.members[..], &mut *self.products);
@@ -70,11 +103,18 @@ impl<L: Pack> Combination<'_, L> {
                     for j in 0..VECTORS {
                         sums[j] = L::load(&own[j * L::SPAN..]) * weight;
                     }
-                    for (&member, weight) in members[first + 1..end].iter().zip(&weights[first + 1..end]) {
-                        let at = member as usize * stride;
+                    let others = members[first + 1..end].iter().zip(&weights[first + 1..end]);
+                    for (slot, (&member, weight)) in (first + 1..).zip(others) {
+                        let at = if ROWS == SLOT { slot } else { member as usize } * stride;
+                        let entries = if ROWS == ENTRIES { &entries[at..at + length] } else { own };
                         let (theirs, weight) = (&sent[at..at + length], weight.like(zero).spread());
                         for j in 0..VECTORS {
-                            sums[j] += L::load(&theirs[j * L::SPAN..]) * weight;
+                            let (theirs, own) = (L::load(&theirs[j * L::SPAN..]), L::load(&own[j * L::SPAN..]));
+                            sums[j] += match ROWS {
+                                WHOLE => theirs,
+                                ENTRIES => Lanes::select(L::load(&entries[j * L::SPAN..]).eq(0.0), own, theirs),
+                                _ => Lanes::select(weight.eq(0.0), 0.0, theirs),
+                            } * weight;
                         }
                     }
                     let combined = &mut combined[k * stride..k * stride + length];
@@ -92,5 +132,6 @@ impl<L: Pack> Combination<'_, L> {
                 }
             },
         );
+        VECTORS
     }
 }

@@ -211,18 +211,14 @@ impl<'a, L: Pack> Exchange<'a, L> {
             }
             _ => weights.unwrap_or(&self.weights),
         };
-        let is_done = links.alters_vectors()
-            && match weights.is_empty() {
-                true => channel.combine(links, &links.weights, own, &mut combined.rows),
-                false => channel.combine(links, weights, own, &mut combined.rows),
-            };
-        if is_done {
-            return combined.take_products(systems, regressors);
-        }
         let (sent, Vectors { rows: combined, products }) =
             (channel.honest.as_ref().map_or(own, |outbox| &outbox.message), combined);
         let combination = Combination { links, own, sent, systems, combined, regressors, products };
-        if weights.is_empty() { combination.run(&links.weights) } else { combination.run(weights) }
+        if weights.is_empty() {
+            channel.combine(combination, &links.weights)
+        } else {
+            channel.combine(combination, weights)
+        }
     }
 
     /// Counts the multiplications of one combination by the algorithm's weights.

@@ -52,7 +52,7 @@ pub(super) fn of_nodes(file: &InputFile, nodes: Nodes) -> Result<Square, String>
         .map_or("in node order".into(), |names| format!("by name ({})", some_of(&names)));
     places.into_iter().flatten().enumerate().for_each(|(node, place)| node_at[place] = node);
     entries.iter_mut().for_each(|entry| *entry = (node_at[entry.0], node_at[entry.1], entry.2));
-    file.report(format!("a {size} × {size} matrix with {} that are not 0, {order}", count(entries.len(), "weight")));
+    file.report(format!("a {size} × {size} matrix with {} that are not 0, {order}", count(entries.len(), "value")));
     Ok(Square { size, entries, names: None })
 }
 

@@ -13,7 +13,7 @@ pub(crate) mod stretches;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use difflab_formula::{Body, Builder, Charge, Id, Input, Operation, Output, Program, Shape};
+use difflab_formula::{Body, Builder, Charge, Id, Input, Operation, Output, OverLinks, Program, Shape};
 
 use super::bound::Bound;
 use super::tape::{Combiner, Compiled, Cost, Counted, Ending, Extent, Place, Routine, Tape};
@@ -205,6 +205,7 @@ impl<'a> Compiler<'a> {
         let weights_vary = self.links.can_fail() || self.links.weights.is_empty();
         program.follows_from(|value| match value.operation {
             Operation::Input(Input::Weight) | Operation::Mix => weights_vary,
+            Operation::OverLinks(OverLinks::Median | OverLinks::Trimmed) => self.links.can_fail(),
             Operation::Input(input) => !input.is_setting(),
             _ => false,
         })

@@ -182,6 +182,7 @@ impl<L: Pack> Inputs for Snapshot<'_, L> {
         match (input, self.routine.inputs.iter().find(|(other, _)| *other == input)) {
             (_, Some(&(_, place))) => self.number(place, at),
             (Input::Weight, _) => exchange.weight(exchange.slots(at.node).start + at.link).run(self.lane),
+            (Input::Up, _) => f64::from(exchange.is_up(exchange.slots(at.node).start + at.link) >> self.lane & 1),
             _ => f64::from(self.around.activity.sampled[at.node] >> self.lane & 1),
         }
     }

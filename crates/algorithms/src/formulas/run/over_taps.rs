@@ -4,6 +4,7 @@ use difflab_formula::OverTaps;
 
 use super::frame::{Frame, by_rows};
 use super::over_links::Sorter;
+use super::ranks;
 use crate::Real;
 use crate::simd::{Bits, LANES, Lanes, Pack};
 
@@ -76,12 +77,16 @@ pub(super) fn top<L: Pack>(frame: &Frame<L>, out: &mut [L], sorter: &mut Sorter<
         || {
             for (out, row) in out.chunks_exact_mut(frame.stride()).zip(frame.rows()) {
                 let (x, mut left) = (x.taps(row, taps), count.number(row));
-                sorter.numbers.clear();
-                sorter.numbers.extend_from_slice(x);
-                sorter.sort_numbers();
                 let mut threshold = left.constant(f64::INFINITY);
-                for (rank, &tap) in sorter.numbers.iter().rev().enumerate() {
-                    threshold = L::select(left.ge((rank + 1) as f64), tap, threshold);
+                if let Some(found) = ranks::threshold(x, left) {
+                    threshold = found;
+                } else {
+                    sorter.numbers.clear();
+                    sorter.numbers.extend_from_slice(x);
+                    sorter.sort_numbers();
+                    for (rank, &tap) in sorter.numbers.iter().rev().enumerate() {
+                        threshold = L::select(left.ge((rank + 1) as f64), tap, threshold);
+                    }
                 }
                 let mut is_defined = left.eq(left);
                 for &tap in x {

@@ -1,4 +1,4 @@
-//! The median and the trimmed mean of vectors at a node with few links, sorted in registers.
+//! Sorting in registers: the median and the trimmed mean at a node with few links, and the largest of few taps.
 
 use std::ops::Range;
 
@@ -62,6 +62,40 @@ fn trimmed<L: Pack, const N: usize>(x: View<L>, first: usize, dropped: L, out: &
             }
         },
     );
+}
+
+/// The `count`-th largest of few `taps`, or ∞ for none. `None` if they are too many, or lie in the lanes.
+#[inline(always)]
+pub(super) fn threshold<L: Pack>(taps: &[L], count: L) -> Option<L> {
+    macro_rules! by_count {
+        ($($count:literal)*) => {
+            match taps.len() {
+                $($count if L::SPAN == 1 => Some(ranked::<L, $count>(taps, count)),)*
+                _ => None,
+            }
+        };
+    }
+    by_count!(2 3 4 5 6 7 8 9 10 11 12 13 14 15 16)
+}
+
+#[inline(never)]
+fn ranked<L: Pack, const N: usize>(taps: &[L], count: L) -> L {
+    count.vectorize(
+        #[inline(always)]
+        || {
+            let mut rows = [taps; N];
+            for place in 0..N {
+                rows[place] = &taps[place..=place];
+            }
+            let (sorted, mut found) = (sorted(&rows, 0), [count]);
+            let mut threshold = count.constant(f64::INFINITY).spread();
+            for rank in 1..=N {
+                threshold = Lanes::select(count.spread().ge(rank as f64), sorted[N - rank], threshold);
+            }
+            L::store(threshold, &mut found);
+            found[0]
+        },
+    )
 }
 
 #[inline(always)]

@@ -94,17 +94,14 @@ fn compress(rule: &Part, [n, k]: [usize; 2], x: &[f64], last: &[f64], coins: &[f
         }
         "quantize" | "dither" => {
             let (range, depth) = (rule.get("range"), rule.get("depth"));
+            // The median of two levels lies exactly between them, so rounding must meet the same last bit as in the rule.
+            let highest = libm::exp2(depth - 1.0) - 1.0;
+            let scale = highest / range;
             let tap = |j: usize| {
-                let (base, step) = (
-                    if rule.1["differential"] == true { last[j] } else { 0.0 },
-                    range / (libm::exp2(depth - 1.0) - 1.0),
-                );
-                let level = if rule.0 == "dither" {
-                    ((x[j] - base) / step + coins[j]).floor()
-                } else {
-                    ((x[j] - base) / step).round()
-                };
-                base + zeta * (step * level).clamp(-range, range)
+                let base = if rule.1["differential"] == true { last[j] } else { 0.0 };
+                let exact = scale * x[j] - scale * base;
+                let level = if rule.0 == "dither" { (exact + coins[j]).floor() } else { exact.round() };
+                base + zeta / scale * level.clamp(-highest, highest)
             };
             whole(&tap, depth * m)
         }
