@@ -46,7 +46,7 @@ mod strategy;
 mod values;
 
 pub use adapt::{Adapt, Sample};
-pub use algorithm::Algorithm;
+pub use algorithm::{Algorithm, Equations};
 pub use choice::{Choice, Kind};
 pub use combine::{Combine, FixedWeights, Link};
 pub use difflab_settings::Error;

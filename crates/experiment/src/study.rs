@@ -92,7 +92,7 @@ impl Study {
                 return Err(study.document.error(Fault::new("", message)));
             }
             names.extend(job.plan.algorithms.iter().map(|entry| entry.name.clone()));
-            tables.extend(job.plan.point().files(job.simulation.is_some()));
+            tables.extend(job.plan.point().files(job.simulation.is_some(), job.has_models()));
             job.notes.iter().for_each(|note| study.planner.inputs.note(note.clone()));
             study.first.get_or_insert(job);
         }

@@ -95,6 +95,8 @@ pub enum Input {
     Heard,
     /// Where `entries` goes. No formula can read it.
     Entries,
+    /// ‖u‖² in a [`Form`](crate::Form). No formula can name it.
+    Energy,
     /// One of the engine's vectors, by its number. No formula can name it.
     Buffer(usize),
 }
@@ -192,6 +194,7 @@ pub enum OverLinks {
 
 impl Unary {
     /// Its value, with the same bits on every machine.
+    #[inline]
     pub fn of(self, x: f64) -> f64 {
         match self {
             _ if x.is_nan() => x,
@@ -220,6 +223,7 @@ impl Unary {
 
 impl Binary {
     /// Its value, with the same bits on every machine.
+    #[inline]
     pub fn of(self, a: f64, b: f64) -> f64 {
         match self {
             Self::And if a == 0.0 || b == 0.0 => 0.0,

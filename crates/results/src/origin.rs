@@ -31,24 +31,26 @@ impl Origin {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ModelName {
-    /// For `always` and `random` sampling.
+    /// The exact model of LMS and NLMS, for `always` and `random` sampling.
     MeanSquare,
     /// The paper's model of DTRAS.
     Step,
     /// difflab's model of DTRAS.
     Drift,
+    /// Derived from the adapt rule's formula, for `always` and `random` sampling.
+    Formula,
 }
 
 impl ModelName {
-    const ALL: [Self; 3] = [Self::MeanSquare, Self::Step, Self::Drift];
+    const ALL: [Self; 4] = [Self::MeanSquare, Self::Step, Self::Drift, Self::Formula];
 
     /// What an experiment file calls it.
     pub fn key(self) -> &'static str {
-        ["mean_square", "step", "drift"][self as usize]
+        ["mean_square", "step", "drift", "formula"][self as usize]
     }
 
     /// What a legend calls it.
     pub(crate) fn title(self) -> &'static str {
-        ["Mean-square model", "Step model (paper)", "Drift model (difflab)"][self as usize]
+        ["Mean-square model", "Step model (paper)", "Drift model (difflab)", "Formula model"][self as usize]
     }
 }

@@ -33,10 +33,14 @@ pub enum Reason {
     NotAtLimit,
     /// A model assumes independent regressors, and simulation on the delay line does not bear it out.
     Unconfirmed,
+    /// A model's rule has a gain that grows faster than the error, and some runs may diverge.
+    MayDiverge,
+    /// A model has a steady state, and diverges before it gets there.
+    OutOfReach,
 }
 
 impl Reason {
-    const ALL: [Self; 14] = [
+    const ALL: [Self; 16] = [
         Self::Diverged,
         Self::NotANumber,
         Self::NoSamples,
@@ -51,6 +55,8 @@ impl Reason {
         Self::InfiniteMean,
         Self::NotAtLimit,
         Self::Unconfirmed,
+        Self::MayDiverge,
+        Self::OutOfReach,
     ];
 
     /// What the column calls it.
@@ -70,6 +76,8 @@ impl Reason {
             Self::InfiniteMean => "infinite mean",
             Self::NotAtLimit => "not at limit",
             Self::Unconfirmed => "not confirmed",
+            Self::MayDiverge => "may diverge",
+            Self::OutOfReach => "out of reach",
         }
     }
 
@@ -99,6 +107,12 @@ impl Reason {
                 "under this noise its true mean is infinite, so more runs only raise it; compare `curve_mean_db`"
             }
             Self::NotAtLimit => "it needs more iterations",
+            Self::MayDiverge => {
+                "its gain grows faster than the error, so one large error may make a run diverge; try a smaller step"
+            }
+            Self::OutOfReach => {
+                "it has a steady state, but diverges from this start; try a smaller step, or a nearer `start`"
+            }
             Self::Unconfirmed => {
                 "the model assumes independent regressors, and on this delay line simulation differs from it, or \
                  bursts near this step size; rely on simulation, or set `signals.input.regressor: independent`"

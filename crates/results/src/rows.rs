@@ -100,6 +100,23 @@ table! {
 }
 
 table! {
+    /// What one model says of one algorithm's nodes. Its numbers are named as in [`NodeSummary`].
+    NodeModel in "node_models.csv" {
+        algorithm: String, Text, "Algorithm";
+        source: Origin, Text, "Source";
+        node: Texts, Text, "Node";
+        steady_msd_db: Vec<f64>, Decibels, "Steady MSD";
+        steady_emse_db: Vec<f64>, Decibels, "Steady EMSE";
+        steady_mse_db: Vec<f64>, Decibels, "Steady MSE";
+        steady_sampled: Vec<f64>, Share, "Steady sampling probability";
+        window_msd_db: Vec<f64>, Decibels, "Window MSD";
+        window_emse_db: Vec<f64>, Decibels, "Window EMSE";
+        window_mse_db: Vec<f64>, Decibels, "Window MSE";
+        window_sampled: Vec<f64>, Share, "Window sampling probability";
+    }
+}
+
+table! {
     /// One algorithm's combination weights in the steady window.
     LinkSummary in "link_summary.csv" {
         algorithm: String, Text, "Algorithm";

@@ -98,7 +98,7 @@ impl Results {
     /// Replaces the summary, which holds the labels, and the files that present the result. The others stay.
     fn save_presentation(&mut self, folder: &Folder) -> Result<(), Error> {
         let (layout, path) = (self.layout()?, folder.path());
-        for file in layout.tables() {
+        for file in layout.tables(&self.manifest) {
             let is_listed = self.manifest.files.iter().any(|name| name == file);
             if !(is_listed && path.join(file).exists()) {
                 let advice = match is_listed {

@@ -10,7 +10,7 @@ use difflab_algorithms::Blame;
 
 use crate::rows::{
     Curve, Estimates, ExportedLink, ExportedRun, ExportedSignals, ExportedSystem, ExportedWeights, LinkSummary,
-    NodeSummary, Summary, Trajectory,
+    NodeModel, NodeSummary, Summary, Trajectory,
 };
 use crate::store::csv;
 use crate::{Error, Row, Sweep, Unit, Values};
@@ -63,7 +63,7 @@ macro_rules! tables {
 }
 
 tables! {
-    curves: Curve, summary: Summary, node_summary: NodeSummary, links: LinkSummary, estimates: Estimates,
+    curves: Curve, summary: Summary, node_summary: NodeSummary, node_models: NodeModel, links: LinkSummary, estimates: Estimates,
     trajectories: Trajectory,
     exported_signals: ExportedSignals, exported_runs: ExportedRun, exported_weights: ExportedWeights,
     exported_system: ExportedSystem, exported_links: ExportedLink

@@ -2,29 +2,19 @@
 //!
 //! A [`Setting`] describes the network and its signals, and a [`Model`] says how its nodes are sampled. Equation
 //! numbers are those of Tiglea, Candido and Silva, "Can Adaptive Diffusion Networks Do Better with Less Data?";
-//! `docs/theory.md` has the derivations. Nothing here shares code with the simulator, so that their agreement is
-//! evidence.
+//! `docs/theory.md` has the derivations. Nothing here shares code with the simulator but the reading of formulas, so
+//! that their agreement is evidence.
 //!
 //! ```
-//! use difflab_theory::{Limit, Model, Order, Schedule, Setting, Update};
+//! use difflab_theory::{Limit, Model, Schedule, Setting};
 //! use difflab_topology::{Weights, generate};
 //!
-//! let setting = Setting {
-//!     weights: Weights::metropolis(&generate::ring(5)?.graph),
-//!     order: Order::AdaptThenCombine,
-//!     update: Update::Lms,
-//!     step_size: Schedule::constant(vec![0.1; 5]),
-//!     input_variance: vec![1.0; 5],
-//!     correlation: 0.0,
-//!     noise_variance: vec![0.01; 5],
-//!     system: vec![0.6, 0.0, -0.8],
-//!     changes: vec![],
-//!     random_walk: 0.0,
-//! };
+//! let weights = Weights::metropolis(&generate::ring(5)?.graph);
+//! let setting = Setting::new(weights, 0.1, vec![0.01; 5], vec![0.6, 0.0, -0.8]);
 //! let model = Model::MeanSquare { probability: Schedule::constant(vec![0.5; 5]) };
 //! model.check(&setting)?;
 //!
-//! let curves = model.curves(&setting, 1000, &|_| true).expect("never cancelled");
+//! let curves = model.curves(&setting, 1000, 800..1000, &|_| true).expect("never cancelled");
 //! let analysis = model.analyse(&setting, &|_| true).expect("never cancelled");
 //! let Limit::Stable(limit) = analysis.limit else { panic!("this step size is stable") };
 //! assert!((curves.nmsd[999] / limit - 1.0).abs() < 1e-9);
@@ -32,18 +22,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod adaptation;
 mod direct;
+mod formula;
 mod models;
 mod modes;
+mod noise;
 mod progress;
 mod recursion;
 mod results;
 mod setting;
+mod settling;
 
+pub use formula::Formula;
 pub use models::{Dtras, MAX_NODES, Model};
-pub use results::{Analysis, Curves, Limit};
-pub use setting::{Order, Schedule, Setting, Update};
+pub use noise::{Distribution, Noise};
+pub use results::{Analysis, Curves, Doubt, Limit, Nodes};
+pub use setting::{Links, Order, Regressors, Schedule, Setting, Systems, Update};
 
 /// The assumption or limit that keeps a model from a setting, and what would work.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

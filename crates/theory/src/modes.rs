@@ -8,39 +8,58 @@
 //! ψ = arg(1 − ρ e^(−iθ))     (M + 1) θ + 2ψ = mπ
 //! ```
 //!
-//! Unlike a library's eigensolver, this gives the same bits on every machine.
+//! Unlike a library's eigensolver, this gives the same bits on every machine. Where nodes have no eigenvectors in
+//! common, or single taps are sent, nothing separates, and one mode holds all taps.
 
 use std::f64::consts::PI;
 
-use crate::Setting;
 use crate::setting::dot;
+use crate::{Regressors, Setting};
 
 pub struct Mode {
     /// λ_m, for unit input variance.
     pub eigenvalue: f64,
-    /// The dimension of the eigenspace.
-    pub dimension: f64,
-    /// The coordinates in the eigenspace of each of [`Setting::systems`].
-    pub systems: Vec<Vec<f64>>,
+    /// The dimension of the eigenspace, d. All its directions have the same recursion.
+    pub copies: usize,
+    /// The taps that are followed together: 1, or all.
+    pub taps: usize,
+    /// ρ and m, if this is one eigenvector.
+    sinusoid: Option<(f64, usize)>,
 }
 
 impl Mode {
-    pub fn all(setting: &Setting) -> Vec<Self> {
-        if setting.is_white() {
-            let systems = setting.systems().map(<[f64]>::to_vec).collect();
-            return vec![Self { eigenvalue: 1.0, dimension: setting.taps() as f64, systems }];
+    /// How many modes a setting has, and the taps of each.
+    pub fn count_and_taps(setting: &Setting) -> (usize, usize) {
+        match setting.regressors {
+            _ if setting.is_white() => (1, 1),
+            Regressors::Gaussian(_) if setting.links.taps_sent.is_empty() => (setting.taps(), 1),
+            _ => (1, setting.taps()),
         }
-        let mode = |m| {
-            let (eigenvalue, vector) = eigenpair(setting.correlation, setting.taps(), m);
-            let systems = setting.systems().map(|system| vec![dot(&vector, system)]).collect();
-            Self { eigenvalue, dimension: 1.0, systems }
-        };
-        (1..=setting.taps()).map(mode).collect()
     }
 
-    /// The energy in this mode of one of the systems.
-    pub fn energy(&self, system: usize) -> f64 {
-        dot(&self.systems[system], &self.systems[system])
+    pub fn all(setting: &Setting) -> Vec<Self> {
+        match (Self::count_and_taps(setting), &setting.regressors) {
+            ((count @ 2.., _), &Regressors::Gaussian(rho)) => (1..=count)
+                .map(|m| Self { eigenvalue: eigenpair(rho, count, m).0, copies: 1, taps: 1, sinusoid: Some((rho, m)) })
+                .collect(),
+            ((_, taps), _) => vec![Self { eigenvalue: 1.0, copies: setting.taps() / taps, taps, sinusoid: None }],
+        }
+    }
+
+    /// For each copy, the taps of all these vectors within the mode.
+    pub fn coordinates(&self, vectors: &[Vec<f64>]) -> Vec<Vec<f64>> {
+        if let Some((rho, m)) = self.sinusoid {
+            let direction = eigenpair(rho, vectors[0].len(), m).1;
+            return vec![vectors.iter().map(|vector| dot(&direction, vector)).collect()];
+        }
+        let copy =
+            |copy: usize| vectors.iter().flat_map(|vector| &vector[copy * self.taps..][..self.taps]).copied().collect();
+        (0..self.copies).map(copy).collect()
+    }
+
+    /// The energy of a vector in this mode.
+    pub fn energy(&self, vector: &[f64]) -> f64 {
+        self.coordinates(&[vector.into()]).iter().map(|taps| dot(taps, taps)).sum()
     }
 }
 

@@ -3,7 +3,7 @@
 mod common;
 
 use common::*;
-use difflab_theory::{Analysis, Limit, Model, Order, Schedule, Setting, Update};
+use difflab_theory::{Analysis, Limit, Model, Order, Regressors, Schedule, Setting, Update};
 use difflab_topology::{Graph, Weights, generate};
 use rand::RngExt;
 
@@ -42,13 +42,13 @@ fn variants() -> impl Iterator<Item = (Model, Setting)> {
             let setting = Setting {
                 order: [Order::AdaptThenCombine, Order::CombineThenAdapt][variant % 2],
                 random_walk: [0.0, 1e-6][variant / 2 % 2],
-                update: [Update::Lms, Update::Lms, Update::Nlms][variant / 4],
-                correlation: [0.0, 0.7, 0.0][variant / 4],
+                update: [Update::Lms, Update::Lms, Update::Nlms][variant / 4].clone(),
+                regressors: Regressors::Gaussian([0.0, 0.7, 0.0][variant / 4]),
                 step_size: Schedule::constant(uniform(nodes, 0.04, 0.12, rng)),
                 input_variance: uniform(nodes, 0.5, 1.5, rng),
-                changes: vec![(40, uniform(4, -1.0, 1.0, rng))],
                 ..paper(weights.clone(), 4, 0.0)
             };
+            let setting = with_changes(setting, &[(40, uniform(4, -1.0, 1.0, rng))]);
             (random(uniform(nodes, 0.3, 1.0, rng)), setting)
         })
     })
@@ -82,7 +82,7 @@ fn the_limit_is_that_of_the_recursion_when_some_nodes_never_adapt() {
 fn a_node_between_a_frozen_and_an_adapting_one_is_biased() {
     let pulled = weights(3, &[(0, 0, 1.0), (0, 1, 0.1), (1, 1, 0.5), (2, 1, 0.4), (1, 2, 0.3), (2, 2, 0.7)]);
     for correlation in [0.0, 0.5] {
-        let setting = Setting { correlation, ..paper(pulled.clone(), 4, 0.1) };
+        let setting = Setting { regressors: Regressors::Gaussian(correlation), ..paper(pulled.clone(), 4, 0.1) };
         assert_is_the_limit(&random(vec![0.0, 0.5, 1.0]), &setting, 5000);
     }
 }
@@ -107,7 +107,7 @@ fn closed_forms_hold_alone_and_on_the_complete_graph() {
                 let setting = Setting { input_variance: vec![2.0; nodes], ..paper(weights.clone(), taps, mu) };
                 let load = 2.0 * mu * (taps as f64 + 2.0 + p * (v - 1.0));
                 let model = random(vec![p; nodes]);
-                let nmsd = mu * taps as f64 * mean(&setting.noise_variance) / (2.0 * v - load);
+                let nmsd = mu * taps as f64 * mean(noise(&setting)) / (2.0 * v - load);
                 assert_close(limit(&model, &setting), nmsd, 1e-7);
                 assert_close(analyse(&model, &setting).max_step_scale.unwrap(), 2.0 * v / load, 1e-9);
             }
@@ -119,7 +119,7 @@ fn closed_forms_hold_alone_and_on_the_complete_graph() {
 fn small_steps_reach_the_bounds_of_metropolis_and_hastings_weights() {
     let (graph, mu, model) = (geometric(20, 0.6), 1e-8, random(vec![1.0; 20]));
     let setting = paper(Weights::metropolis(&graph), 10, mu);
-    let noise = &setting.noise_variance;
+    let noise = noise(&setting);
     assert_close(limit(&model, &setting), mu * 10.0 * mean(noise) / 40.0, 1e-4);
     let hastings = Setting { weights: Weights::hastings(&graph, noise), ..setting.clone() };
     assert_close(limit(&model, &hastings), mu * 5.0 / noise.iter().map(|v| 1.0 / v).sum::<f64>(), 1e-4);

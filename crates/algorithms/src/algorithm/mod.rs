@@ -2,6 +2,7 @@
 
 mod assembly;
 mod conditions;
+mod equations;
 mod fit;
 mod rules;
 mod start;
@@ -19,6 +20,8 @@ use crate::stages::pipeline::Pipeline;
 use crate::stages::sampling::AnySampling;
 use crate::stages::weigh::AnyCombine;
 use crate::{Adapt, Error, Parts, Rate, Registry, Sampling, Setup, Signals, Strategy};
+
+pub use equations::Equations;
 
 /// One part of an algorithm.
 pub(crate) enum Part<T> {
@@ -97,6 +100,16 @@ impl Algorithm {
         (self.rules.adapt.rust()?.as_ref() as &dyn Any).downcast_ref()
     }
 
+    /// The adapt rule, if it is a formula.
+    pub fn adapt_equations(&self) -> Option<Equations<'_>> {
+        self.rules.adapt.formula().map(|rule| Equations(rule))
+    }
+
+    /// The rule that makes messages, if there is one.
+    pub fn send_equations(&self) -> Option<Equations<'_>> {
+        self.rules.send.as_deref().map(Equations)
+    }
+
     /// The sampling rule, if it is an `R`.
     pub fn sampling_rule<R: Sampling>(&self) -> Option<&R> {
         (self.rules.sampling.rust()?.as_ref() as &dyn Any).downcast_ref()
@@ -121,6 +134,16 @@ impl Algorithm {
             Weighting::Fixed(weights) if !self.links.has_centre && self.rules.combine.is_none() => Some(weights),
             _ => None,
         }
+    }
+
+    /// The weights on neighbours' samples, unless nodes use only their own.
+    pub fn share(&self) -> Option<&Weights> {
+        self.rules.share.as_ref()
+    }
+
+    /// `(i, k, variance)` of the noise on what each node k hears from a node i. It is empty if there is none.
+    pub fn link_noise(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+        self.weighted_links().zip(&self.links.noise).map(|((i, k), deviation)| (i, k, deviation * deviation))
     }
 
     /// `(l, k, weight)` for each sample of a node l on which node k adapts. It is empty if nodes use only their own.

@@ -131,13 +131,18 @@ impl Bound {
         Ok(())
     }
 
-    fn nodes(&self) -> usize {
+    pub fn nodes(&self) -> usize {
         self.degrees.len()
     }
 
     fn result(&self, program: &Program, time: usize, node: usize) -> f64 {
         let inputs = Alone { rule: self, time, estimate: 0.0, state: None };
         Evaluator::new(program, &inputs).value(program.result().expect("it has one"), At { node, ..At::default() })
+    }
+
+    /// A number of the setting, or a state as it would start at that time.
+    pub fn given(&self, input: Input, time: usize, node: usize) -> f64 {
+        Alone { rule: self, time, estimate: 0.0, state: None }.read(input, At { node, ..At::default() })
     }
 
     /// An input that is one number at a node and depends on no signal. `None` for any other.

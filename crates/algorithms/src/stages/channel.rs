@@ -3,10 +3,10 @@
 use super::combination::Combination;
 use super::context::Context;
 use super::links::{Form, Links};
+use crate::Operand;
 use crate::random::Draws;
 use crate::rows::Rows;
 use crate::simd::Pack;
-use crate::Operand;
 
 /// Whose rule makes a message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -15,6 +15,7 @@ use difflab_formula::normal_name;
 use difflab_results::ModelName;
 use difflab_results::measure::Entry;
 
+use models::Subject;
 use pilot::{Basis, PILOT_RUNS};
 use prediction::Predictor;
 pub(crate) use prediction::{Proceed, Unconfirmed};
@@ -28,8 +29,9 @@ pub(crate) struct Job {
     /// `None` if there is nothing to simulate.
     pub simulation: Option<Simulation>,
     models: Vec<Predictor>,
-    /// Check the models on a delay line: as it is, if the experiment's own simulation cannot, and under stress.
-    pilot: Option<Pilot>,
+    /// Check the models that need it, if the experiment's own simulation cannot: on its signals, and on those with
+    /// Gaussian noise. The last checks under stress.
+    pilots: [Option<Pilot>; 2],
     stress: Option<Pilot>,
     /// Why some algorithms have no prediction.
     pub notes: Vec<String>,
@@ -45,7 +47,7 @@ impl Job {
     pub fn new(plan: Plan, registry: &Registry) -> Result<Self, Fault> {
         let (mut algorithms, mut models, mut unpredicted) = (Vec::new(), Vec::new(), Vec::new());
         let Some(signals) = plan.signals.as_ref().filter(|_| !plan.algorithms.is_empty()) else {
-            return Ok(Self { plan, simulation: None, models, pilot: None, stress: None, notes: Vec::new() });
+            return Ok(Self { plan, simulation: None, models, pilots: [None, None], stress: None, notes: Vec::new() });
         };
         let build = |entry: &Entry| {
             Algorithm::new(&entry.parts, registry, &plan.network, signals, plan.seed)
@@ -54,15 +56,21 @@ impl Job {
         for (index, entry) in plan.algorithms.iter().enumerate() {
             let key = format!("algorithms.{}", entry.name);
             let algorithm = build(entry)?;
+            let subject = Subject { plan: &plan, parts: &entry.parts, algorithm: &algorithm, registry };
             let translate = |&name: &ModelName| {
-                models::translate(name, &algorithm, &entry.parts, signals, plan.iterations)
-                    .map(|(model, setting, basis)| Predictor { algorithm: index, name, model, setting, basis })
+                subject.translate(name).map(|(model, setting, basis)| Predictor {
+                    algorithm: index,
+                    name,
+                    model,
+                    setting,
+                    basis,
+                })
             };
             for name in &entry.models {
                 models.push(translate(name).at("models").at(&key)?);
             }
             if plan.mode == Mode::Predict && entry.models.is_empty() {
-                let tried = models::candidates(&algorithm).iter().map(translate);
+                let tried = subject.candidates().iter().map(translate);
                 match tried
                     .reduce(|best, next| best.or_else(|cause| next.map_err(|_| cause)))
                     .expect("there is a candidate")
@@ -100,16 +108,30 @@ impl Job {
                 (!built.is_empty()).then(|| Simulation { iterations, ..simulate(prepare(signals), built, PILOT_RUNS) });
             Ok::<_, Fault>(simulation.map(|simulation| Pilot { simulation, algorithms }))
         };
-        let has_own_pilot =
-            simulation.is_some() && plan.runs >= PILOT_RUNS && *signals == pilot::without_impulses(signals);
-        let pilot = pilot_of(&|_| !has_own_pilot, pilot::without_impulses, plan.iterations)?;
+        let (is_large, is_gaussian) =
+            (simulation.is_some() && plan.runs >= PILOT_RUNS, *signals == pilot::without_impulses(signals));
+        let has_own_pilot = |model: &Predictor| is_large && (is_gaussian || model.follows_the_noise());
+        let pilots = [
+            pilot_of(&|model| !has_own_pilot(model) && model.follows_the_noise(), Signals::clone, plan.iterations)?,
+            pilot_of(
+                &|model| !has_own_pilot(model) && !model.follows_the_noise(),
+                pilot::without_impulses,
+                plan.iterations,
+            )?,
+        ];
         let stress = pilot_of(
-            &|model| pilot::needs_stress(&model.setting, has_own_pilot, plan.iterations),
+            &|model| pilot::needs_stress(&model.setting, has_own_pilot(model), plan.iterations),
             pilot::stressed,
             plan.iterations.max(pilot::STRESS_ITERATIONS),
         )?;
-        let job =
-            Self { plan, simulation, models, pilot, stress, notes: unpredicted.iter().map(Fault::to_string).collect() };
+        let job = Self {
+            plan,
+            simulation,
+            models,
+            pilots,
+            stress,
+            notes: unpredicted.iter().map(Fault::to_string).collect(),
+        };
         if let Some(bytes) =
             job.simulations().map(Simulation::bytes_per_batch).find(|&bytes| bytes > limits::BATCH_BYTES)
         {
@@ -125,7 +147,7 @@ impl Job {
 
     /// The experiment's own simulation, and the pilots.
     fn simulations(&self) -> impl Iterator<Item = &Simulation> {
-        self.simulation.iter().chain(self.pilot.iter().chain(&self.stress).map(|pilot| &pilot.simulation))
+        self.simulation.iter().chain(self.pilots.iter().flatten().chain(&self.stress).map(|pilot| &pilot.simulation))
     }
 
     pub fn has_models(&self) -> bool {
@@ -157,7 +179,8 @@ impl Job {
         let names: usize = plan.network.labels.iter().map(|label| 8 + label.len()).sum();
         let links = if plan.keeps_weights { 5 * plan.network.graph.slot_count() } else { 0 };
         let per_algorithm = plan.network.labels.len() * (taps + 8) + 2 * names / 8 + links;
-        plan.iterations.div_ceil(plan.every) as f64 * per_instant as f64 + (simulated * per_algorithm) as f64
+        plan.iterations.div_ceil(plan.every) as f64 * per_instant as f64
+            + (simulated * per_algorithm + self.models.len() * (8 * plan.network.labels.len() + names / 8)) as f64
     }
 
     /// The columns of the table of trajectories, which has those of all algorithms and nodes.
@@ -207,13 +230,18 @@ impl Job {
         };
         let (predictions, (piloted, stressed)) = rayon::join(
             || self.models.par_iter().map(|model| model.predict(&self.plan, proceed)).collect::<Option<Vec<_>>>(),
-            || rayon::join(|| run_pilot(&self.pilot), || run_pilot(&self.stress)),
+            || {
+                rayon::join(
+                    || self.pilots.par_iter().map(run_pilot).collect::<Option<Vec<_>>>(),
+                    || run_pilot(&self.stress),
+                )
+            },
         );
         let (mut predictions, piloted, stressed) = (predictions?, piloted?, stressed?);
-        for model in &mut predictions {
-            let algorithm = &model.prediction.algorithm;
-            model.is_near_bursts = stressed.get(algorithm).is_some_and(pilot::bursts);
-            model.pilot = piloted.get(algorithm).map(|tally| model.compare(&self.plan, tally, PILOT_RUNS));
+        for (found, model) in predictions.iter_mut().zip(&self.models) {
+            let tally = piloted[usize::from(!model.follows_the_noise())].get(&model.algorithm);
+            found.is_near_bursts = stressed.get(&model.algorithm).is_some_and(pilot::bursts);
+            found.pilot = tally.map(|tally| found.compare(&self.plan, tally, PILOT_RUNS));
         }
         Some(predictions)
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use difflab_algorithms::{AlgorithmTally, Generated, Input, Noise, Signals, Source};
 use difflab_results::measure::ROUNDING_FLOOR;
 use difflab_results::statistics::{decibels, mean};
-use difflab_theory::{Model, Setting, Update};
+use difflab_theory::{Model, Order, Regressors, Setting, Update};
 
 /// The runs of a pilot simulation. An experiment that simulates as many is its own pilot.
 pub const PILOT_RUNS: usize = 32;
@@ -37,43 +37,76 @@ pub enum Basis {
 
 impl Basis {
     pub fn of(model: &Model, setting: &Setting, is_independent: bool) -> Self {
-        let one_white_tap = setting.system.len() == 1 && setting.correlation == 0.0;
-        match model {
+        let one_white_tap = setting.taps() == 1 && correlation(setting) == 0.0;
+        // The bound on small steps was measured on the paper's kind of network.
+        let is_plain = matches!(setting.order, Order::AdaptThenCombine | Order::CombineThenAdapt | Order::Centralized)
+            && setting.share.is_none()
+            && setting.input_noise.is_empty()
+            && setting.systems.iter().all(|systems| systems.rows.len() == 1);
+        match (model, &setting.update) {
             _ if is_independent || one_white_tap => Self::Assumptions,
-            Model::MeanSquare { .. } if !can_overshoot(setting) && !is_outpaced(setting) => Self::SmallSteps,
+            (Model::MeanSquare { .. }, Update::Lms | Update::Nlms)
+                if is_plain && !can_overshoot(setting) && !is_outpaced(setting) =>
+            {
+                Self::SmallSteps
+            }
             _ => Self::Simulation,
         }
     }
 }
 
+/// The largest |ρ| of any node.
+fn correlation(setting: &Setting) -> f64 {
+    match &setting.regressors {
+        Regressors::Gaussian(correlation) => correlation.abs(),
+        Regressors::GaussianPerNode(each) => {
+            each.iter().fold(0.0, |largest, correlation| correlation.abs().max(largest))
+        }
+        Regressors::Constant(_) => 0.0,
+    }
+}
+
+/// The largest μσ_u² of any node and stage. NLMS and a formula count as the LMS that they are for a mean ‖u‖², the
+/// formula for large errors.
+fn largest_gain(setting: &Setting) -> f64 {
+    let taps = setting.taps() as f64;
+    let gain = |(k, variance): (usize, &f64)| {
+        let largest_step = setting.step_size.stages.iter().map(|(_, steps)| steps[k]).fold(0.0, f64::max);
+        match &setting.update {
+            Update::Lms => largest_step * variance,
+            Update::Nlms => largest_step / taps,
+            Update::Formula(formula) => formula.far_slope(k, taps * variance) * variance,
+        }
+    };
+    setting.input_variance.iter().enumerate().map(gain).fold(0.0, f64::max)
+}
+
 /// Whether μ‖u‖² passes 2, where an update enlarges the error, more often than about once in 10⁵ instants.
 ///
-/// ‖u‖² is a weighted sum of chi-squares, and passes tr R + 2√(t tr R²) + 2t λ_max with a probability below e⁻ᵗ. NLMS is
-/// held to the bound of the LMS with its mean step.
+/// ‖u‖² is a weighted sum of chi-squares, and passes tr R + 2√(t tr R²) + 2t λ_max with a probability below e⁻ᵗ.
 fn can_overshoot(setting: &Setting) -> bool {
     const T: f64 = 12.0;
-    let (taps, rho) = (setting.system.len() as f64, setting.correlation.abs());
+    let (taps, rho) = (setting.taps() as f64, correlation(setting));
     let strongest = ((1.0 + rho) / (1.0 - rho)).min(taps);
     let energy = taps + 2.0 * (T * taps * strongest).sqrt() + 2.0 * T * strongest;
-    let mut steps = setting.step_size.stages.iter().flat_map(|(_, steps)| steps.iter().zip(&setting.input_variance));
-    steps.any(|(step, variance)| match setting.update {
-        Update::Lms => step * variance * energy > 2.0,
-        Update::Nlms => step * energy / taps > 2.0,
-    })
+    largest_gain(setting) * energy > 2.0
 }
 
 /// Whether the filter adapts faster than the input changes, so that it does not see the input's mean power.
 fn is_outpaced(setting: &Setting) -> bool {
-    let correlation_time = (1.0 + setting.correlation.abs()) / (1.0 - setting.correlation.abs());
-    let mut steps = setting.step_size.stages.iter().flat_map(|(_, steps)| steps.iter().zip(&setting.input_variance));
-    setting.update == Update::Lms && steps.any(|(step, variance)| step * variance * correlation_time > 0.5)
+    let correlation_time = (1.0 + correlation(setting)) / (1.0 - correlation(setting));
+    setting.update == Update::Lms && largest_gain(setting) * correlation_time > 0.5
 }
 
 /// Whether a model also needs a simulation under stress. The experiment's own shows the bursts that matter to it, unless
 /// it is short, or slow modes of coloured input hide them.
 pub fn needs_stress(setting: &Setting, has_own_pilot: bool, iterations: usize) -> bool {
-    let shows_bursts = has_own_pilot && iterations >= STRESS_ITERATIONS && setting.correlation == 0.0;
-    setting.update == Update::Lms && can_overshoot(setting) && !shows_bursts
+    let shows_bursts = has_own_pilot && iterations >= STRESS_ITERATIONS && correlation(setting) == 0.0;
+    let is_normalised = match &setting.update {
+        Update::Formula(formula) => formula.form.program.reads(difflab_formula::Input::Energy),
+        update => *update == Update::Nlms,
+    };
+    !is_normalised && can_overshoot(setting) && !shows_bursts
 }
 
 /// The signals as the models take them: impulses count by their power, however rare they are.
@@ -96,7 +129,12 @@ pub fn stressed(signals: &Signals) -> Signals {
         changes: Vec::new(),
         random_walk: 0.0,
     };
-    Signals { system: Some(vec![0.0; signals.taps]), source: Source::Generated(generated), ..signals.clone() }
+    Signals {
+        taps: signals.taps,
+        system: Some(vec![0.0; signals.taps]),
+        clusters: Vec::new(),
+        source: Source::Generated(generated),
+    }
 }
 
 /// Whether a simulation of [`stressed`] signals bursts. In its first instants few runs have sampled, and they may carry
@@ -127,7 +165,7 @@ pub enum Finding {
 }
 
 /// Sets a model's NMSD and NMSE beside those of a simulation, over the steady `window` and from halfway there.
-pub fn compare(model: [&[f64]; 2], tally: &AlgorithmTally, runs: usize, window: [usize; 2]) -> Finding {
+pub fn compare(model: [&[f64]; 2], tally: &AlgorithmTally, runs: usize, window: [usize; 2], has_nmse: bool) -> Finding {
     if tally.diverged_runs > 0 {
         return Finding::Diverges;
     } else if model[0].len() < tally.curve.len() {
@@ -141,7 +179,9 @@ pub fn compare(model: [&[f64]; 2], tally: &AlgorithmTally, runs: usize, window: 
             (start..window[1]).map(|at| simulated(quantity, at).max(floor) / model[quantity][at].max(floor)).collect();
         decibels(mean(&ratios)).abs() <= MAX_GAP
     };
-    match (0..2).all(|quantity| agrees(quantity, window[0] - 1) && agrees(quantity, window[0] / 2)) {
+    match (0..1 + usize::from(has_nmse))
+        .all(|quantity| agrees(quantity, window[0] - 1) && agrees(quantity, window[0] / 2))
+    {
         true => Finding::Agrees,
         false => Finding::Differs,
     }

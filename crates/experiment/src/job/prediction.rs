@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
-use difflab_algorithms::{AlgorithmTally, Tally};
-use difflab_results::ModelName;
+use difflab_algorithms::{AlgorithmTally, Signals, Tally};
 use difflab_results::measure::Prediction;
-use difflab_theory::{Analysis, Limit, Model, Setting};
+use difflab_results::{ModelName, Reason};
+use difflab_theory::{Analysis, Doubt, Limit, Model, Nodes, Setting, Update};
 
 use super::pilot::{self, Basis, Finding};
 use crate::plan::Plan;
@@ -39,9 +39,15 @@ pub struct Unconfirmed {
 
 impl Predictor {
     /// About how much work an instant of the curves is.
-    fn step_work(&self, plan: &Plan) -> u64 {
-        let graph = &plan.network.graph;
-        (self.setting.mode_count() * graph.slot_count() * graph.nodes() / 4 + 1) as u64
+    fn step_work(&self) -> u64 {
+        (Model::instant_work(&self.setting) / SOLVED_PER_UNIT) as u64 + 1
+    }
+
+    /// Whether the noise matters to it by more than one power.
+    pub fn follows_the_noise(&self) -> bool {
+        let is_linear =
+            matches!((&self.model, &self.setting.update), (Model::MeanSquare { .. }, Update::Lms | Update::Nlms));
+        !is_linear || self.setting.noise.variance.stages.len() > 1
     }
 
     fn solve_work(&self) -> u64 {
@@ -49,31 +55,41 @@ impl Predictor {
     }
 
     pub fn work(&self, plan: &Plan) -> u64 {
-        self.step_work(plan) * plan.iterations as u64 + self.solve_work()
+        self.step_work() * plan.iterations as u64 + self.solve_work()
     }
 
     /// `None` means cancelled.
     pub fn predict(&self, plan: &Plan, proceed: Proceed) -> Option<Unconfirmed> {
-        let step_work = self.step_work(plan);
+        let (step_work, window) = (self.step_work(), plan.steady[0] - 1..plan.steady[1]);
         let (curves, analysis) = rayon::join(
-            || self.model.curves(&self.setting, plan.iterations, &|instants| proceed(instants as u64 * step_work)),
+            || {
+                self.model
+                    .curves(&self.setting, plan.iterations, window, &|instants| proceed(instants as u64 * step_work))
+            },
             || self.analyse(proceed),
         );
         let (curves, analysis) = (curves?, analysis?);
         let (limit, stable) = match analysis.limit {
             Limit::Stable(limit) => (Some(limit), Some(true)),
-            Limit::Unstable => (None, Some(false)),
+            Limit::Unstable | Limit::Unreached => (None, Some(false)),
             Limit::Unknown => (None, None),
         };
+        let Nodes { msd, emse, mse, sampled } = curves.nodes;
+        let withheld = curves.doubt.map(|doubt| match doubt {
+            Doubt::Runaway => Reason::MayDiverge,
+            Doubt::InfiniteMean => Reason::InfiniteMean,
+            Doubt::Undefined => Reason::NotANumber,
+        });
         let prediction = Prediction {
             algorithm: self.algorithm,
             model: self.name,
             curves: [curves.nmsd, curves.nmse, curves.emse, curves.sampled],
+            nodes: [msd, emse, mse, sampled],
             limit,
             stable,
             // On a delay line, bursts set in at a far smaller step, and at no sharp one.
             max_step_scale: analysis.max_step_scale.filter(|_| self.basis == Basis::Assumptions),
-            holds: false,
+            withheld: withheld.or((analysis.limit == Limit::Unreached).then_some(Reason::OutOfReach)),
         };
         Some(Unconfirmed { prediction, basis: self.basis, pilot: None, is_near_bursts: false })
     }
@@ -97,12 +113,19 @@ impl Predictor {
 impl Unconfirmed {
     pub(super) fn compare(&self, plan: &Plan, simulated: &AlgorithmTally, runs: usize) -> Finding {
         let [nmsd, nmse, ..] = &self.prediction.curves;
-        pilot::compare([nmsd, nmse], simulated, runs, plan.steady)
+        pilot::compare(
+            [nmsd, nmse],
+            simulated,
+            runs,
+            plan.steady,
+            plan.signals.as_ref().is_some_and(Signals::has_finite_noise),
+        )
     }
 
     /// Decides whether its levels and its verdict on stability may be shown. `tally` is the experiment's own simulation.
     pub fn confirm(self, plan: &Plan, tally: Option<&Tally>) -> Prediction {
-        Prediction { holds: self.holds(plan, tally), ..self.prediction }
+        let withheld = self.prediction.withheld.or_else(|| (!self.holds(plan, tally)).then_some(Reason::Unconfirmed));
+        Prediction { withheld, ..self.prediction }
     }
 
     fn holds(&self, plan: &Plan, tally: Option<&Tally>) -> bool {

@@ -44,6 +44,11 @@ class Result:
         return self._native.table("node_summary.csv")
 
     @cached_property
+    def node_models(self) -> Columns:
+        """The same from each model."""
+        return self._native.table("node_models.csv")
+
+    @cached_property
     def link_summary(self) -> Columns:
         """The mean weight on each link, if a panel shows them or `record` has `combination`."""
         return self._native.table("link_summary.csv")

@@ -15,13 +15,13 @@ use difflab_algorithms::{Control, Simulation, Tally, Trace};
 pub use point::{Entry, LAST_VALUE, NaiveGuess, Point, Prediction};
 pub use settling::ROUNDING_FLOOR;
 
-use crate::rows::{Curve, Estimates, LinkSummary, NodeSummary, Summary, Trajectory};
+use crate::rows::{Curve, Estimates, LinkSummary, NodeModel, NodeSummary, Summary, Trajectory};
 use crate::{Row, Tables};
 use curves::Means;
 
 impl Point<'_> {
     /// The files of the tables that this point gives.
-    pub fn files(&self, is_simulated: bool) -> Vec<&'static str> {
+    pub fn files(&self, is_simulated: bool, has_models: bool) -> Vec<&'static str> {
         let mut files = vec![Curve::FILE, Summary::FILE];
         if is_simulated {
             files.extend([NodeSummary::FILE, Estimates::FILE]);
@@ -29,6 +29,7 @@ impl Point<'_> {
             files.extend((!self.record.nodes.is_empty()).then_some(Trajectory::FILE));
             files.extend(export::files(self).filter(|_| self.exports));
         }
+        files.extend(has_models.then_some(NodeModel::FILE));
         files
     }
 
@@ -39,13 +40,14 @@ impl Point<'_> {
         predictions: Vec<Prediction>,
         trace: Option<&Trace>,
     ) -> Tables {
+        let files = self.files(simulated.is_some(), !predictions.is_empty());
         let mut models: Vec<Vec<Prediction>> = self.algorithms.iter().map(|_| Vec::new()).collect();
         predictions.into_iter().for_each(|prediction| models[prediction.algorithm].push(prediction));
         let of_algorithm = |(index, predictions)| self.tables_of(index, simulated, predictions);
         let parts: Vec<Tables> = models.into_par_iter().enumerate().map(of_algorithm).collect();
 
         let mut tables = Tables::default();
-        tables.files.extend(self.files(simulated.is_some()).into_iter().map(String::from));
+        tables.files.extend(files.into_iter().map(String::from));
         parts.into_iter().for_each(|part| tables.append(0, part));
         tables.summary.extend(summary::naive_guess(self));
         if let Some(((simulation, _), trace)) = simulated.zip(trace) {
@@ -85,8 +87,11 @@ impl Point<'_> {
             let means = Means::predicted(std::mem::take(&mut prediction.curves));
             let row = summary::predicted(self, &prediction, &means, simulated.as_ref());
             // Beside a simulation, the curve of a model that fails shows how. Alone, it would only mislead.
-            if prediction.holds || simulated.is_some() {
+            if prediction.withheld.is_none() || (prediction.has_curves() && simulated.is_some()) {
                 tables.curves.push(means.curve(self, &row));
+            }
+            if prediction.withheld.is_none() && !row.has_diverged() {
+                tables.node_models.push(nodes::predicted(self, prediction.nodes, &row));
             }
             tables.summary.push(row);
         }

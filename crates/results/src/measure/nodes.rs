@@ -4,7 +4,7 @@ use difflab_algorithms::{Algorithm, AlgorithmTally, Level, NodeTally, Quantity};
 
 use super::point::Point;
 use crate::Named;
-use crate::rows::{Estimates, LinkSummary, NodeSummary, Summary, Trajectory};
+use crate::rows::{Estimates, LinkSummary, NodeModel, NodeSummary, Summary, Trajectory};
 use crate::statistics::decibels;
 
 pub(super) fn summary(point: &Point, tally: &AlgorithmTally, row: &Summary) -> NodeSummary {
@@ -26,6 +26,26 @@ pub(super) fn summary(point: &Point, tally: &AlgorithmTally, row: &Summary) -> N
         window_sampled,
         window_emse_db,
         window_mse_db,
+        point: row.point,
+    }
+}
+
+pub(super) fn predicted(point: &Point, [msd, emse, mse, window_sampled]: [Vec<f64>; 4], row: &Summary) -> NodeModel {
+    let [window_msd_db, window_emse_db, window_mse_db] = [msd, emse, if point.has_nmse() { mse } else { Vec::new() }]
+        .map(|powers| powers.into_iter().map(decibels).collect::<Vec<_>>());
+    let if_settled = |values: &[f64]| if row.converged { values.to_vec() } else { Vec::new() };
+    NodeModel {
+        algorithm: row.algorithm.clone(),
+        source: row.source,
+        node: point.network.labels.iter().collect(),
+        steady_msd_db: if_settled(&window_msd_db),
+        steady_emse_db: if_settled(&window_emse_db),
+        steady_mse_db: if_settled(&window_mse_db),
+        steady_sampled: if_settled(&window_sampled),
+        window_msd_db,
+        window_emse_db,
+        window_mse_db,
+        window_sampled,
         point: row.point,
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use difflab_algorithms::{Level, Network, Parts, Record, Signals};
 
-use crate::ModelName;
+use crate::{ModelName, Reason};
 
 /// The name of the summary's row for a [`NaiveGuess`].
 pub const LAST_VALUE: &str = "last_value";
@@ -90,12 +90,21 @@ pub struct Prediction {
     pub model: ModelName,
     /// NMSD, NMSE, EMSE and the sampled share. They end early if the model diverges.
     pub curves: [Vec<f64>; 4],
+    /// Each node's MSD, EMSE, MSE and sampling probability in the steady window.
+    pub nodes: [Vec<f64>; 4],
     /// The NMSD as n → ∞.
     pub limit: Option<f64>,
     /// Whether the model is stable, if that is known.
     pub stable: Option<bool>,
     /// The factor on the step sizes at which that ends.
     pub max_step_scale: Option<f64>,
-    /// Whether the model holds here, so that its levels may be shown.
-    pub holds: bool,
+    /// Why its levels may not be shown, if the model does not hold here.
+    pub withheld: Option<Reason>,
+}
+
+impl Prediction {
+    /// Whether its curves mean anything. Those that a simulation has not confirmed show how it fails.
+    pub(super) fn has_curves(&self) -> bool {
+        self.withheld.is_none_or(|reason| reason == Reason::Unconfirmed)
+    }
 }

@@ -206,9 +206,13 @@ pub(super) fn predicted(
     (model.limit_nmsd_db, model.stable) = (limit.map_or(f64::NAN, decibels), stable);
     model.max_step_scale = prediction.max_step_scale.unwrap_or(f64::NAN);
 
-    let withheld = || named(point, [&model.algorithm, &model.label], source, Some(Reason::Unconfirmed));
-    let mut row = if prediction.holds { model.clone() } else { withheld() };
-    if let Some((simulated, other)) = simulated.filter(|(_, other)| !other.has_diverged() && !model.has_diverged()) {
+    let mut row = match prediction.withheld {
+        None => model.clone(),
+        reason => named(point, [&model.algorithm, &model.label], source, reason),
+    };
+    if let Some((simulated, other)) =
+        simulated.filter(|(_, other)| !other.has_diverged() && !model.has_diverged() && prediction.has_curves())
+    {
         let stretches = means.nmsd.chunks(GAP_STRETCH).zip(simulated.nmsd.chunks(GAP_STRETCH));
         let gaps = stretches.map(|(model, simulation)| decibels(mean(model) / mean(simulation)));
         row.gap_worst_db =

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use difflab_figures::{self as figures, Figure, Series, Stems};
 
 use super::layout::{Along, Chart, Layout, NODE_AXIS, Panel, Plot, is_column_of};
-use crate::rows::{Curve, NodeSummary, Summary};
+use crate::rows::{Curve, NodeModel, NodeSummary, Summary};
 use crate::{Column, Origin, Results, Row, Unit, settings};
 
 /// How far below its start rounding stops a simulated error.
@@ -125,14 +125,15 @@ impl<'a> Painter<'a> {
     }
 
     fn nodes(&mut self, rows: &[&'a Summary], column: Column<NodeSummary>) -> Vec<Series> {
-        let tables: HashMap<_, _> = self
-            .results
-            .tables()
+        let (tables, of_models) = (self.results.tables(), NodeModel::column(column.name).expect("it has the same"));
+        let simulated = tables
             .node_summary
             .iter()
-            .map(|own| ((own.point, &*own.algorithm, Origin::Simulation), own))
-            .collect();
-        let drawable = rows.iter().filter_map(|&row| Some((column.numbers(tables.get(&row.identity())?), row)));
+            .map(|own| ((own.point, &*own.algorithm, Origin::Simulation), column.numbers(own)));
+        let predicted =
+            tables.node_models.iter().map(|own| ((own.point, &*own.algorithm, own.source), of_models.numbers(own)));
+        let values: HashMap<_, _> = simulated.chain(predicted).collect();
+        let drawable = rows.iter().filter_map(|&row| Some((*values.get(&row.identity())?, row)));
         let mut seen = HashSet::new();
         let series = drawable.filter(|(y, _)| y.iter().any(|y| !y.is_nan())).filter_map(|(y, row)| {
             let ((group, label), x) = (self.group(row, None), (0..y.len()).map(|node| node as f64).collect());
@@ -141,6 +142,7 @@ impl<'a> Painter<'a> {
                 label,
                 x,
                 y: y.into(),
+                model: model(row.source),
                 points: true,
                 ..Series::default()
             })

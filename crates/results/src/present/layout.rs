@@ -10,8 +10,8 @@ use super::map::Map;
 use super::spec::{self, ChartSpec, FigureSpec, Format, OutputSpec, PanelSpec, Picture};
 use crate::error::Fault;
 use crate::measure::LAST_VALUE;
-use crate::rows::{Curve, NodeSummary, Summary, Trajectory};
-use crate::{Column, Manifest, Row, Sweep, Unit, settings};
+use crate::rows::{Curve, NodeModel, NodeSummary, Summary, Trajectory};
+use crate::{Column, Command, Manifest, Row, Sweep, Unit, settings};
 
 pub(super) const NODE_AXIS: &str = "Node k";
 
@@ -121,14 +121,18 @@ impl Layout {
     }
 
     /// The files of the tables that those are made from, beside the summary.
-    pub(crate) fn tables(&self) -> IndexSet<&'static str> {
+    pub(crate) fn tables(&self, manifest: &Manifest) -> IndexSet<&'static str> {
         let tables = |panel: &Panel| match panel {
             Panel::Network(map) => map.files().collect(),
             Panel::Stems(..) => Vec::new(),
             Panel::Chart(chart) => match chart.plot {
                 Plot::Curves { .. } => vec![Curve::FILE],
                 Plot::Summary { .. } => Vec::new(),
-                Plot::Nodes { .. } => vec![NodeSummary::FILE],
+                Plot::Nodes { .. } => match manifest.files.iter().any(|file| file == NodeModel::FILE) {
+                    false => vec![NodeSummary::FILE],
+                    true if manifest.command == Command::Predict => vec![NodeModel::FILE],
+                    true => vec![NodeSummary::FILE, NodeModel::FILE],
+                },
                 Plot::Trajectories { .. } => vec![Trajectory::FILE],
             },
         };

@@ -12,13 +12,13 @@
 
 use faer::{Col, Mat, Row, Scale};
 
+use super::adaptation::Adaptation;
 use super::reach::frozen;
 use super::response::response;
 use super::{Failure, MAX_STEADY_WORK, Solver, solve_shifted};
-use crate::adaptation::Adaptation;
+use crate::Schedule;
 use crate::modes::Mode;
 use crate::progress::Progress;
-use crate::{Order, Schedule};
 
 /// A loop that amplifies by more than this is too close to instability to tell.
 const LARGEST_GAIN: f64 = 1e9;
@@ -44,7 +44,7 @@ impl Solver<'_> {
         if self.work() > MAX_STEADY_WORK {
             return Err(Failure::Unknown);
         }
-        let (setting, nodes) = (self.setting, self.setting.nodes());
+        let (setting, nodes) = (&self.setting, self.setting.nodes());
         let frozen = self.frozen(probability.last());
         let feedback = self.feedback(setting.step_size.last(), probability.last(), &frozen, progress)?;
         let drive = Mat::from_fn(nodes, 1, |k, _| feedback.drive[k]);
@@ -66,7 +66,7 @@ impl Solver<'_> {
     }
 
     pub(super) fn frozen(&self, probability: &[f64]) -> Vec<bool> {
-        frozen(&self.setting.weights, |k| self.adapts(probability, k))
+        frozen(self.setting.weights, |k| self.adapts(probability, k))
     }
 
     pub(super) fn feedback(
@@ -76,7 +76,7 @@ impl Solver<'_> {
         frozen: &[bool],
         progress: &mut Progress,
     ) -> Result<Feedback, Failure> {
-        let (setting, nodes) = (self.setting, self.setting.nodes());
+        let (setting, nodes) = (&self.setting, self.setting.nodes());
         let mut total = Feedback {
             gain: Mat::zeros(nodes, nodes),
             drive: Col::zeros(nodes),
@@ -91,12 +91,12 @@ impl Solver<'_> {
             total.gain += Scale(mode.eigenvalue) * gain;
             total.drive += Scale(mode.eigenvalue) * drive;
 
-            let weight = match setting.order {
-                Order::AdaptThenCombine => {
-                    total.offset -= nodes as f64 * mode.dimension * setting.random_walk;
+            let weight = match setting.combines_first {
+                false => {
+                    total.offset -= nodes as f64 * mode.copies as f64 * setting.random_walk;
                     Col::ones(nodes)
                 }
-                Order::CombineThenAdapt => {
+                true => {
                     total.offset += noise.iter().sum::<f64>();
                     total.readout += Row::from_fn(nodes, |k| shared[k]);
                     Col::from_fn(nodes, |k| keep[k] * keep[k] + own[k])
@@ -116,9 +116,9 @@ impl Solver<'_> {
         frozen: &[bool],
         progress: &mut Progress,
     ) -> Result<Mat<f64>, Failure> {
-        let (setting, nodes) = (self.setting, self.setting.nodes());
+        let (setting, nodes) = (&self.setting, self.setting.nodes());
         let Adaptation { keep, own, shared, noise } = adaptation;
-        let walk = mode.dimension * setting.random_walk;
+        let walk = mode.copies as f64 * setting.random_walk;
         let mut transition = Mat::zeros(nodes, nodes);
         let mut sources = Mat::from_fn(nodes + usize::from(walk > 0.0), nodes, |i, _| f64::from(i == nodes));
         for k in 0..nodes {
@@ -131,11 +131,11 @@ impl Solver<'_> {
 
         // The share of w° that each node misses in the mean, because frozen nodes pull it towards 0.
         let pull: Vec<f64> = frozen.iter().map(|&frozen| f64::from(frozen)).collect();
-        let mut bias = Mat::from_fn(nodes, 1, |k, _| setting.combined(&pull, k));
+        let mut bias = Mat::from_fn(nodes, 1, |k, _| setting.whole.combined(&pull, k));
         if frozen.contains(&true) {
             solve_shifted(|k, i| transition[(i, k)], &mut bias, progress)?;
         }
-        let energy = mode.energy(setting.changes.len());
+        let energy = mode.energy(&setting.error);
         let drive = |k: usize| {
             let lag = if walk > 0.0 { walk * response[(nodes, k)] } else { 0.0 };
             (0..nodes).map(|i| response[(i, k)] * noise[i]).sum::<f64>() + lag + energy * bias[(k, 0)] * bias[(k, 0)]

@@ -1,4 +1,4 @@
-//! The steady state and the stability limit, solved for on V × V matrices.
+//! The steady state and the stability limit of a [plain](Plain) setting, solved for on V × V matrices.
 //!
 //! With A = diag(a) C, the covariance of one mode before an update settles at
 //!
@@ -9,8 +9,10 @@
 //! and z depends on B only through its diagonal (see `adaptation`). So [`response`] finds how that diagonal answers to
 //! z, and [`feedback`] closes the loop on V unknowns.
 
+mod adaptation;
 mod feedback;
 mod perron;
+mod plain;
 mod reach;
 mod response;
 mod shifts;
@@ -23,6 +25,7 @@ use crate::modes::Mode;
 use crate::progress::{Cancelled, Progress};
 use crate::{Limit, Setting};
 pub use feedback::Steady;
+pub use plain::Plain;
 
 /// The most that modes × V³ may be for a steady state: V = 2000 with white input.
 const MAX_STEADY_WORK: f64 = 8e9;
@@ -38,7 +41,7 @@ const SOLVES_PER_SEARCH: f64 = 5.0;
 /// Modes × V³.
 fn size(setting: &Setting) -> f64 {
     let nodes = setting.nodes() as f64;
-    setting.mode_count() as f64 * nodes * nodes * nodes
+    Mode::count_and_taps(setting).0 as f64 * nodes * nodes * nodes
 }
 
 /// About how many multiply-adds the steady state and the stability limit take.
@@ -86,13 +89,13 @@ pub fn limit(steady: Result<Steady, Failure>, max_step_scale: Option<f64>) -> Re
 
 /// The direct solves for one setting.
 pub struct Solver<'a> {
-    setting: &'a Setting,
+    setting: Plain<'a>,
     modes: Vec<Mode>,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(setting: &'a Setting) -> Self {
-        Self { setting, modes: Mode::all(setting) }
+    pub fn new(setting: Plain<'a>) -> Self {
+        Self { modes: Mode::all(setting.whole), setting }
     }
 
     /// Whether the network is small enough for a search that solves at each of its steps.
@@ -101,12 +104,12 @@ impl<'a> Solver<'a> {
     }
 
     fn work(&self) -> f64 {
-        size(self.setting)
+        size(self.setting.whole)
     }
 }
 
 /// `output = left right`.
-fn multiply(
+pub fn multiply(
     output: &mut Mat<f64>,
     left: &Mat<f64>,
     right: &Mat<f64>,
@@ -133,7 +136,7 @@ fn solve_shifted(
 }
 
 /// Scales a matrix, and zeroes the entries whose products would be subnormal and slow.
-fn scale_and_flush(matrix: &mut Mat<f64>, factor: f64) {
+pub fn scale_and_flush(matrix: &mut Mat<f64>, factor: f64) {
     for j in 0..matrix.ncols() {
         for entry in matrix.col_as_slice_mut(j) {
             let scaled = *entry * factor;

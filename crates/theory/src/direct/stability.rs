@@ -7,7 +7,6 @@
 use super::perron::spectral_radius;
 use super::reach::remembers;
 use super::{Failure, Solver};
-use crate::Update;
 use crate::progress::{Cancelled, Progress};
 
 /// The last secant step, or the bracket, relative to the scale. The error after such a step is far smaller.
@@ -20,7 +19,7 @@ impl Solver<'_> {
         let Some((safe, mean_limit)) = self.landmarks(probability).filter(|_| self.can_search()) else {
             return Ok(None);
         };
-        if !remembers(&self.setting.weights, |k| self.adapts(probability, k)) {
+        if !remembers(self.setting.weights, |k| self.adapts(probability, k)) {
             return Ok(None);
         }
         let frozen = self.frozen(probability);
@@ -68,13 +67,13 @@ impl Solver<'_> {
 
     /// The scales up to which every adapting node, on its own, is stable in the mean square and in the mean.
     fn landmarks(&self, probability: &[f64]) -> Option<(f64, f64)> {
-        let (setting, taps) = (self.setting, self.setting.taps() as f64);
+        let (setting, taps) = (&self.setting, self.setting.taps() as f64);
         let strongest = self.modes.iter().map(|mode| mode.eigenvalue).fold(0.0, f64::max);
         let of_node = |k: usize| {
             let (mu, input) = (setting.step_size.last()[k], setting.input_variance[k]);
-            let (square, mean) = match setting.update {
-                Update::Lms => (mu * input * (taps + 2.0 * strongest), mu * input * strongest),
-                Update::Nlms => (mu, mu / taps),
+            let (square, mean) = match setting.is_normalised {
+                false => (mu * input * (taps + 2.0 * strongest), mu * input * strongest),
+                true => (mu, mu / taps),
             };
             (2.0 / square, 2.0 / (mean * probability[k]))
         };

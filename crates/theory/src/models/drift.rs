@@ -19,7 +19,7 @@
 use super::dtras::{ALPHA_MAX, Dtras, slope};
 use super::holding::{HOLDING, Holding};
 use crate::direct::{Failure, Solver, Steady};
-use crate::progress::Progress;
+use crate::progress::{Cancelled, Progress};
 use crate::recursion::Sampling;
 use crate::setting::dot;
 use crate::{Error, Schedule, Setting};
@@ -50,7 +50,6 @@ struct Node {
     others: f64,
     variance: f64,
     alpha: f64,
-    rate: f64,
 }
 
 impl Node {
@@ -81,12 +80,13 @@ pub struct Drift {
     step_size: f64,
     nodes: Vec<Node>,
     held: Vec<f64>,
+    rates: Vec<f64>,
 }
 
 impl Drift {
     pub fn new(dtras: &Dtras, setting: &Setting) -> Self {
         let node = |k| {
-            let floor = setting.combined(&setting.noise_variance, k);
+            let floor = setting.combined(setting.noise.variance.last(), k);
             let weights = || setting.weights.column(k).map(move |(i, weight)| (i, weight / floor));
             Node {
                 own_weight: weights().find(|&(i, _)| i == k).map_or(0.0, |(_, weight)| weight),
@@ -94,44 +94,29 @@ impl Drift {
                 others: 0.0,
                 variance: 0.0,
                 alpha: ALPHA_MAX,
-                rate: 1.0,
             }
         };
         let nodes = (0..setting.nodes()).map(node).collect();
-        Self { gamma: dtras.gamma, step_size: dtras.step_size(), nodes, held: vec![0.0; setting.nodes()] }
-    }
-
-    /// The logarithms of the rates at which the held errors come to rest, down from full sampling, under fixed error
-    /// powers.
-    fn rest(&mut self, mse: &[f64], progress: &mut Progress) -> Result<Vec<f64>, Failure> {
-        let holding = &*HOLDING;
-        self.held.copy_from_slice(mse);
-        for _ in 0..MAX_SWEEPS {
-            let (mut moved, mut work) = (false, 0);
-            for (k, node) in self.nodes.iter_mut().enumerate() {
-                node.rate = (node.listen(k, &self.held) / self.gamma).min(1.0);
-                let fresh = node.fresh(mse[k], self.gamma, holding);
-                moved |= (fresh - self.held[k]).abs() > 0.01 * TOLERANCE * fresh;
-                self.held[k] = fresh;
-                work += 100 + 4 * node.neighbours.len();
-            }
-            progress.work(work)?;
-            if !moved {
-                return Ok(self.nodes.iter().map(|node| libm::log(node.rate)).collect());
-            }
+        Self {
+            gamma: dtras.gamma,
+            step_size: dtras.step_size(),
+            nodes,
+            held: vec![0.0; setting.nodes()],
+            rates: vec![1.0; setting.nodes()],
         }
-        Err(Failure::Unknown)
     }
 }
 
 impl Sampling for Drift {
-    fn update(&mut self, _: usize, mse: &[f64], probability: &mut [f64]) -> bool {
-        let (holding, mut changed) = (&*HOLDING, false);
+    fn probability(&self, _: usize) -> &[f64] {
+        &self.rates
+    }
+
+    fn observe(&mut self, mse: &[f64]) {
+        let holding = &*HOLDING;
         for (k, node) in self.nodes.iter().enumerate() {
-            changed |= probability[k] != node.rate;
-            probability[k] = node.rate;
             let fresh = if node.alpha > 0.0 { mse[k] } else { node.fresh(mse[k], self.gamma, holding) };
-            self.held[k] += node.rate * (fresh - self.held[k]);
+            self.held[k] += self.rates[k] * (fresh - self.held[k]);
         }
         for (k, node) in self.nodes.iter_mut().enumerate() {
             let drive = node.listen(k, &self.held);
@@ -139,9 +124,29 @@ impl Sampling for Drift {
                 let alpha = node.alpha + self.step_size * slope(node.alpha) * (drive - self.gamma);
                 node.alpha = if alpha > 0.0 { alpha.min(ALPHA_MAX) } else { 0.0 };
             }
-            node.rate = if node.alpha > 0.0 { 1.0 } else { (drive / self.gamma).min(1.0) };
+            self.rates[k] = if node.alpha > 0.0 { 1.0 } else { (drive / self.gamma).min(1.0) };
         }
-        changed
+    }
+
+    /// The held errors come to rest down from full sampling.
+    fn rest(&mut self, mse: &[f64], progress: &mut Progress) -> Result<bool, Cancelled> {
+        let holding = &*HOLDING;
+        self.held.copy_from_slice(mse);
+        for _ in 0..MAX_SWEEPS {
+            let (mut moved, mut work) = (false, 0);
+            for (k, node) in self.nodes.iter_mut().enumerate() {
+                self.rates[k] = (node.listen(k, &self.held) / self.gamma).min(1.0);
+                let fresh = node.fresh(mse[k], self.gamma, holding);
+                moved |= (fresh - self.held[k]).abs() > 0.01 * TOLERANCE * fresh;
+                self.held[k] = fresh;
+                work += 100 + 4 * node.neighbours.len();
+            }
+            progress.work(work)?;
+            if !moved {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
@@ -156,7 +161,10 @@ pub fn steady(dtras: &Dtras, setting: &Setting, solver: &Solver, progress: &mut 
     for _ in 0..MAX_SOLVES {
         let rate = log_rate.iter().map(|&log| libm::exp(log)).collect();
         let steady = solver.steady(&Schedule::constant(rate), progress)?;
-        let gap = difference(&drift.rest(&steady.mse, progress)?, &log_rate);
+        if !drift.rest(&steady.mse, progress)? {
+            break;
+        }
+        let gap = difference(&drift.rates.iter().map(|&rate| libm::log(rate)).collect::<Vec<_>>(), &log_rate);
         if gap.iter().all(|gap| gap.abs() <= TOLERANCE) {
             return Ok(steady);
         }

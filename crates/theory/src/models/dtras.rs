@@ -1,6 +1,6 @@
 //! The parameters of DTRAS with known noise, and what follows from them alone: eqs. (6), (11) and (40).
 
-use crate::{Error, Setting};
+use crate::{Distribution, Error, Links, Order, Regressors, Setting};
 
 /// α⁺.
 pub const ALPHA_MAX: f64 = 4.0;
@@ -22,7 +22,23 @@ impl Dtras {
         if !(gamma > 1.0 && delta_n > 0.0) {
             return Err(Error(format!("DTRAS needs γ > 1 and Δn > 0, not γ = {gamma} and Δn = {delta_n}")));
         }
-        match (0..setting.nodes()).find(|&k| setting.combined(&setting.noise_variance, k) == 0.0) {
+        let assumptions = [
+            (setting.noise.distribution == Distribution::Gaussian, "Gaussian noise, with or without impulses"),
+            (setting.noise.variance.stages.len() == 1, "a noise variance that does not change"),
+            (
+                !matches!(setting.order, Order::Consensus | Order::Incremental),
+                "the `atc`, `cta` or `centralized` strategy",
+            ),
+            (setting.links == Links::default(), "that whole estimates arrive as they are, over links that never fail"),
+            (setting.share.is_none(), "that nodes adapt on their own samples, without `share`"),
+            (setting.most_clusters() == 1, "one system for all nodes"),
+            (!matches!(setting.regressors, Regressors::Constant(_)), "Gaussian regressors"),
+            (setting.input_noise.is_empty(), "an input without noise"),
+        ];
+        if let Some((_, assumption)) = assumptions.iter().find(|(holds, _)| !holds) {
+            return Err(Error(format!("the models of DTRAS assume {assumption}")));
+        }
+        match (0..setting.nodes()).find(|&k| setting.combined(setting.noise.variance.last(), k) == 0.0) {
             None => Ok(()),
             Some(k) => Err(Error(format!(
                 "eq. (11) divides by the noise variance around each node, which is 0 around node number {}; \

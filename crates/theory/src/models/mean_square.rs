@@ -10,7 +10,7 @@ use crate::Schedule;
 use crate::recursion::Sampling;
 
 impl Sampling for &Schedule {
-    fn update(&mut self, n: usize, _: &[f64], probability: &mut [f64]) -> bool {
-        self.starting_at(n).map(|stage| probability.copy_from_slice(stage)).is_some()
+    fn probability(&self, n: usize) -> &[f64] {
+        self.at(n)
     }
 }

@@ -8,6 +8,7 @@
 //! ```
 
 use super::Dtras;
+use crate::direct::Plain;
 use crate::setting::{dot, mean};
 use crate::{Error, Order, Schedule, Setting, Update};
 
@@ -21,11 +22,16 @@ pub fn check(setting: &Setting) -> Result<(), Error> {
     let constant = setting.step_size.stages.iter().all(|(_, stage)| stage == step_size);
     let assumptions = [
         (setting.update == Update::Lms, "the LMS update of eq. (3a)"),
-        (setting.order == Order::AdaptThenCombine, "that nodes adapt and then combine, as in eq. (3)"),
+        (
+            matches!(setting.order, Order::AdaptThenCombine | Order::Centralized),
+            "that nodes adapt and then combine, as in eq. (3)",
+        ),
         (constant && common(step_size), "one constant step size above 0 for all nodes (A1)"),
         (common(&setting.input_variance), "one input variance above 0 for all nodes (A4)"),
         (setting.is_white(), "white input (A4)"),
-        (setting.changes.is_empty() && setting.random_walk == 0.0, "a system that never changes"),
+        (setting.systems.len() == 1 && setting.random_walk == 0.0, "a system that never changes"),
+        (setting.noise.impulses.is_none(), "Gaussian noise, without impulses"),
+        (Plain::of(setting).is_some(), "that all nodes start from one estimate"),
     ];
     match assumptions.iter().find(|(holds, _)| !holds) {
         None => Ok(()),
@@ -36,7 +42,7 @@ pub fn check(setting: &Setting) -> Result<(), Error> {
 /// Eq. (41).
 pub fn schedule(dtras: &Dtras, setting: &Setting) -> Schedule {
     let mut schedule = Schedule::constant(vec![1.0; setting.nodes()]);
-    if let Some(steady) = steady_from(setting) {
+    if let Some(steady) = Plain::of(setting).and_then(steady_from) {
         let switch = (steady + dtras.delta_n).ceil().max(2.0) as usize;
         schedule.stages.push((switch, vec![dtras.max_steady_rate(); setting.nodes()]));
     }
@@ -44,14 +50,14 @@ pub fn schedule(dtras: &Dtras, setting: &Setting) -> Schedule {
 }
 
 /// n_ss, or `None` if τ₀ ≥ 1 and the error never settles.
-fn steady_from(setting: &Setting) -> Option<f64> {
+fn steady_from(setting: Plain) -> Option<f64> {
     let (mu, input, noise) = (setting.step_size.last()[0], setting.input_variance[0], mean(&setting.noise_variance));
     let (gain, taps_per_node) = (mu * input, setting.taps() as f64 / setting.nodes() as f64);
     if gain >= 2.0 {
         return None;
     }
     let chi = (gain * taps_per_node / (2.0 - gain) + 1.0) * noise;
-    let eta = input * (dot(&setting.system, &setting.system) - mu * gain * taps_per_node * noise);
+    let eta = input * (dot(&setting.error, &setting.error) - mu * gain * taps_per_node * noise);
     if eta <= CLOSENESS * chi {
         // The error starts within δ of χ, where the logarithm of (46) is positive or undefined.
         return Some(1.0);

@@ -1,9 +1,8 @@
-//! The matrix B, laid out so that Cᵀ X C costs V × links in SIMD and stays in cache.
+//! The matrix B, laid out so that A B Aᵀ for a sparse A costs V × links in SIMD and stays in cache.
 //!
-//! B is cut into panels of columns. Multiplying by Cᵀ mixes the rows of one panel at a time; doing that, transposing
-//! and doing it again gives Cᵀ X C. Lanes never meet in a sum, so every SIMD level gives the same bits.
+//! B is cut into panels of columns. Multiplying by A mixes the rows of one panel at a time; doing that, transposing
+//! and doing it again gives A B Aᵀ. Lanes never meet in a sum, so every SIMD level gives the same bits.
 
-use difflab_topology::Weights;
 use fearless_simd::{f64x8, prelude::*};
 
 use crate::progress::{Cancelled, Progress};
@@ -20,23 +19,58 @@ const CACHED_NODES: usize = 512;
 #[repr(align(64))]
 struct Row([[f64; LANES]; VECTORS]);
 
-/// The non-zero weights, column by column.
-pub struct Columns {
+/// A sparse matrix A, row by row.
+#[derive(Default)]
+pub struct Map {
     ends: Vec<usize>,
     entries: Vec<(usize, f64)>,
+    /// Whether some row holds anything but its diagonal entry.
+    mixes: bool,
 }
 
-impl Columns {
-    pub fn new(weights: &Weights) -> Self {
-        let (mut ends, mut entries) = (Vec::new(), Vec::new());
-        for k in 0..weights.nodes() {
-            entries.extend(weights.column(k).filter(|&(_, weight)| weight != 0.0));
-            ends.push(entries.len());
+impl Map {
+    /// Treats each of so many `taps` of the vectors alike.
+    pub fn of_vectors<'a>(rows: impl Iterator<Item = &'a [(usize, f64)]>, taps: usize) -> Self {
+        let mut map = Self::default();
+        for (row, tap) in rows.flat_map(|row| (0..taps).map(move |tap| (row, tap))) {
+            map.entries.extend(row.iter().map(|&(vector, factor)| (vector * taps + tap, factor)));
+            map.end_row();
         }
-        Self { ends, entries }
+        map
     }
 
-    /// `output = Cᵀ input`, for one panel.
+    pub fn clear(&mut self) {
+        self.ends.clear();
+        self.entries.clear();
+        self.mixes = false;
+    }
+
+    /// Adds to an entry of the open row.
+    #[inline(always)]
+    pub fn add(&mut self, column: usize, value: f64) {
+        let start = self.ends.last().copied().unwrap_or(0);
+        match self.entries[start..].iter_mut().find(|entry| entry.0 == column) {
+            Some(entry) => entry.1 += value,
+            None => self.entries.extend((value != 0.0).then_some((column, value))),
+        }
+    }
+
+    #[inline(always)]
+    pub fn end_row(&mut self) {
+        let row = &self.entries[self.ends.last().copied().unwrap_or(0)..];
+        self.mixes |= !matches!(row, [(column, _)] if *column == self.ends.len());
+        self.ends.push(self.entries.len());
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &[(usize, f64)]> {
+        [&0].into_iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| &self.entries[start..end])
+    }
+
+    pub fn size(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// `output = A input`, for one panel.
     #[inline(always)]
     fn mix<S: Simd>(&self, simd: S, input: &[Row], output: &mut [Row]) {
         let mut start = 0;
@@ -63,7 +97,7 @@ pub struct Covariance {
     rows: Vec<Row>,
 }
 
-/// Room for the intermediate products of [`Covariance::advance`].
+/// Room for the intermediate products of [`Covariance::transform`].
 pub struct Scratch {
     transposed: Covariance,
     panel: Vec<Row>,
@@ -85,8 +119,13 @@ impl Covariance {
     }
 
     #[inline(always)]
-    pub fn diagonal(&self, k: usize) -> f64 {
-        self.rows[k / WIDTH * self.height + k].0.as_flattened()[k % WIDTH]
+    pub fn get(&self, i: usize, j: usize) -> f64 {
+        self.rows[j / WIDTH * self.height + i].0.as_flattened()[j % WIDTH]
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, i: usize, j: usize) -> &mut f64 {
+        &mut self.rows[j / WIDTH * self.height + i].0.as_flattened_mut()[j % WIDTH]
     }
 
     /// Replaces each entry by `map(i, j, entry)`.
@@ -102,33 +141,38 @@ impl Covariance {
         }
     }
 
-    /// B ← Cᵀ X C, where X has the given diagonal and is `keep[i] keep[j] B[i][j]` elsewhere.
+    /// B ← A B Aᵀ, for a diagonal A.
     #[inline(always)]
-    pub fn advance<S: Simd>(
-        &mut self,
-        simd: S,
-        (keep, diagonal): (&[f64], &[f64]),
-        columns: &Columns,
-        scratch: &mut Scratch,
-        progress: &mut Progress,
-    ) -> Result<(), Cancelled> {
-        let (nodes, height) = (self.nodes, self.height);
-        let work = WIDTH * (columns.entries.len() + 2 * height);
-        for (row, keep) in scratch.keep.iter_mut().zip(keep.chunks(WIDTH)) {
-            row.0.as_flattened_mut()[..keep.len()].copy_from_slice(keep);
+    fn scale<S: Simd>(&mut self, simd: S, map: &Map, scratch: &mut Scratch) {
+        for (row, entries) in scratch.keep.iter_mut().zip(map.entries.chunks(WIDTH)) {
+            row.0.as_flattened_mut().iter_mut().zip(entries).for_each(|(keep, entry)| *keep = entry.1);
         }
-        for (panel, rows) in self.rows.chunks_exact_mut(height).enumerate() {
-            let across = scratch.keep[panel];
-            for (row, &down) in rows.iter_mut().zip(keep) {
+        for (rows, across) in self.rows.chunks_exact_mut(self.height).zip(&scratch.keep) {
+            for (row, &(_, down)) in rows.iter_mut().zip(&map.entries) {
                 for v in 0..VECTORS {
                     let factor = f64x8::load_array_ref(simd, &across.0[v]) * down;
                     (f64x8::load_array_ref(simd, &row.0[v]) * factor).store_array(&mut row.0[v]);
                 }
             }
-            for (j, k) in (panel * WIDTH..nodes).take(WIDTH).enumerate() {
-                rows[k].0.as_flattened_mut()[j] = diagonal[k];
-            }
-            columns.mix(simd, rows, &mut scratch.panel);
+        }
+    }
+
+    /// B ← A B Aᵀ.
+    #[inline(always)]
+    pub fn transform<S: Simd>(
+        &mut self,
+        simd: S,
+        map: &Map,
+        scratch: &mut Scratch,
+        progress: &mut Progress,
+    ) -> Result<(), Cancelled> {
+        if !map.mixes {
+            self.scale(simd, map, scratch);
+            return progress.work(self.nodes * self.nodes);
+        }
+        let (height, work) = (self.height, WIDTH * (map.size() + 2 * self.height));
+        for (panel, rows) in self.rows.chunks_exact(height).enumerate() {
+            map.mix(simd, rows, &mut scratch.panel);
             scratch.transposed.store_transposed(simd, &scratch.panel, panel * WIDTH);
             progress.work(work)?;
         }
@@ -136,7 +180,7 @@ impl Covariance {
             if height > CACHED_NODES {
                 scratch.panel.copy_from_slice(input);
             }
-            columns.mix(simd, if height > CACHED_NODES { &scratch.panel } else { input }, output);
+            map.mix(simd, if height > CACHED_NODES { &scratch.panel } else { input }, output);
             progress.work(work)?;
         }
         Ok(())

@@ -1,30 +1,35 @@
 //! The one recursion behind every model: eqs. (30) and (31), without forming Φ.
 //!
-//! With `B[i][j] = E{w̃_iᵀ w̃_j}`, one such matrix per mode of the input, instant n is
+//! B holds the mean products of all nodes' errors, one such matrix for each mode of the input. Each step of an instant
+//! maps the errors linearly, by a matrix A in the mean, and so
 //!
 //! ```text
-//! B      += what the system's walk or jump adds
-//! MSE_k   = σ_uk² D_k + σ_vk²                      eq. (42)
-//! X       = B after adapting                       see `adaptation`
-//! B       = Cᵀ X C
+//! B = A B Aᵀ + what the step's chance adds
 //! ```
 //!
-//! CTA runs through the same vectors as ATC and only reports the other one: its NMSD is tr X / V, not tr B / V.
+//! [`samples`] gives both for adapting, [`exchange`] for combining, and [`network`] puts them in order.
 
 mod covariance;
+mod exchange;
+mod layout;
 mod moments;
+mod network;
+mod samples;
 
-use fearless_simd::{Level, Simd, dispatch};
+use std::ops::Range;
+
+use fearless_simd::Level;
 
 use crate::modes::Mode;
 use crate::progress::{Cancelled, Progress};
-use crate::setting::mean;
-use crate::{Curves, Order, Setting};
-use covariance::{Columns, Scratch};
-use moments::Moments;
+use crate::setting::{dot, mean};
+use crate::{Curves, Distribution, Nodes, Setting};
+use exchange::Exchange;
+use layout::Layout;
+pub use network::Network;
 
 /// The error power, over the signals' scale, at which a curve has diverged.
-const DIVERGED: f64 = 1e12;
+pub const DIVERGED: f64 = 1e12;
 /// B is at its fixed point once no node's error has moved by more than rounding for this many steps in a row.
 const STILL_STEPS: usize = 32;
 const ROUNDING: f64 = 2.0 * f64::EPSILON;
@@ -32,118 +37,114 @@ const FLUSH_INTERVAL: usize = 64;
 
 /// A model of which nodes are sampled.
 pub trait Sampling {
-    /// Sets the probabilities of instant `n`, at which the nodes have the error powers `mse`. Says if any changed.
-    fn update(&mut self, n: usize, mse: &[f64], probability: &mut [f64]) -> bool;
+    /// The probabilities of instant `n`.
+    fn probability(&self, n: usize) -> &[f64];
+    /// Hears the error powers of that instant.
+    fn observe(&mut self, _mse: &[f64]) {}
+    /// Goes to where it comes to rest under fixed error powers. It says whether it does.
+    fn rest(&mut self, _mse: &[f64], _progress: &mut Progress) -> Result<bool, Cancelled> {
+        Ok(true)
+    }
 }
 
+/// How large a setting's recursion is.
+pub struct Size {
+    pub modes: usize,
+    /// The rows of each mode's B, and the taps that it follows together.
+    pub rows: usize,
+    pub taps: usize,
+    /// The products that chance adds at each instant, for each mode and pair of taps.
+    pub pairs: usize,
+}
+
+impl Size {
+    pub fn of(setting: &Setting) -> Self {
+        let (modes, taps) = Mode::count_and_taps(setting);
+        let users = |k: usize| setting.share.as_ref().map_or(1, |share| share.graph().neighbourhood(k).len());
+        let pairs = Exchange::pair_count(setting) + (0..setting.nodes()).map(|k| users(k) * users(k)).sum::<usize>();
+        Self { modes, rows: Layout::new(setting).vectors() * taps, taps, pairs }
+    }
+
+    /// About how many multiply-adds an instant takes.
+    pub fn work(&self, setting: &Setting) -> f64 {
+        let links =
+            if Layout::new(setting).estimates == 1 { 1 } else { setting.weights.values().len() / setting.nodes() };
+        let [modes, rows, taps, pairs] = [self.modes, self.rows, self.taps, self.pairs].map(|count| count as f64);
+        modes * (2.0 * rows * rows * (taps + links as f64) + 100.0 * pairs * taps * taps)
+    }
+}
+
+/// The curves of so many `iterations`, and each node's means over the places `window` in them.
 pub fn run(
-    setting: &Setting,
+    (setting, level): (&Setting, Level),
     sampling: &mut dyn Sampling,
-    iterations: usize,
+    (iterations, window): (usize, Range<usize>),
     progress: &mut Progress,
 ) -> Result<Curves, Cancelled> {
-    dispatch!(Level::new(), simd => run_with(simd, setting, sampling, iterations, progress))
-}
-
-#[inline(always)]
-fn run_with<S: Simd>(
-    simd: S,
-    setting: &Setting,
-    sampling: &mut dyn Sampling,
-    iterations: usize,
-    progress: &mut Progress,
-) -> Result<Curves, Cancelled> {
-    let nodes = setting.nodes();
-    let (columns, mut scratch) = (Columns::new(&setting.weights), Scratch::new(nodes));
-    let mut modes: Vec<_> = Mode::all(setting).into_iter().map(|mode| Moments::new(mode, nodes)).collect();
-    let (noise, scale) = (mean(&setting.noise_variance), desired_power(setting, &modes));
+    let (mut network, nodes) = (Network::new(setting, level), setting.nodes());
     let walk_power = mean(&setting.input_variance) * setting.taps() as f64 * setting.random_walk;
-
-    let [mut probability, mut weighted, mut previous, mut mse] = [(); 4].map(|()| vec![0.0; nodes]);
-    let mut step_size = setting.step_size.last();
-    let mut changes = setting.changes.iter().map(|(at, _)| *at).peekable();
-    let (mut still, mut nmsd, mut emse, mut sampled) = (0, 0.0, 0.0, 0.0);
-    let mut curves = Curves::default();
+    // Systems that walk apart keep changing B, even where the errors have settled.
+    let can_rest = setting.random_walk == 0.0 || !network.layout.has_systems();
+    let (scale, mut still, mut curves) = (scale(setting), 0, Curves::default());
+    let [mut probability, mut excess, mut msd] = [(); 3].map(|()| vec![0.0; nodes]);
+    let mut sums = [(); 4].map(|()| vec![0.0; nodes]);
 
     for n in 1..=iterations {
-        while changes.next_if(|&at| at <= n).is_some() {
-            modes.iter_mut().for_each(Moments::jump);
+        if network.prepare(n, progress)? || probability != sampling.probability(n) {
+            probability.copy_from_slice(sampling.probability(n));
             still = 0;
         }
         if still < STILL_STEPS {
-            std::mem::swap(&mut weighted, &mut previous);
-            weighted.fill(0.0);
-            for moments in &mut modes {
-                if setting.random_walk > 0.0 {
-                    moments.walk(setting.random_walk);
-                }
-                for (sum, deviation) in weighted.iter_mut().zip(&moments.deviation) {
-                    *sum += moments.mode.eigenvalue * deviation;
-                }
+            network.advance(&probability, progress)?;
+            if n % FLUSH_INTERVAL == 0 {
+                network.modes.iter_mut().for_each(|moments| moments.flush());
             }
-            emse = 0.0;
-            for k in 0..nodes {
-                let excess = setting.input_variance[k] * weighted[k];
-                mse[k] = excess + setting.noise_variance[k];
-                emse += excess;
-            }
-            emse /= nodes as f64;
+            let movement = network.rule.as_mut().map_or(0.0, |rule| std::mem::take(&mut rule.movement));
+            let unmoved = [(&mut excess, &network.excess), (&mut msd, &network.msd)].map(|(old, new)| {
+                let unmoved = old.iter().zip(new).all(|(old, new)| (new - old).abs() <= ROUNDING * new.abs());
+                old.copy_from_slice(new);
+                unmoved
+            });
+            still = if can_rest && unmoved == [true; 2] && movement <= ROUNDING { still + 1 } else { 0 };
         }
+        network.rule.iter_mut().for_each(|rule| rule.count_risk(&probability));
+        sampling.observe(&network.mse);
 
-        let mut retuned = sampling.update(n, &mse, &mut probability);
-        if let Some(stage) = setting.step_size.starting_at(n) {
-            (step_size, retuned) = (stage, true);
-        }
-        if retuned {
-            for moments in &mut modes {
-                moments.adaptation.set(setting, &moments.mode, step_size, &probability);
-                if still >= STILL_STEPS && setting.random_walk > 0.0 {
-                    moments.walk(setting.random_walk);
-                }
-            }
-            (sampled, still) = (mean(&probability), 0);
-        }
-
-        if still < STILL_STEPS {
-            nmsd = 0.0;
-            for moments in &mut modes {
-                moments.advance(simd, &weighted, &columns, &mut scratch, progress)?;
-                if n % FLUSH_INTERVAL == 0 {
-                    moments.flush();
-                }
-                nmsd += mean(match setting.order {
-                    Order::AdaptThenCombine => &moments.deviation,
-                    Order::CombineThenAdapt => &moments.adapted,
-                });
-            }
-            let unmoved = weighted.iter().zip(&previous).all(|(new, old)| (new - old).abs() <= ROUNDING * new);
-            still = if unmoved { still + 1 } else { 0 };
-        }
-        for moments in &mut modes {
-            moments.advance_means(setting, progress)?;
-        }
-
-        let nmse = emse + noise;
+        let (nmsd, nmse) = (mean(&msd), mean(&network.mse));
         if !(nmsd + nmse).is_finite() || nmse > DIVERGED * (scale + walk_power * n as f64) {
             curves.diverged = true;
             break;
         }
-        curves.nmsd.push(nmsd);
+        curves.nmsd.push(nmsd.max(0.0));
         curves.nmse.push(nmse);
-        curves.emse.push(emse);
-        curves.sampled.push(sampled);
+        curves.emse.push(mean(&excess));
+        curves.sampled.push(mean(&probability));
+        if window.contains(&(n - 1)) {
+            for (sums, values) in sums.iter_mut().zip([&msd, &excess, &network.mse, &probability]) {
+                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value.max(0.0));
+            }
+        }
         progress.step();
-        progress.work(100 + 10 * nodes + setting.weights.values().len())?;
+        progress.work(100 + 10 * nodes)?;
     }
     progress.report()?;
+    if !curves.diverged {
+        let [msd, emse, mse, sampled] = sums.map(|sums| sums.iter().map(|sum| sum / window.len() as f64).collect());
+        (curves.nodes, curves.doubt) = (Nodes { msd, emse, mse, sampled }, network.rule.and_then(|rule| rule.doubt));
+    }
     Ok(curves)
 }
 
-/// The network's mean of E{d²}, for the strongest of the listed systems.
-fn desired_power(setting: &Setting, modes: &[Moments]) -> f64 {
-    let power = |system| modes.iter().map(|Moments { mode, .. }| mode.eigenvalue * mode.energy(system)).sum();
-    let strongest = (0..=setting.changes.len()).map(power).fold(0.0, f64::max);
-    mean(&setting.input_variance) * strongest + mean(&setting.noise_variance)
+/// The order of size of E{d²}, and of the error at the start.
+pub fn scale(setting: &Setting) -> f64 {
+    let vectors = setting.systems.iter().flat_map(|systems| &systems.rows).chain(&setting.start);
+    let energy = vectors.map(|vector| dot(vector, vector)).fold(0.0, f64::max);
+    let noise =
+        setting.noise.variance.stages.iter().map(|(from, _)| mean(&setting.noise.power(*from))).fold(0.0, f64::max);
+    let link_noise = setting.links.noise.iter().map(|link| link.2).fold(0.0, f64::max);
+    let seen: Vec<f64> = (0..setting.nodes()).map(|k| setting.seen_variance(k)).collect();
+    let has_no_limit = matches!(setting.noise.distribution, Distribution::Stable(_));
+    mean(&seen) * (energy + link_noise) + if has_no_limit { DIVERGED * noise } else { noise }
 }
 
 #[cfg(test)]
@@ -151,28 +152,23 @@ mod tests {
     use difflab_topology::{Weights, generate};
 
     use super::*;
-    use crate::{Schedule, Update};
+    use crate::{Regressors, Schedule, Systems};
 
     #[test]
     fn every_simd_level_gives_the_same_bits() {
         let per_node = |scale: f64| (0..35).map(|k| scale * f64::from(5 + k % 6)).collect::<Vec<_>>();
-        let setting = Setting {
-            weights: Weights::uniform(&generate::grid(5, 7).unwrap().graph),
-            order: Order::AdaptThenCombine,
-            update: Update::Lms,
+        let weights = Weights::uniform(&generate::grid(5, 7).unwrap().graph);
+        let mut setting = Setting {
             step_size: Schedule::constant(per_node(0.01)),
             input_variance: per_node(0.13),
-            correlation: 0.6,
-            noise_variance: per_node(0.001),
-            system: vec![0.3, -0.5, 0.7],
-            changes: vec![(50, vec![0.1, 0.2, 0.3])],
+            regressors: Regressors::Gaussian(0.6),
             random_walk: 1e-6,
+            ..Setting::new(weights, 0.0, per_node(0.001), vec![0.3, -0.5, 0.7])
         };
+        setting.systems.push(Systems::common(50, vec![0.1, 0.2, 0.3]));
         let probability = Schedule::constant(per_node(0.09));
-        let curves = |level| {
-            let progress = &mut Progress::new(&|_| true);
-            dispatch!(level, simd => run_with(simd, &setting, &mut &probability, 200, progress)).unwrap()
-        };
+        let curves =
+            |level| run((&setting, level), &mut &probability, (200, 100..200), &mut Progress::new(&|_| true)).unwrap();
         assert_eq!(curves(Level::new()), curves(Level::baseline()));
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = Level::new().as_avx2() {

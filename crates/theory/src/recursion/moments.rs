@@ -1,116 +1,101 @@
-//! The first and second moments of the weight errors along one mode, and how they move when the system does.
+//! The first and second moments of the [vectors](super::layout) along one mode.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, dispatch};
 
-use super::covariance::{Columns, Covariance, Scratch};
-use crate::Setting;
-use crate::adaptation::Adaptation;
+use super::covariance::{Covariance, Map, Scratch};
+use super::layout::{Jump, Layout, Sum};
 use crate::modes::Mode;
 use crate::progress::{Cancelled, Progress};
-use crate::setting::dot;
 
 /// Values below this are set to zero, because a decay that reaches subnormal numbers is many times slower.
 const NEGLIGIBLE: f64 = 1e-280;
 
 pub struct Moments {
     pub mode: Mode,
-    pub adaptation: Adaptation,
-    /// B.
-    covariance: Covariance,
-    /// The diagonal of B.
-    pub deviation: Vec<f64>,
-    /// The diagonal of the latest X.
-    pub adapted: Vec<f64>,
-    /// The mean error per node, for each coordinate of the mode. Only a change of system needs it.
-    means: Vec<Vec<f64>>,
-    /// Which of the mode's systems is in force.
-    system: usize,
+    /// B, with a row for each tap of the mode and each vector.
+    pub covariance: Covariance,
+    /// The means of those rows, for each copy of the mode. Only a change of system needs them.
+    pub means: Vec<Vec<f64>>,
+    /// What chance adds to B in the present step, beside what the step's mean does.
+    pub added: Vec<(usize, usize, f64)>,
 }
 
 impl Moments {
-    /// The moments of w(0) = 0.
-    pub fn new(mode: Mode, nodes: usize) -> Self {
-        let energy = mode.energy(0);
-        let mut covariance = Covariance::zeros(nodes);
-        covariance.update(|_, _, _| energy);
-        let means = match mode.systems.len() {
-            1 => Vec::new(),
-            _ => mode.systems[0].iter().map(|&tap| vec![tap; nodes]).collect(),
-        };
-        let (deviation, adapted) = (vec![energy; nodes], vec![energy; nodes]);
-        Self { mode, adaptation: Adaptation::default(), covariance, deviation, adapted, means, system: 0 }
+    pub fn zeros(mode: Mode, layout: Layout) -> Self {
+        let rows = layout.vectors() * mode.taps;
+        Self { covariance: Covariance::zeros(rows), means: vec![vec![0.0; rows]; mode.copies], added: Vec::new(), mode }
     }
 
-    /// One step of the random walk, which every node's error shares.
+    /// The mean product of one tap of a sum and one of another, over all copies of the mode.
     #[inline(always)]
-    pub fn walk(&mut self, variance: f64) {
-        let energy = self.mode.dimension * variance;
-        self.covariance.update(|_, _, entry| entry + energy);
-        self.deviation.iter_mut().for_each(|entry| *entry += energy);
+    pub fn product(&self, (a, tap): (&Sum, usize), (b, other_tap): (&Sum, usize)) -> f64 {
+        let (taps, mut sum) = (self.mode.taps, 0.0);
+        for &(i, left) in a.terms() {
+            for &(j, right) in b.terms() {
+                sum += left * right * self.covariance.get(i * taps + tap, j * taps + other_tap);
+            }
+        }
+        sum
     }
 
-    /// The jump by Δ to the next system: `B[i][j]` gains Δᵀ(m_i + m_j) + ‖Δ‖², and each mean error m gains Δ.
-    pub fn jump(&mut self) {
-        let (old, new) = (&self.mode.systems[self.system], &self.mode.systems[self.system + 1]);
-        let jump: Vec<f64> = new.iter().zip(old).map(|(new, old)| new - old).collect();
-        let mut gain = vec![dot(&jump, &jump) / 2.0; self.deviation.len()];
-        for (means, delta) in self.means.iter_mut().zip(&jump) {
-            for (gain, mean) in gain.iter_mut().zip(means) {
-                *gain += delta * *mean;
-                *mean += delta;
+    /// This mode's part of E{aᵀb}.
+    #[inline(always)]
+    pub fn inner(&self, a: &Sum, b: &Sum) -> f64 {
+        (0..self.mode.taps).map(|tap| self.product((a, tap), (b, tap))).sum()
+    }
+
+    /// One step of each cluster's random walk.
+    pub fn walk(&mut self, layout: Layout, clusters: usize, variance: f64) {
+        let (energy, taps) = (self.mode.copies as f64 * variance, self.mode.taps);
+        if taps == 1 && !layout.has_systems() {
+            return self.covariance.update(|_, _, entry| entry + energy);
+        }
+        self.covariance.update(|i, j, entry| match i % taps == j % taps {
+            true => entry + energy * layout.walk(clusters, i / taps, j / taps),
+            false => entry,
+        });
+    }
+
+    /// Adds the jump's constants Δ: B gains Δmᵀ + mΔᵀ + ΔΔᵀ, and the means m gain Δ.
+    pub fn shift(&mut self, jump: &Jump) {
+        let (taps, constants) = (self.mode.taps, self.mode.coordinates(&jump.constants));
+        let place = |row: usize| jump.places[row / taps] * taps + row % taps;
+        let mut gains = vec![vec![0.0; jump.places.len() * taps]; jump.constants.len() * taps];
+        for (means, constants) in self.means.iter_mut().zip(&constants) {
+            for (row, mean) in means.iter_mut().enumerate() {
+                let halfway = *mean + constants[place(row)] / 2.0;
+                gains.iter_mut().zip(constants).for_each(|(gains, constant)| gains[row] += constant * halfway);
+                *mean += constants[place(row)];
             }
         }
         // A jump onto the estimates cancels B, and rounding must not leave a negative power.
-        self.covariance.update(|i, j, entry| match entry + (gain[i] + gain[j]) {
+        self.covariance.update(|i, j, entry| match entry + (gains[place(i)][j] + gains[place(j)][i]) {
             sum if i == j && sum < 0.0 => 0.0,
             sum => sum,
         });
-        self.deviation = (0..gain.len()).map(|k| self.covariance.diagonal(k)).collect();
-        self.system += 1;
-        if self.system + 1 == self.mode.systems.len() {
-            self.means.clear();
-        }
     }
 
-    /// Adapts and combines, given D per node.
-    #[inline(always)]
-    pub fn advance<S: Simd>(
+    /// B ← A B Aᵀ plus what has been added, and m ← A m.
+    pub fn advance(
         &mut self,
-        simd: S,
-        weighted: &[f64],
-        columns: &Columns,
-        scratch: &mut Scratch,
+        map: &Map,
+        (level, scratch): (Level, &mut Scratch),
         progress: &mut Progress,
     ) -> Result<(), Cancelled> {
-        let keep = &self.adaptation.keep;
-        for k in 0..weighted.len() {
-            let deviation = self.deviation[k];
-            self.adapted[k] = keep[k] * keep[k] * deviation + self.adaptation.added(k, deviation, weighted[k]);
+        dispatch!(level, simd => self.covariance.transform(simd, map, scratch, progress))?;
+        for (i, j, added) in self.added.drain(..) {
+            *self.covariance.get_mut(i, j) += added;
         }
-        self.covariance.advance(simd, (keep, &self.adapted), columns, scratch, progress)?;
-        for (k, deviation) in self.deviation.iter_mut().enumerate() {
-            *deviation = self.covariance.diagonal(k);
-        }
-        Ok(())
-    }
-
-    /// m ← Cᵀ (a ∘ m).
-    pub fn advance_means(&mut self, setting: &Setting, progress: &mut Progress) -> Result<(), Cancelled> {
         for means in &mut self.means {
-            let adapted: Vec<f64> = means.iter().zip(&self.adaptation.keep).map(|(mean, keep)| mean * keep).collect();
-            for (k, mean) in means.iter_mut().enumerate() {
-                *mean = flushed(setting.combined(&adapted, k));
-            }
-            progress.work(4 * setting.weights.values().len())?;
+            *means = map.rows().map(|row| flushed(row.iter().map(|&(i, factor)| factor * means[i]).sum())).collect();
+            progress.work(4 * map.size())?;
         }
         Ok(())
     }
 
     /// Zeroes what has decayed to nothing.
-    #[inline(always)]
     pub fn flush(&mut self) {
         self.covariance.update(|_, _, entry| flushed(entry));
-        self.deviation.iter_mut().for_each(|entry| *entry = flushed(*entry));
     }
 }
 

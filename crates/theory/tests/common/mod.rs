@@ -1,7 +1,7 @@
 //! Settings and helpers that the tests and the benchmarks share.
 #![allow(dead_code, reason = "each test file uses a part")]
 
-use difflab_theory::{Analysis, Curves, Limit, Model, Order, Schedule, Setting, Update};
+use difflab_theory::{Analysis, Curves, Limit, Model, Schedule, Setting, Systems};
 use difflab_topology::{Graph, Network, Weights, generate};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -42,18 +42,16 @@ pub fn paper(weights: Weights, taps: usize, mu: f64) -> Setting {
     let (nodes, rng) = (weights.nodes(), &mut rng(2));
     let system = uniform(taps, -1.0, 1.0, rng);
     let norm = energy(&system).sqrt();
-    Setting {
-        weights,
-        order: Order::AdaptThenCombine,
-        update: Update::Lms,
-        step_size: Schedule::constant(vec![mu; nodes]),
-        input_variance: vec![1.0; nodes],
-        correlation: 0.0,
-        noise_variance: uniform(nodes, 0.001, 0.01, rng),
-        system: system.iter().map(|tap| tap / norm).collect(),
-        changes: vec![],
-        random_walk: 0.0,
-    }
+    Setting::new(weights, mu, uniform(nodes, 0.001, 0.01, rng), system.iter().map(|tap| tap / norm).collect())
+}
+
+pub fn noise(setting: &Setting) -> &[f64] {
+    &setting.noise.variance.stages[0].1
+}
+
+pub fn with_changes(mut setting: Setting, changes: &[(usize, Vec<f64>)]) -> Setting {
+    setting.systems.extend(changes.iter().map(|(at, system)| Systems::common(*at, system.clone())));
+    setting
 }
 
 pub fn random(probability: Vec<f64>) -> Model {
@@ -62,7 +60,7 @@ pub fn random(probability: Vec<f64>) -> Model {
 
 pub fn curves(model: &Model, setting: &Setting, iterations: usize) -> Curves {
     model.check(setting).unwrap();
-    model.curves(setting, iterations, &|_| true).unwrap()
+    model.curves(setting, iterations, iterations - 1..iterations, &|_| true).unwrap()
 }
 
 pub fn analyse(model: &Model, setting: &Setting) -> Analysis {

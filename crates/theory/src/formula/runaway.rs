@@ -1,0 +1,39 @@
+//! The chance that one large error starts a chain of ever larger ones.
+//!
+//! A gain that grows faster than the error, as LMF's does, can be stable in the mean and still diverge in some runs. An
+//! error e moves the estimate by g u, and so causes next errors of the power σ_u² g² ‖u‖².
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use difflab_formula::Form;
+
+use super::batch::Batch;
+use crate::noise::Mixture;
+
+/// How many times their mean power the largest of the next errors may be.
+const MARGIN: f64 = 4.0;
+
+/// The least error from which each causes a larger one, if there is one. Neighbours take at most the share `weight` of a
+/// step. `energy` is the mean ‖u‖².
+pub fn critical_error(form: &Form, batch: &mut Batch, (input_variance, energy): (f64, f64), weight: f64) -> f64 {
+    let errors: Vec<f64> = (-240..=240).rev().map(|step| libm::exp2(f64::from(step) / 8.0)).collect();
+    let of_side = |side: f64| {
+        batch.run(errors.iter().map(|error| (side * error, energy)));
+        let growth = |at: usize| {
+            let step = weight * batch.value(form.gain)[at] / errors[at];
+            MARGIN * input_variance * energy * step * step
+        };
+        // A linear gain has the same growth at every size, and the mean square then tells all.
+        let is_steep = !growth(0).is_finite() || growth(0) > 2.0 * growth(80);
+        let last = (0..errors.len()).take_while(|&at| is_steep && (growth(at) > 1.0 || growth(at).is_nan())).last();
+        last.map_or(f64::INFINITY, |at| errors[at])
+    };
+    [1.0, -1.0].map(of_side).into_iter().fold(f64::INFINITY, f64::min)
+}
+
+/// The chance that an error of the power `excess`, plus the noise, passes the `critical` size.
+pub fn chance(critical: f64, excess: f64, noise: &Mixture) -> f64 {
+    let beyond =
+        |variance: f64| libm::erfc(FRAC_1_SQRT_2 * (critical - noise.reach).max(1e-300) / (excess + variance).sqrt());
+    noise.octaves.iter().flatten().map(|part| part.probability * beyond(part.variance)).sum()
+}
