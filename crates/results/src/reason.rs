@@ -31,7 +31,7 @@ pub enum Reason {
     InfiniteMean,
     /// A model's curve is not yet at its limit.
     NotAtLimit,
-    /// A model assumes independent regressors, and simulation on the delay line does not bear it out.
+    /// A model is only an approximation here, and simulation does not bear it out.
     Unconfirmed,
     /// A model's rule has a gain that grows faster than the error, and some runs may diverge.
     MayDiverge,
@@ -114,8 +114,8 @@ impl Reason {
                 "it has a steady state, but diverges from this start; try a smaller step, or a nearer `start`"
             }
             Self::Unconfirmed => {
-                "the model assumes independent regressors, and on this delay line simulation differs from it, or \
-                 bursts near this step size; rely on simulation, or set `signals.input.regressor: independent`"
+                "simulation differs from the model, or bursts near this step size, so rely on simulation. The models assume \
+                 `signals.input.regressor: independent`, and that of a formula takes the errors for Gaussian"
             }
         }
     }

@@ -51,6 +51,7 @@ impl Noise {
 pub struct Part {
     pub probability: f64,
     pub variance: f64,
+    pub has_impulse: bool,
 }
 
 /// A uniform noise plus a mixture of Gaussians.
@@ -67,8 +68,11 @@ pub struct Mixture {
 impl Mixture {
     /// At unit scale.
     pub fn of(distribution: Distribution) -> Self {
-        let single =
-            |reach, variance| Self { reach, octaves: vec![vec![Part { probability: 1.0, variance }]], has_tail: false };
+        let single = |reach, variance| Self {
+            reach,
+            octaves: vec![vec![Part { probability: 1.0, variance, has_impulse: false }]],
+            has_tail: false,
+        };
         match distribution {
             Distribution::Uniform => single(3.0_f64.sqrt(), 0.0),
             // The variance is exponential.
@@ -90,6 +94,7 @@ impl Mixture {
             [(1.0 - chance, 0.0), (chance, added)].map(|(chance, added)| Part {
                 probability: chance * part.probability,
                 variance: scale * part.variance + added,
+                has_impulse: added > 0.0,
             })
         };
         let octave = |parts: &Vec<Part>| parts.iter().flat_map(split).filter(|part| part.probability > 0.0).collect();
@@ -120,7 +125,9 @@ impl Mixture {
         let octave = |&[mass, first, second]: &[f64; 3]| {
             let centre = first / mass;
             let spread = (second / mass - centre * centre).max(0.0).sqrt().min(centre);
-            [-spread, spread].map(|offset| Part { probability: mass / 2.0, variance: centre + offset }).to_vec()
+            [-spread, spread]
+                .map(|offset| Part { probability: mass / 2.0, variance: centre + offset, has_impulse: false })
+                .to_vec()
         };
         let matters = |sums: &&[f64; 3]| sums[0] > 1e-100;
         let has_tail = sums.last().is_some_and(|last| matters(&last));

@@ -100,7 +100,7 @@ impl Job {
             ..simulate(signals.clone(), algorithms, plan.runs)
         });
         let pilot_of = |wanted: &dyn Fn(&Predictor) -> bool, prepare: fn(&Signals) -> Signals, iterations| {
-            let unconfirmed = models.iter().filter(|model| model.basis == Basis::Simulation && wanted(model));
+            let unconfirmed = models.iter().filter(|model| model.basis.needs_simulation() && wanted(model));
             let mut algorithms: Vec<usize> = unconfirmed.map(|model| model.algorithm).collect();
             algorithms.dedup();
             let built: Vec<_> = algorithms.iter().map(|&at| build(&plan.algorithms[at])).collect::<Result<_, _>>()?;
@@ -120,7 +120,10 @@ impl Job {
             )?,
         ];
         let stress = pilot_of(
-            &|model| pilot::needs_stress(&model.setting, has_own_pilot(model), plan.iterations),
+            &|model| {
+                model.basis == Basis::Simulation
+                    && pilot::needs_stress(&model.setting, has_own_pilot(model), plan.iterations)
+            },
             pilot::stressed,
             plan.iterations.max(pilot::STRESS_ITERATIONS),
         )?;

@@ -1,20 +1,25 @@
-//! Whether a model holds on a delay line.
+//! Whether a model holds on a delay line, or for a rule that is not linear.
 //!
 //! The models assume independent regressors. A delay line's are not: a large input stays in them for many instants, and
 //! with a large step the error then bursts or diverges where the model sees nothing. So a model's levels are shown only
 //! if no update can overshoot, or if simulation bears them out. `cargo xtask verdicts` measures how well that works.
+//!
+//! The model of a formula takes the errors for Gaussian and the states as independent of them, which is checked likewise.
 
 use serde::{Deserialize, Serialize};
 
 use difflab_algorithms::{AlgorithmTally, Generated, Input, Noise, Signals, Source};
 use difflab_results::measure::ROUNDING_FLOOR;
-use difflab_results::statistics::{decibels, mean};
+use difflab_results::statistics::{DECIBELS_PER_NEPER, decibels, mean};
 use difflab_theory::{Model, Order, Regressors, Setting, Update};
 
 /// The runs of a pilot simulation. An experiment that simulates as many is its own pilot.
 pub const PILOT_RUNS: usize = 32;
 /// How far a model may be from the simulation, in dB.
 const MAX_GAP: f64 = 1.2;
+/// The same where regressors are independent, beside so many standard errors of the simulation.
+const MAX_CLOSURE_GAP: f64 = 0.4;
+const STANDARD_ERRORS: f64 = 3.0;
 /// The factor on the input power, and so on LMS's step, that makes bursts which a pilot could miss frequent.
 const STRESS: f64 = 1.3;
 /// The least length of that simulation. A model's limit speaks of all time, however short the experiment is.
@@ -33,9 +38,15 @@ pub enum Basis {
     SmallSteps,
     /// A simulation must confirm them.
     Simulation,
+    /// The regressors are independent, but the model takes the errors for Gaussian, so a simulation must agree closely.
+    Closure,
 }
 
 impl Basis {
+    pub fn needs_simulation(self) -> bool {
+        matches!(self, Self::Simulation | Self::Closure)
+    }
+
     pub fn of(model: &Model, setting: &Setting, is_independent: bool) -> Self {
         let one_white_tap = setting.taps() == 1 && correlation(setting) == 0.0;
         // The bound on small steps was measured on the paper's kind of network.
@@ -44,6 +55,8 @@ impl Basis {
             && setting.input_noise.is_empty()
             && setting.systems.iter().all(|systems| systems.rows.len() == 1);
         match (model, &setting.update) {
+            (_, Update::Formula(_)) if is_independent => Self::Closure,
+            (Model::Drift(_), _) if is_independent && setting.noise.impulses.is_some() => Self::Closure,
             _ if is_independent || one_white_tap => Self::Assumptions,
             (Model::MeanSquare { .. }, Update::Lms | Update::Nlms)
                 if is_plain && !can_overshoot(setting) && !is_outpaced(setting) =>
@@ -165,7 +178,13 @@ pub enum Finding {
 }
 
 /// Sets a model's NMSD and NMSE beside those of a simulation, over the steady `window` and from halfway there.
-pub fn compare(model: [&[f64]; 2], tally: &AlgorithmTally, runs: usize, window: [usize; 2], has_nmse: bool) -> Finding {
+pub fn compare(
+    (model, basis): ([&[f64]; 2], Basis),
+    tally: &AlgorithmTally,
+    runs: usize,
+    window: [usize; 2],
+    has_nmse: bool,
+) -> Finding {
     if tally.diverged_runs > 0 {
         return Finding::Diverges;
     } else if model[0].len() < tally.curve.len() {
@@ -173,13 +192,18 @@ pub fn compare(model: [&[f64]; 2], tally: &AlgorithmTally, runs: usize, window: 
     }
     let simulated =
         |quantity: usize, at: usize| [tally.curve[at].nmsd.sum, tally.curve[at].nmse][quantity] / runs as f64;
+    let (level, error) = tally.steady.nmsd.mean_and_error(runs);
+    let allowed = match basis {
+        Basis::Closure if level > 0.0 => MAX_CLOSURE_GAP + STANDARD_ERRORS * DECIBELS_PER_NEPER * error / level,
+        _ => MAX_GAP,
+    };
     let agrees = |quantity: usize, start: usize| {
         let floor = ROUNDING_FLOOR * model[quantity][0];
         let ratios: Vec<f64> =
             (start..window[1]).map(|at| simulated(quantity, at).max(floor) / model[quantity][at].max(floor)).collect();
-        decibels(mean(&ratios)).abs() <= MAX_GAP
+        decibels(mean(&ratios)).abs() <= allowed
     };
-    match (0..1 + usize::from(has_nmse))
+    match (0..1 + usize::from(has_nmse && basis != Basis::Closure))
         .all(|quantity| agrees(quantity, window[0] - 1) && agrees(quantity, window[0] / 2))
     {
         true => Finding::Agrees,

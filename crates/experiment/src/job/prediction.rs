@@ -88,7 +88,9 @@ impl Predictor {
             limit,
             stable,
             // On a delay line, bursts set in at a far smaller step, and at no sharp one.
-            max_step_scale: analysis.max_step_scale.filter(|_| self.basis == Basis::Assumptions),
+            max_step_scale: analysis
+                .max_step_scale
+                .filter(|_| matches!(self.basis, Basis::Assumptions | Basis::Closure)),
             withheld: withheld.or((analysis.limit == Limit::Unreached).then_some(Reason::OutOfReach)),
         };
         Some(Unconfirmed { prediction, basis: self.basis, pilot: None, is_near_bursts: false })
@@ -114,7 +116,7 @@ impl Unconfirmed {
     pub(super) fn compare(&self, plan: &Plan, simulated: &AlgorithmTally, runs: usize) -> Finding {
         let [nmsd, nmse, ..] = &self.prediction.curves;
         pilot::compare(
-            [nmsd, nmse],
+            ([nmsd, nmse], self.basis),
             simulated,
             runs,
             plan.steady,
@@ -129,7 +131,7 @@ impl Unconfirmed {
     }
 
     fn holds(&self, plan: &Plan, tally: Option<&Tally>) -> bool {
-        if self.basis != Basis::Simulation {
+        if !self.basis.needs_simulation() {
             return true;
         }
         let own = || tally.map(|tally| self.compare(plan, &tally.algorithms[self.prediction.algorithm], tally.runs));

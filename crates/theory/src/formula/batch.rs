@@ -9,6 +9,8 @@ pub struct Batch<'a> {
     varies: Vec<bool>,
     fixed: Vec<f64>,
     values: Vec<Vec<f64>>,
+    /// Whether a jump or a kink depends on a state.
+    pub breaks_along_states: bool,
 }
 
 impl<'a> Batch<'a> {
@@ -16,7 +18,17 @@ impl<'a> Batch<'a> {
         let varies = form
             .program
             .follows_from(|value| matches!(value.operation, Operation::Input(Input::Error | Input::Energy)));
-        Self { form, fixed: vec![0.0; varies.len()], values: vec![Vec::new(); varies.len()], varies }
+        let follows_state =
+            form.program.follows_from(|value| matches!(value.operation, Operation::Input(Input::State(_))));
+        let mut values = form.program.values.iter().zip(follows_state);
+        let breaks_along_states = values.any(|(value, follows)| follows && branch(value.operation).is_some());
+        Self {
+            form,
+            breaks_along_states,
+            fixed: vec![0.0; varies.len()],
+            values: vec![Vec::new(); varies.len()],
+            varies,
+        }
     }
 
     /// Takes the inputs other than e and ‖u‖².
@@ -72,28 +84,28 @@ impl<'a> Batch<'a> {
     /// For each of the last points, a number that differs between two if the formula has a jump or a kink between them.
     pub fn branches(&self) -> Vec<u64> {
         let mut branches = vec![0_u64; self.values[self.form.gain].len()];
-        for (id, value) in self.form.program.values.iter().enumerate().filter(|(id, _)| self.varies[*id]) {
-            let operand = |place: usize| self.values[value.operands[place]].iter().copied();
-            let mut note = |sides: &mut dyn Iterator<Item = u64>| {
-                for (branch, side) in branches.iter_mut().zip(sides) {
-                    *branch = (*branch ^ side).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(23);
-                }
-            };
-            match value.operation {
-                Operation::Unary(Unary::Abs | Unary::Sign) => note(&mut operand(0).map(|x| u64::from(x > 0.0))),
-                Operation::Unary(Unary::Floor | Unary::Ceil | Unary::Round) => {
-                    note(&mut self.values[id].iter().map(|whole| whole.to_bits()));
-                }
-                Operation::Binary(Binary::Mod) => {
-                    note(&mut operand(0).zip(operand(1)).map(|(a, b)| (a / b).floor().to_bits()));
-                }
-                Operation::Binary(function) if function.is_test() || matches!(function, Binary::Min | Binary::Max) => {
-                    note(&mut operand(0).zip(operand(1)).map(|(a, b)| u64::from(a < b) + 2 * u64::from(a > b)));
-                }
-                _ => {}
+        for (value, _) in self.form.program.values.iter().zip(&self.varies).filter(|(_, varies)| **varies) {
+            let Some(side) = branch(value.operation) else { continue };
+            let [first, last] = [0, value.operands.len() - 1].map(|place| &self.values[value.operands[place]]);
+            for ((branch, &a), &b) in branches.iter_mut().zip(first).zip(last) {
+                *branch = (*branch ^ side(a, b)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(23);
             }
         }
         branches
+    }
+}
+
+/// For an operation that is smooth only piece by piece, what tells from its operands which piece they are on.
+fn branch(operation: Operation) -> Option<fn(f64, f64) -> u64> {
+    match operation {
+        Operation::Unary(Unary::Abs | Unary::Sign) => Some(|x, _| u64::from(x > 0.0)),
+        Operation::Unary(Unary::Floor | Unary::Ceil) => Some(|x, _| x.floor().to_bits()),
+        Operation::Unary(Unary::Round) => Some(|x, _| x.round().to_bits()),
+        Operation::Binary(Binary::Mod) => Some(|a, b| (a / b).floor().to_bits()),
+        Operation::Binary(function) if function.is_test() || matches!(function, Binary::Min | Binary::Max) => {
+            Some(|a, b| u64::from(a < b) + 2 * u64::from(a > b))
+        }
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! The mean and the mean square of the correction g u − l w of any rule, from its formula.
 //!
-//! Given w̃, the output error uᵀw̃ is Gaussian. Its power t is taken as its mean, and a state as independent of w̃. What
-//! is left are [integrals](integrals) over the error, for each Gaussian part of the noise and each value of the states.
+//! Given w̃, the output error uᵀw̃ is Gaussian. Its power t and each state are taken as independent, and each stands in as
+//! two values with its first three moments. What is left are [integrals] over the error, for each Gaussian part of the noise.
 
 mod batch;
 mod integrals;
@@ -71,6 +71,27 @@ pub struct Gains {
     pub leak_squared: f64,
 }
 
+/// A node's error without the measurement noise.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Error {
+    /// The mean of t = σ_u² ‖w̃‖², and the part of that which the mean of w̃ makes.
+    pub power: f64,
+    pub bias: f64,
+    /// The power that noise on the input adds.
+    pub added: f64,
+    /// The share of an impulse's harm that the sampling undoes at once.
+    pub healed: f64,
+}
+
+impl Error {
+    /// t over its mean, if w̃ is Gaussian and scatters equally in all directions.
+    fn relative_power(self, taps: usize) -> State {
+        let bias = if self.power > self.bias { self.bias / self.power } else { 1.0 };
+        let scatter = (1.0 - bias) / taps as f64;
+        State { mean: 1.0, second: 2.0 * scatter * (1.0 + bias), third: 8.0 * scatter * scatter * (1.0 + 2.0 * bias) }
+    }
+}
+
 struct Node {
     /// Its place among the shared tables.
     shared: usize,
@@ -79,8 +100,8 @@ struct Node {
     own: Table,
     states: Vec<State>,
     critical_error: f64,
-    /// The power of the latest error without the noise, and what the noise on the input adds to that.
-    powers: [f64; 2],
+    /// The latest one.
+    error: Error,
 }
 
 /// A formula at all nodes, with its states.
@@ -117,7 +138,14 @@ impl<'a> Rule<'a> {
                 ..State::default()
             };
             let (noise, states) = (noise.clone(), formula.form.states.iter().map(start).collect());
-            Node { shared: 0, noise, own: Table::default(), states, critical_error: f64::INFINITY, powers: [0.0; 2] }
+            Node {
+                shared: 0,
+                noise,
+                own: Table::default(),
+                states,
+                critical_error: f64::INFINITY,
+                error: Error::default(),
+            }
         };
         Self {
             setting,
@@ -163,26 +191,30 @@ impl<'a> Rule<'a> {
             runaway::critical_error(&self.formula.form, batch, (variance, energy), self.largest_weight);
     }
 
-    /// The gains at a node, whose error has these `powers` beside the noise. Its states move on, if it is sampled.
-    pub fn sample(&mut self, k: usize, powers: [f64; 2], probability: f64) -> Gains {
-        let (count, mut points) = (self.nodes[k].states.len(), [([(0.0, 0.0); 2], 0); MAX_STATES]);
-        points.iter_mut().zip(&self.nodes[k].states).for_each(|(points, state)| *points = state.points());
+    /// The gains at a node with this error. Its states move on, if it is sampled.
+    pub fn sample(&mut self, k: usize, error: Error, probability: f64) -> Gains {
+        let (count, mut points) = (self.nodes[k].states.len(), [([(0.0, 0.0); 2], 0); 1 + MAX_STATES]);
+        points[0] = error.relative_power(self.setting.taps()).points();
+        points[1..].iter_mut().zip(&self.nodes[k].states).for_each(|(points, state)| *points = state.points());
         let (mut sums, mut moments) = ([0.0; CHANGES], [[0.0; 3]; MAX_STATES]);
-        self.nodes[k].powers = powers;
-        for choice in 0..1_usize << count {
+        self.nodes[k].error = error;
+        for choice in 0..2_usize << count {
             let (mut chance, mut arguments) = (1.0, [0.0; MAX_ARGUMENTS]);
-            arguments[..2].copy_from_slice(&powers);
-            for (place, (points, kinds)) in points[..count].iter().enumerate() {
+            for (place, (points, kinds)) in points[..=count].iter().enumerate() {
                 let side = choice >> place & 1;
                 chance *= if side < *kinds { points[side].0 } else { 0.0 };
-                arguments[2 + place] = points[side].1;
+                arguments[1 + place] = points[side].1;
             }
             if chance == 0.0 {
                 continue;
             }
+            let relative = arguments[1];
+            (arguments[0], arguments[1]) = (relative * error.power, error.added);
             self.find_means(k, &arguments[..2 + count]);
             let means = &self.room[1];
-            sums.iter_mut().zip(means).for_each(|(sum, mean)| *sum += chance * mean);
+            for (place, sum) in sums.iter_mut().enumerate() {
+                *sum += chance * means[place] * if matches!(place, PULL | LEAKED_PULL) { relative } else { 1.0 };
+            }
             for (place, state) in self.nodes[k].states.iter().enumerate() {
                 let [first, second, third] = [0, 1, 2].map(|power| probability * means[CHANGES + 3 * place + power]);
                 let x = arguments[2 + place] - state.mean;
@@ -218,7 +250,7 @@ impl<'a> Rule<'a> {
         for k in (0..self.nodes.len()).filter(|_| !self.formula.form.states.is_empty()) {
             for _ in 0..instants {
                 self.movement = 0.0;
-                self.sample(k, self.nodes[k].powers, probability[k]);
+                self.sample(k, self.nodes[k].error, probability[k]);
                 if self.movement < 1e-12 {
                     break;
                 }
@@ -235,9 +267,9 @@ impl<'a> Rule<'a> {
             if looks_again && (self.nodes[k].critical_error.is_finite() || self.samples.is_power_of_two()) {
                 self.find_critical_error(k);
             }
-            let Node { critical_error, powers: [excess, added], noise, .. } = &self.nodes[k];
+            let Node { critical_error, error, noise, .. } = &self.nodes[k];
             if critical_error.is_finite() {
-                self.risk += probability[k] * runaway::chance(*critical_error, excess + added, noise);
+                self.risk += probability[k] * runaway::chance(*critical_error, error.power + error.added, noise);
             }
         }
         if self.risk > MAX_RISK {
@@ -248,22 +280,24 @@ impl<'a> Rule<'a> {
     /// Puts the means over the error in the second room. The `arguments` are the two powers and the states.
     fn find_means(&mut self, k: usize, arguments: &[f64]) {
         let Self { integrals, formula, room: [terms, means], doubt, work, .. } = self;
-        let Node { shared, noise, own, .. } = &mut self.nodes[k];
+        let Node { shared, noise, own, error, .. } = &mut self.nodes[k];
         let (table, at) = (&mut self.shared[*shared], (self.time, k));
         let (input, length, known) = ((self.setting.seen_variance(k), noise.reach), integrals.terms(), table.len());
+        let smooth = if integrals.batch.breaks_along_states { 0 } else { MAX_STATES };
         let mut add_octave = |arguments: &[f64], octave: usize, means: &mut [f64]| {
             let mut point = [0.0; MAX_ARGUMENTS];
             point[..arguments.len() - 1].copy_from_slice(&arguments[1..]);
             for part in &noise.octaves[octave] {
                 // Panels cannot be so much narrower than a uniform noise.
                 point[0] = (arguments[0] + arguments[1] + part.variance).max(1e-12 * input.1 * input.1).max(1e-290);
-                table.read(&point[..arguments.len() - 1], terms, |corner| {
+                table.read((&point[..arguments.len() - 1], 1 + smooth), terms, |corner| {
                     integrals.batch.fix(|input| formula.read(input, at, &corner[1..]));
                     integrals.at(corner[0], &corner[1..], input)
                 });
                 let share = arguments[0] / point[0];
-                for (mean, terms) in means.iter_mut().zip(terms.chunks_exact(length)) {
-                    *mean += part.probability * terms.iter().rev().fold(0.0, |sum, term| sum * share + term);
+                for (place, (mean, terms)) in means.iter_mut().zip(terms.chunks_exact(length)).enumerate() {
+                    let lasting = if place == SPREAD && part.has_impulse { 1.0 - error.healed } else { 1.0 };
+                    *mean += lasting * part.probability * terms.iter().rev().fold(0.0, |sum, term| sum * share + term);
                 }
             }
         };
@@ -272,7 +306,7 @@ impl<'a> Rule<'a> {
             add_octave(arguments, 0, means);
         } else {
             let count = means.len();
-            own.read(arguments, means, |corner| {
+            own.read((arguments, 2 + smooth), means, |corner| {
                 let mut octaves = vec![vec![0.0; count]; noise.octaves.len()];
                 octaves.iter_mut().enumerate().for_each(|(octave, means)| add_octave(corner, octave, means));
                 let total = |mean: usize| {

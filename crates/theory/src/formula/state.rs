@@ -1,4 +1,4 @@
-//! A rule's state at one node, known by its first three moments.
+//! A random number, such as a rule's state at one node, known by its first three moments.
 
 /// A scatter under this share of the mean is rounding.
 const NEGLIGIBLE: f64 = 1e-7;

@@ -7,10 +7,10 @@
 //! The probabilities are given, so this model is the recursion itself.
 
 use crate::Schedule;
-use crate::recursion::Sampling;
+use crate::recursion::{Rates, Sampling};
 
 impl Sampling for &Schedule {
-    fn probability(&self, n: usize) -> &[f64] {
-        self.at(n)
+    fn rates(&self, n: usize) -> Rates<'_> {
+        Rates { probability: self.at(n), healed: &[] }
     }
 }

@@ -4,6 +4,7 @@ mod assumptions;
 mod drift;
 mod dtras;
 mod holding;
+mod impulses;
 mod mean_square;
 mod step;
 
@@ -74,7 +75,7 @@ impl Model {
 
     /// A rough guess at the multiply-adds that [`Model::analyse`] will report.
     pub fn analysis_work(&self, setting: &Setting) -> f64 {
-        match Plain::of(setting) {
+        match self.plain(setting) {
             Some(_) => direct::expected_work(setting, matches!(self, Self::Drift(_))),
             None => settling::expected_work(setting),
         }
@@ -85,11 +86,16 @@ impl Model {
         recursion::Size::of(setting).work(setting)
     }
 
+    /// The setting, if it has a direct solution.
+    fn plain<'a>(&self, setting: &'a Setting) -> Option<Plain<'a>> {
+        Plain::of(setting).filter(|_| matches!(self, Self::MeanSquare { .. }) || setting.noise.impulses.is_none())
+    }
+
     fn solve(&self, setting: &Setting, progress: &mut Progress) -> Result<Analysis, Cancelled> {
         progress.report()?;
         let always = Schedule::constant(vec![1.0; setting.nodes()]);
         let fallback = if let Self::MeanSquare { probability } = self { probability } else { &always };
-        let Some(solver) = Plain::of(setting).map(Solver::new) else {
+        let Some(solver) = self.plain(setting).map(Solver::new) else {
             let limit = match self {
                 Self::MeanSquare { probability } => settling::limit(setting, || probability, progress),
                 Self::Step(_) => unreachable!("its assumptions make a setting plain"),

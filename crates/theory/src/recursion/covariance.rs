@@ -66,6 +66,18 @@ impl Map {
         [&0].into_iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| &self.entries[start..end])
     }
 
+    /// `output = A input`, for matrices that are stored row by row.
+    pub fn multiply(&self, input: &[f64], output: &mut Vec<f64>) {
+        let width = input.len() / self.ends.len();
+        output.clear();
+        output.resize(input.len(), 0.0);
+        for (row, output) in self.rows().zip(output.chunks_exact_mut(width)) {
+            for &(i, factor) in row {
+                output.iter_mut().zip(&input[i * width..]).for_each(|(sum, entry)| *sum += factor * entry);
+            }
+        }
+    }
+
     pub fn size(&self) -> usize {
         self.entries.len()
     }

@@ -35,14 +35,22 @@ const STILL_STEPS: usize = 32;
 const ROUNDING: f64 = 2.0 * f64::EPSILON;
 const FLUSH_INTERVAL: usize = 64;
 
+/// How each node is sampled at one instant.
+#[derive(Clone, Copy)]
+pub struct Rates<'a> {
+    pub probability: &'a [f64],
+    /// The share of an impulse's harm that is undone at once, by the samples that it provokes. Empty if none is.
+    pub healed: &'a [f64],
+}
+
 /// A model of which nodes are sampled.
 pub trait Sampling {
-    /// The probabilities of instant `n`.
-    fn probability(&self, n: usize) -> &[f64];
-    /// Hears the error powers of that instant.
-    fn observe(&mut self, _mse: &[f64]) {}
-    /// Goes to where it comes to rest under fixed error powers. It says whether it does.
-    fn rest(&mut self, _mse: &[f64], _progress: &mut Progress) -> Result<bool, Cancelled> {
+    /// Those of instant `n`.
+    fn rates(&self, n: usize) -> Rates<'_>;
+    /// Sees the network after that instant.
+    fn observe(&mut self, _network: &Network) {}
+    /// Goes to where it comes to rest if the network stays as it is. It says whether it does.
+    fn rest(&mut self, _network: &Network, _progress: &mut Progress) -> Result<bool, Cancelled> {
         Ok(true)
     }
 }
@@ -90,12 +98,13 @@ pub fn run(
     let mut sums = [(); 4].map(|()| vec![0.0; nodes]);
 
     for n in 1..=iterations {
-        if network.prepare(n, progress)? || probability != sampling.probability(n) {
-            probability.copy_from_slice(sampling.probability(n));
+        let rates = sampling.rates(n);
+        if network.prepare(n, progress)? || probability != rates.probability {
+            probability.copy_from_slice(rates.probability);
             still = 0;
         }
         if still < STILL_STEPS {
-            network.advance(&probability, progress)?;
+            network.advance(rates, progress)?;
             if n % FLUSH_INTERVAL == 0 {
                 network.modes.iter_mut().for_each(|moments| moments.flush());
             }
@@ -108,7 +117,7 @@ pub fn run(
             still = if can_rest && unmoved == [true; 2] && movement <= ROUNDING { still + 1 } else { 0 };
         }
         network.rule.iter_mut().for_each(|rule| rule.count_risk(&probability));
-        sampling.observe(&network.mse);
+        sampling.observe(&network);
 
         let (nmsd, nmse) = (mean(&msd), mean(&network.mse));
         if !(nmsd + nmse).is_finite() || nmse > DIVERGED * (scale + walk_power * n as f64) {

@@ -14,8 +14,11 @@ pub struct Moments {
     pub mode: Mode,
     /// B, with a row for each tap of the mode and each vector.
     pub covariance: Covariance,
-    /// The means of those rows, for each copy of the mode. Only a change of system needs them.
-    pub means: Vec<Vec<f64>>,
+    /// The means of those rows, each with all copies of the mode. Only a formula and a change of system need them.
+    pub means: Vec<f64>,
+    /// A matrix of as many rows, which each step multiplies as it does the means. It is mostly empty.
+    pub passengers: Vec<f64>,
+    room: Vec<f64>,
     /// What chance adds to B in the present step, beside what the step's mean does.
     pub added: Vec<(usize, usize, f64)>,
 }
@@ -23,7 +26,14 @@ pub struct Moments {
 impl Moments {
     pub fn zeros(mode: Mode, layout: Layout) -> Self {
         let rows = layout.vectors() * mode.taps;
-        Self { covariance: Covariance::zeros(rows), means: vec![vec![0.0; rows]; mode.copies], added: Vec::new(), mode }
+        Self {
+            covariance: Covariance::zeros(rows),
+            means: vec![0.0; rows * mode.copies],
+            passengers: Vec::new(),
+            room: Vec::new(),
+            added: Vec::new(),
+            mode,
+        }
     }
 
     /// The mean product of one tap of a sum and one of another, over all copies of the mode.
@@ -44,6 +54,14 @@ impl Moments {
         (0..self.mode.taps).map(|tap| self.product((a, tap), (b, tap))).sum()
     }
 
+    /// ‖E{a}‖², for white input.
+    pub fn squared_mean(&self, a: &Sum) -> f64 {
+        let copies = self.mode.copies;
+        let mean =
+            |copy: usize| a.terms().iter().map(|&(i, factor)| factor * self.means[i * copies + copy]).sum::<f64>();
+        (0..copies).map(mean).map(|mean| mean * mean).sum()
+    }
+
     /// One step of each cluster's random walk.
     pub fn walk(&mut self, layout: Layout, clusters: usize, variance: f64) {
         let (energy, taps) = (self.mode.copies as f64 * variance, self.mode.taps);
@@ -61,8 +79,8 @@ impl Moments {
         let (taps, constants) = (self.mode.taps, self.mode.coordinates(&jump.constants));
         let place = |row: usize| jump.places[row / taps] * taps + row % taps;
         let mut gains = vec![vec![0.0; jump.places.len() * taps]; jump.constants.len() * taps];
-        for (means, constants) in self.means.iter_mut().zip(&constants) {
-            for (row, mean) in means.iter_mut().enumerate() {
+        for (row, means) in self.means.chunks_exact_mut(self.mode.copies).enumerate() {
+            for (mean, constants) in means.iter_mut().zip(&constants) {
                 let halfway = *mean + constants[place(row)] / 2.0;
                 gains.iter_mut().zip(constants).for_each(|(gains, constant)| gains[row] += constant * halfway);
                 *mean += constants[place(row)];
@@ -86,15 +104,17 @@ impl Moments {
         for (i, j, added) in self.added.drain(..) {
             *self.covariance.get_mut(i, j) += added;
         }
-        for means in &mut self.means {
-            *means = map.rows().map(|row| flushed(row.iter().map(|&(i, factor)| factor * means[i]).sum())).collect();
-            progress.work(4 * map.size())?;
+        for matrix in [&mut self.means, &mut self.passengers].into_iter().filter(|matrix| !matrix.is_empty()) {
+            map.multiply(matrix, &mut self.room);
+            std::mem::swap(matrix, &mut self.room);
+            progress.work(map.size() * matrix.len() / map.rows().count())?;
         }
         Ok(())
     }
 
     /// Zeroes what has decayed to nothing.
     pub fn flush(&mut self) {
+        self.means.iter_mut().for_each(|mean| *mean = if mean.abs() < NEGLIGIBLE.sqrt() { 0.0 } else { *mean });
         self.covariance.update(|_, _, entry| flushed(entry));
     }
 }

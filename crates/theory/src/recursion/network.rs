@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
+use super::Rates;
 use super::covariance::{Map, Scratch};
 use super::exchange::Exchange;
 use super::layout::Layout;
 use super::moments::Moments;
 use super::samples::Samples;
-use crate::formula::Rule;
+use crate::formula::{Error, Rule};
 use crate::modes::Mode;
 use crate::progress::{Cancelled, Progress};
 use crate::{Order, Setting};
@@ -80,7 +81,7 @@ impl<'a> Network<'a> {
     }
 
     fn drop_needless_means(&mut self) {
-        if self.systems + 1 == self.setting.systems.len() {
+        if self.systems + 1 == self.setting.systems.len() && self.rule.is_none() {
             self.modes.iter_mut().for_each(|moments| moments.means.clear());
         }
     }
@@ -111,11 +112,11 @@ impl<'a> Network<'a> {
         Ok(is_new)
     }
 
-    /// One instant, in which each node is sampled with its `probability`.
-    pub fn advance(&mut self, probability: &[f64], progress: &mut Progress) -> Result<(), Cancelled> {
-        for (samples, &probability) in self.samples.iter_mut().zip(probability) {
+    /// One instant.
+    pub fn advance(&mut self, rates: Rates, progress: &mut Progress) -> Result<(), Cancelled> {
+        for (k, (samples, &probability)) in self.samples.iter_mut().zip(rates.probability).enumerate() {
             self.is_fresh &= samples.probability == probability;
-            samples.probability = probability;
+            (samples.probability, samples.healed) = (probability, rates.healed.get(k).copied().unwrap_or(0.0));
         }
         if self.setting.random_walk > 0.0 && self.is_driven {
             let clusters = self.setting.systems[self.systems].rows.len();
@@ -148,6 +149,13 @@ impl<'a> Network<'a> {
     pub fn deviation(&self, node: usize) -> f64 {
         let error = &self.samples[node].deviation;
         self.modes.iter().map(|moments| moments.inner(error, error)).sum()
+    }
+
+    /// The share of its error that a node's sample removes, in the mean over the taps.
+    pub fn pull(&self, node: usize) -> f64 {
+        let (samples, setting) = (&self.samples[node], self.setting);
+        let per_step = if self.rule.is_some() { samples.gains.pull } else { setting.seen_variance(node) };
+        samples.uses.first().map_or(0.0, |own| own.step * per_step)
     }
 
     fn add_exchange(&mut self) {
@@ -187,10 +195,19 @@ impl<'a> Network<'a> {
             self.excess[k] = powers[0] + powers[1];
             self.mse[k] = self.excess[k] + samples.noise_power;
             if let Some(rule) = &mut self.rule {
-                samples.gains = rule.sample(k, powers, samples.probability);
+                let bias = self.setting.seen_variance(k) * self.modes[0].squared_mean(&samples.error);
+                samples.gains = rule.sample(
+                    k,
+                    Error { power: powers[0], bias, added: powers[1], healed: samples.healed },
+                    samples.probability,
+                );
                 samples.add_formula_scatter(&mut self.modes[0], self.layout);
             } else if samples.probability > 0.0 {
-                let noise = if self.is_driven { samples.noise_power + powers[1] } else { 0.0 };
+                let noise = if self.is_driven {
+                    samples.noise_power - samples.healed * samples.impulse_power + powers[1]
+                } else {
+                    0.0
+                };
                 samples.add_scatter(self.setting, &mut self.modes, taps, noise, &mut self.room);
             }
         }

@@ -20,7 +20,7 @@ use crate::{Order, Regressors, Setting, Systems, Update};
 pub struct Use {
     pub estimate: usize,
     /// ω, with NLMS's division by the mean of ‖u‖².
-    step: f64,
+    pub step: f64,
     error: Sum,
 }
 
@@ -32,10 +32,14 @@ pub struct Samples {
     pub error: Sum,
     /// R in each mode, row by row.
     covariance: Vec<f64>,
+    /// The noise's power, and the impulses' part of it.
     pub noise_power: f64,
+    pub impulse_power: f64,
     /// Noise on the input acts as noise of this many times the system's energy.
     input_noise: (f64, Sum),
+    /// This instant's [`Rates`](super::Rates).
     pub probability: f64,
+    pub healed: f64,
     /// A formula's, at this instant.
     pub gains: Gains,
 }
@@ -69,8 +73,10 @@ impl Samples {
                 error: layout.error(own, cluster, shrink),
                 covariance: modes.iter().flat_map(|moments| covariance(setting, l, &moments.mode)).collect(),
                 noise_power: noise_power[l],
+                impulse_power: noise_power[l] - setting.noise.variance.at(n)[l],
                 input_noise: (shrink * (seen - setting.input_variance[l]), layout.system(cluster)),
                 probability: 0.0,
+                healed: 0.0,
                 gains: Gains::default(),
             }
         };

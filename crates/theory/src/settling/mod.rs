@@ -9,7 +9,7 @@ use fearless_simd::Level;
 
 use crate::direct::Failure;
 use crate::progress::{Cancelled, Progress};
-use crate::recursion::{DIVERGED, Network, Sampling, Size, scale};
+use crate::recursion::{DIVERGED, Network, Rates, Sampling, Size, scale};
 use crate::setting::{dot, mean};
 use crate::{Limit, Schedule, Setting};
 
@@ -19,6 +19,9 @@ const MAX_SEARCH_WORK: f64 = 1e6;
 const MAX_LEAPS: usize = 600;
 /// The relative change of each node's error at which leaping ends.
 const TOLERANCE: f64 = 1e-9;
+/// The two values that stand for a clipped state may never come to rest. The level must then stay this close, this long.
+const CHATTER: f64 = 1e-4;
+const CHATTER_LEAPS: usize = 40;
 /// Plain instants come first, so that no error is 0, and between leaps for a rule's states.
 const FIRST_INSTANTS: usize = 4;
 const STATE_INSTANTS: usize = 48;
@@ -67,19 +70,20 @@ fn steady(setting: &Setting, sampling: &mut dyn Sampling, progress: &mut Progres
         return Err(Failure::Unknown);
     }
     network.prepare(usize::MAX, progress)?;
-    (0..FIRST_INSTANTS).try_for_each(|_| network.advance(sampling.probability(usize::MAX), progress))?;
+    (0..FIRST_INSTANTS).try_for_each(|_| network.advance(sampling.rates(usize::MAX), progress))?;
     let deviations = |network: &Network| (0..setting.nodes()).map(|k| network.deviation(k)).collect::<Vec<_>>();
     // Beside the systems' energy, rounding hides an error much sooner.
     let floor = mean(&deviations(&network)) * if network.layout.has_systems() { 1e-13 } else { 1e-40 };
-    let (mut relaxation, mut last_gaps, scale) = (1.0, Vec::new(), scale(setting) + setting.random_walk);
+    let (mut relaxation, mut last_gaps, mut levels) = (1.0, Vec::new(), Vec::new());
+    let scale = scale(setting) + setting.random_walk;
     for _ in 0..MAX_LEAPS {
-        if !sampling.rest(&network.mse, progress)? {
+        if !sampling.rest(&network, progress)? {
             break;
         }
-        let probability = sampling.probability(usize::MAX);
-        network.rule.iter_mut().for_each(|rule| rule.relax_states(probability, STATE_INSTANTS));
+        let rates = sampling.rates(usize::MAX);
+        network.rule.iter_mut().for_each(|rule| rule.relax_states(rates.probability, STATE_INSTANTS));
         let (before, old) = (series::read(&network), deviations(&network));
-        let change = series::after_an_instant(&mut network, &before, probability, progress)?;
+        let change = series::after_an_instant(&mut network, &before, rates, progress)?;
         if mean(&network.mse) > DIVERGED * scale || mean(&old).is_nan() {
             return Err(Failure::Unstable);
         } else if network.rule.as_ref().is_some_and(|rule| rule.doubt.is_some()) {
@@ -92,8 +96,13 @@ fn steady(setting: &Setting, sampling: &mut dyn Sampling, progress: &mut Progres
         let gaps: Vec<f64> =
             deviations(&network).iter().zip(&old).map(|(new, old)| (new - old) / (old + least)).collect();
         let widest = gaps.iter().fold(0.0, |widest: f64, gap| widest.max(gap.abs()));
-        if widest <= TOLERANCE && network.rule.as_ref().is_none_or(|rule| rule.movement <= TOLERANCE) {
-            return Ok(mean(&network.msd));
+        let (movement, nmsd) = (network.rule.as_ref().map_or(0.0, |rule| rule.movement), mean(&network.msd));
+        levels.push(nmsd);
+        let stays = |last: &[f64; CHATTER_LEAPS]| last.iter().all(|level| (level / nmsd - 1.0).abs() <= CHATTER);
+        if widest.max(movement) <= TOLERANCE
+            || (widest.max(movement) <= CHATTER && levels.last_chunk().is_some_and(stays))
+        {
+            return Ok(nmsd);
         }
         // Aitken's relaxation damps a swing, and hastens a crawl.
         let turn: Vec<f64> = last_gaps.iter().zip(&gaps).map(|(last, gap)| last - gap).collect();
@@ -146,10 +155,10 @@ fn decays(setting: &Setting, probability: &[f64], progress: &mut Progress) -> Re
         let power = |row: usize| network.modes.iter().map(|moments| moments.covariance.get(row, row)).sum();
         (0..errors).map(power).collect::<Vec<f64>>()
     };
-    let mut factor = f64::NAN;
+    let (mut factor, rates) = (f64::NAN, Rates { probability, healed: &[] });
     for leap in 0..MAX_LEAPS {
         let (before, old) = (series::read(&network), powers(&network));
-        let change = series::after_an_instant(&mut network, &before, probability, progress)?;
+        let change = series::after_an_instant(&mut network, &before, rates, progress)?;
         series::write(&mut network, &before, 1.0, &change);
         let (last, new) = (factor, powers(&network));
         factor = mean(&new) / mean(&old);

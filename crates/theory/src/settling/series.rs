@@ -4,7 +4,7 @@ use faer::Mat;
 
 use crate::direct::{Failure, multiply, scale_and_flush};
 use crate::progress::Progress;
-use crate::recursion::Network;
+use crate::recursion::{Network, Rates};
 
 /// The longest memory is 2 to the power of this many instants.
 const MAX_DOUBLINGS: usize = 36;
@@ -24,23 +24,23 @@ pub fn write(network: &mut Network, base: &[Mat<f64>], factor: f64, change: &[Ma
 
 /// Takes one instant from the moments `before`, and gives Σ_t Aᵗ Δ Aᵗᵀ, where Δ is their change and A the mean step.
 ///
-/// Adding that to the moments leads to where they would settle if chance went on adding what it does now.
+/// Adding that to the moments leads to where they would settle if chance went on adding what it does now. The means
+/// are put where they would settle.
 pub fn after_an_instant(
     network: &mut Network,
     before: &[Mat<f64>],
-    probability: &[f64],
+    rates: Rates,
     progress: &mut Progress,
 ) -> Result<Vec<Mat<f64>>, Failure> {
     let (rows, estimates) = (before[0].nrows(), network.layout.estimates * network.modes[0].mode.taps);
-    // What an instant makes of unit means are the columns of A.
     for moments in &mut network.modes {
-        moments.means = (0..rows).map(|one| (0..rows).map(|row| f64::from(row == one)).collect()).collect();
+        moments.passengers = (0..rows * rows).map(|cell| f64::from(cell / rows == cell % rows)).collect();
     }
-    network.advance(probability, progress)?;
+    network.advance(rates, progress)?;
     let (mut sums, [mut half, mut whole]) = (read(network), [(); 2].map(|()| Mat::zeros(rows, rows)));
     for ((sum, before), moments) in sums.iter_mut().zip(before).zip(&mut network.modes) {
-        let means = std::mem::take(&mut moments.means);
-        let mut power = Mat::from_fn(rows, rows, |i, j| means[j][i]);
+        let step = std::mem::take(&mut moments.passengers);
+        let mut power = Mat::from_fn(rows, rows, |i, j| step[i * rows + j]);
         *sum -= before;
         for doublings in 0.. {
             match power.submatrix(0, 0, estimates, estimates).squared_norm_l2() {
@@ -54,6 +54,10 @@ pub fn after_an_instant(
             multiply(&mut half, &power, &power, progress)?;
             std::mem::swap(&mut power, &mut half);
             scale_and_flush(&mut power, 1.0);
+        }
+        let (means, copies) = (moments.means.clone(), moments.mode.copies);
+        for (cell, mean) in moments.means.iter_mut().enumerate() {
+            *mean = (estimates..rows).map(|j| power[(cell / copies, j)] * means[j * copies + cell % copies]).sum();
         }
     }
     Ok(sums)
