@@ -30,8 +30,10 @@ enum Task {
         /// Which comparisons to make [default: all]
         parts: Vec<bench::Part>,
     },
-    /// Measure the errors of the DTRAS models against simulation, for docs/theory.md
+    /// Measure the errors of the models against simulation, for docs/theory.md
     Accuracy {
+        /// Which models [default: all]
+        parts: Vec<accuracy::Part>,
         /// The seed of the networks and the signals
         #[arg(long, default_value_t = 2027)]
         seed: u64,
@@ -60,7 +62,7 @@ fn perform(task: Task) -> anyhow::Result<()> {
         Task::Test => checks::test(),
         Task::Lint => checks::lint(),
         Task::Bench { parts } => bench::run(&parts),
-        Task::Accuracy { seed } => accuracy::run(seed),
+        Task::Accuracy { parts, seed } => accuracy::run(&parts, seed),
         Task::Verdicts { parts, seed } => verdicts::run(&parts, seed),
     }
 }

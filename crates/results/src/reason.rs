@@ -114,8 +114,8 @@ impl Reason {
                 "it has a steady state, but diverges from this start; try a smaller step, or a nearer `start`"
             }
             Self::Unconfirmed => {
-                "simulation differs from the model, or bursts near this step size, so rely on simulation. The models assume \
-                 `signals.input.regressor: independent`, and that of a formula takes the errors for Gaussian"
+                "simulation differs from the model, or bursts near this step size, so rely on simulation. A model \
+                 assumes independent regressors (`signals.input.regressor: independent`), and that of a formula Gaussian errors"
             }
         }
     }

@@ -4,6 +4,7 @@ mod bursts;
 mod combinations;
 mod delay_line;
 mod dice;
+mod formula;
 mod heavy_tails;
 mod steady;
 
@@ -27,6 +28,8 @@ pub enum Part {
     Bursts,
     /// Infinite means and steady levels under stable and Student noise
     HeavyTails,
+    /// The levels of the formula model against many runs
+    Formula,
     /// Every combination of parts against no cooperation
     Combinations,
 }
@@ -38,6 +41,7 @@ pub fn run(parts: &[Part], seed: u64) -> Result<()> {
             Part::DelayLine => delay_line::measure(seed)?,
             Part::Bursts => bursts::measure(seed)?,
             Part::HeavyTails => heavy_tails::measure(seed)?,
+            Part::Formula => formula::measure(seed)?,
             Part::Combinations => combinations::measure(seed)?,
         }
     }

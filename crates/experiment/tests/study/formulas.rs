@@ -231,7 +231,8 @@ fn a_decision_without_a_usable_sample_is_no_fault() {
 fn a_users_rule_hides_a_built_in_one_from_the_models_too() {
     let own = "rules.lms={parameters: {mu: required}, adapt: w = w}";
     assert_eq!(run(SMALL, &[own]).curves()[0].nmsd_db[299].round(), 0.0);
-    assert!(predict(SMALL, &[own]).is_err());
+    let predicted = predict(SMALL, &[own]).unwrap();
+    assert_eq!((predicted.summary()[0].source.key(), predicted.curves()[0].nmsd_db[299].round()), ("formula", 0.0));
     let named_like_a_strategy =
         ["rules.centralized={strategy: w = combine(adapt(w))}", "algorithms.a.strategy=centralized"];
     assert_eq!(bits(&run(SMALL, &named_like_a_strategy)), bits(&run(SMALL, &[])));

@@ -5,6 +5,7 @@ mod comparing;
 mod delay_line;
 mod errors;
 mod files;
+mod formula_model;
 mod formulas;
 mod fuzzing;
 mod links;

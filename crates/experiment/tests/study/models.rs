@@ -84,10 +84,14 @@ fn the_drift_model_follows_dtras() {
 fn predict_picks_the_best_model_that_applies() {
     let dtras = "{adapt: {lms: {mu: 0.1}}, sampling: {dtras: {gamma: 9, delta_n: 50}}";
     let (linked, alone) = (format!("algorithms.b={dtras}}}"), format!("algorithms.c={dtras}, combine: none}}"));
-    let results = predict(SMALL, &[&linked, &alone, "algorithms.d={adapt: rls}"]).unwrap();
+    let results = predict(
+        SMALL,
+        &[&linked, &alone, "algorithms.d={adapt: rls}", "algorithms.e={adapt: {sign_error: {mu: 0.01}}}"],
+    )
+    .unwrap();
     let sources: Vec<_> = results.summary().iter().map(|row| row.source.key()).collect();
-    assert_eq!(sources, ["mean_square", "drift", "step"]);
-    assert!(predict(SMALL, &["algorithms.a.adapt=rls"]).unwrap_err().to_string().contains("`lms` or `nlms`"));
+    assert_eq!(sources, ["mean_square", "drift", "step", "formula"]);
+    assert!(predict(SMALL, &["algorithms.a.adapt=rls"]).unwrap_err().to_string().contains("this one is in Rust"));
 }
 
 #[test]
@@ -113,4 +117,81 @@ fn noise_follows_from_the_signal_to_noise_ratio() {
     // The output power is 3 (1 + 4 + 2 × 0.5 × 2).
     assert!((variance("{snr_db: 20}") - 0.21).abs() < 1e-15);
     assert!((variance("{snr_db: 20, reference: input}") - 0.03).abs() < 1e-15);
+}
+
+#[test]
+fn every_extension_of_the_exact_model_matches_simulation_at_every_node() {
+    let a = |setting: &str| format!("algorithms.a.{setting}");
+    let (cta, consensus, share, failing) =
+        (&a("strategy=cta"), &a("strategy=consensus"), &a("share=metropolis"), &a("link_failure=0.4"));
+    let (noisy, partial) =
+        (&a("link_noise.variance={uniform: [1e-5, 1e-3]}"), &a("send={random_partial: {count: [1, 2, 3, 1, 4]}}"));
+    let (incremental, centralized, unlinked) =
+        (&a("strategy=incremental"), &a("strategy=centralized"), &a("combine=null"));
+    let (nlms, start) = (
+        &a("adapt={nlms: {mu: 0.4}}"),
+        &a("start={per_node: [[1,0,0,0], [0,2,0,0], [0,0,0,0], [1,1,1,1], [0,0,0,3]]}"),
+    );
+    let (coloured, each) = ("signals.input.correlation=0.5", "signals.input.correlation=[0.7, 0, -0.5, 0.2, 0.4]");
+    let (walk, systems) = ("signals.random_walk.variance=1e-5", "signals.system={per_node: random}");
+    let clusters = "signals.system={clusters: [{nodes: [4, 5]}, {}]}";
+    let regrouped = "signals.change={at: 40, system: {clusters: [{nodes: [5]}, {nodes: [2]}, {}]}}";
+    let constant = "signals.input={regressor: {constant: [[2,0,1,0], [0,2,0,1], [1,1,-2,0], [0,1,1,-2], [1,-1,1,1]]}}";
+    let one_way = "network={arcs: [[1, 2], [2, 1], [2, 3], [3, 4], [4, 5], [5, 1], [1, 4]]}";
+    let louder = "signals.noise.variance={schedule: [{from: 1, value: 0.01}, {from: 60, value: 0.1}]}";
+    let variants: [&[&str]; 20] = [
+        &[share],
+        &[share, nlms, systems],
+        &[share, each, consensus],
+        &[consensus, failing, noisy],
+        &[incremental, unlinked, walk, coloured],
+        &[incremental, unlinked, clusters],
+        &[centralized, unlinked, constant],
+        &[centralized, unlinked, systems, walk],
+        &[failing, cta, start],
+        &[failing, one_way, partial, noisy],
+        &[noisy, cta, louder],
+        &[partial, cta, systems],
+        &[partial, coloured, failing],
+        &[partial, constant, clusters],
+        &[clusters, regrouped, walk, coloured],
+        &[constant, share],
+        &[constant, cta, walk],
+        &[each, walk, "signals.change={at: 40, system: random}"],
+        &["signals.input.noise=[0.1, 0, 0.3, 0.05, 0.2]", walk, start],
+        &["signals.input.noise=0.1", nlms, clusters],
+    ];
+    for variant in variants {
+        let results = run(UNEVEN, &[&["signals.taps=4", "iterations=400", "steady.from=200"], variant].concat());
+        let (simulated, model) = (&results.tables().node_summary[0], &results.tables().node_models[0]);
+        for (a, b) in
+            [(&simulated.window_msd_db, &model.window_msd_db), (&simulated.window_emse_db, &model.window_emse_db)]
+        {
+            assert!(
+                a.len() == 5 && a.iter().zip(b).all(|(a, b)| (a - b).abs() < 0.1),
+                "{variant:?}: {a:?} against {b:?}"
+            );
+        }
+        let worst = row(&results, "a", "mean_square").gap_worst_db;
+        assert!(worst.abs() < 0.25, "{variant:?}: {worst} dB");
+
+        let long =
+            predict(UNEVEN, &[&["signals.taps=4", "iterations=6000", "steady.from=5990"], variant].concat()).unwrap();
+        let model = row(&long, "a", "mean_square");
+        // Systems that walk apart have no limit.
+        if !(variant.contains(&walk)
+            && variant.iter().any(|key| key.starts_with("signals.system") || key.contains("input.noise")))
+        {
+            assert!((model.limit_nmsd_db - model.window_nmsd_db).abs() < 1e-6, "{variant:?}: {model:?}");
+            for (factor, is_stable) in
+                [(0.97, true), (1.03, false)].into_iter().filter(|_| !variant.contains(&nlms.as_str()))
+            {
+                let steps = [0.05, 0.08, 0.04, 0.07, 0.06].map(|mu| mu * factor * model.max_step_scale);
+                let settings =
+                    ["signals.taps=4", "iterations=30000", "steady=null", &a(&format!("adapt.lms.mu={steps:?}"))];
+                let near = predict(UNEVEN, &[&settings, variant].concat()).unwrap();
+                assert_eq!(!near.summary()[0].has_diverged(), is_stable, "{variant:?} at {factor} of its limit");
+            }
+        }
+    }
 }

@@ -168,7 +168,7 @@ fn what_does_not_fit_is_refused_with_the_reason() {
         (&["signals.system={clusters: [{nodes: [1]}, {nodes: [1]}, {}]}"], "in an earlier cluster too"),
         (&["signals.system={per_node: [[1], [2]]}"], "found 2 rows for 5 nodes"),
         (&["signals.system=[[1], [2]]"], "under `per_node`"),
-        (&["signals.system={per_node: random}", "algorithms.a.models=[mean_square]"], "one system for all"),
+        (&["signals.input.filter={a: [1, 0.5]}", "algorithms.a.models=[mean_square]"], "autoregressive input"),
         (&[graph, "signals.taps=4"], "each regressor has 3"),
         (&[graph, "signals.input.correlation=0.5"], "this one is constant"),
         (&[graph, "algorithms.a.sampling={random: {p: [0, 1, 1, 0, 0]}}"], "cannot be recovered"),

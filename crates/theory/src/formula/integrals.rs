@@ -19,7 +19,7 @@ use super::batch::Batch;
 use super::panels::{self, POINTS_PER_PANEL};
 
 /// The most terms of a series, and the Hermite polynomials that they take.
-const TERMS: usize = 5;
+const TERMS: usize = 14;
 type Hermite = [f64; 2 * TERMS];
 /// Beyond so many standard deviations a Gaussian has ended.
 const WIDTH: i32 = 9;
@@ -84,8 +84,8 @@ struct Energy {
 impl Energy {
     /// The whole distribution, for an f that does not depend on Q.
     fn whole(taps: f64) -> Self {
-        let first = [1.0, 0.0, 0.0, 0.0, 0.0];
-        Self { value: taps, even: first, odd: first, scaled: [taps, 1.0, 0.0, 0.0, 0.0] }
+        let series = |first: [f64; 2]| std::array::from_fn(|n| first.get(n).copied().unwrap_or(0.0));
+        Self { value: taps, even: series([1.0, 0.0]), odd: series([1.0, 0.0]), scaled: series([taps, 1.0]) }
     }
 
     /// The points between edges in ln Q/M.
@@ -126,14 +126,18 @@ impl<'a> Integrals<'a> {
             let (deviation, tail) = ((2.0 / taps).sqrt(), 12.0 / (taps - 2.0));
             let top = libm::log1p(5.0 * deviation + 8.0 * deviation * deviation);
             energy_edges = vec![-5.0 * deviation - tail, -2.5 * deviation - tail / 6.0, 0.0, top / 2.0, top];
+            if taps < 8.0 {
+                // The later terms swing more often.
+                energy_edges = panels::merged(&energy_edges, &[-deviation, top / 4.0, 0.75 * top]);
+            }
             energies = Energy::between(&energy_edges, taps);
         }
         Self { form, batch: Batch::new(form), taps, gaussian: Mesh::standard(0.0), energy_edges, energies }
     }
 
-    /// The terms of each series.
+    /// The terms of each series. With many taps, ‖u‖² says little of x, and few terms do.
     pub fn terms(&self) -> usize {
-        if self.energy_edges.is_empty() { 2 } else { TERMS }
+        if self.energy_edges.is_empty() { 2 } else { (4 * TERMS / self.taps as usize).clamp(4, TERMS) }
     }
 
     /// How many means there are.
@@ -153,8 +157,13 @@ impl<'a> Integrals<'a> {
         for energy in cut.as_ref().unwrap_or(&self.energies) {
             for side in [1.0, -1.0] {
                 let mut sums = vec![[0.0; 2 * TERMS]; means];
-                let line =
-                    Line { form: self.form, states, scale: side * deviation, energy: input_variance * energy.value };
+                let line = Line {
+                    form: self.form,
+                    terms,
+                    states,
+                    scale: side * deviation,
+                    energy: input_variance * energy.value,
+                };
                 line.integrate(&mut self.batch, mesh, blur, &mut sums);
                 for (mean, sums) in sums.iter().enumerate() {
                     for (n, term) in all[mean * terms..][..terms].iter_mut().enumerate() {
@@ -188,6 +197,7 @@ struct Line<'a> {
     /// e over ε.
     scale: f64,
     energy: f64,
+    terms: usize,
 }
 
 impl Line<'_> {
@@ -222,7 +232,10 @@ impl Line<'_> {
     fn add(&self, batch: &Batch, mesh: &Mesh, points: std::ops::Range<usize>, sums: &mut [Hermite]) {
         for point in points {
             let mut add = |mean: usize, value: f64| {
-                sums[mean].iter_mut().zip(&mesh.weights[point]).for_each(|(sum, weight)| *sum += value * weight);
+                sums[mean][..2 * self.terms]
+                    .iter_mut()
+                    .zip(&mesh.weights[point])
+                    .for_each(|(sum, weight)| *sum += value * weight);
             };
             let gain = batch.value(self.form.gain)[point];
             add(PULL, gain);
@@ -238,6 +251,77 @@ impl Line<'_> {
                 add(CHANGES + 3 * place + 1, change * change);
                 add(CHANGES + 3 * place + 2, change * change * change);
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use difflab_formula::{Definition, Rule};
+
+    use super::*;
+
+    /// E{g uᵀw̃}/t and E{g² ‖u‖²} for unit input power, an output error of the power t and Gaussian noise.
+    fn integrated(text: &str, taps: usize, (t, noise): (f64, f64), reach: f64) -> [f64; 2] {
+        let form =
+            Form::of(&Rule::check(&Definition { adapt: Some(text.into()), ..Definition::default() }).unwrap()).unwrap();
+        let mut integrals = Integrals::new(&form, taps);
+        integrals.batch.fix(|_| unreachable!("it has no parameters"));
+        let (all, terms) = (integrals.at(t + noise, &[], (1.0, reach)), integrals.terms());
+        [PULL, SPREAD]
+            .map(|mean| all[mean * terms..][..terms].iter().rev().fold(0.0, |sum, term| sum * t / (t + noise) + term))
+    }
+
+    #[test]
+    fn jumps_and_kinks_match_their_closed_forms() {
+        for (t, noise) in [(1.0, 0.0), (0.02, 0.01), (1e-6, 0.03)] {
+            let (power, close) = (t + noise, |found: f64, expected: f64| (found / expected - 1.0).abs() < 1e-5);
+            let (level, [pull, spread]) =
+                (0.3 / f64::sqrt(power), integrated("w = w + (e > 0.3) * u", 7, (t, noise), 0.0));
+            let (density, beyond) = (hermite(level)[0], libm::erfc(level * FRAC_1_SQRT_2) / 2.0);
+            assert!(close(pull, density / power.sqrt()) && close(spread, 7.0 * beyond + t / power * level * density));
+            assert!(close(integrated("w = w + clip(e, -0.3, 0.3) * u", 7, (t, noise), 0.0)[0], 1.0 - 2.0 * beyond));
+            // Two jumps between one point of a panel and the next.
+            let window = integrated("w = w + (e > 0.3 and e < 0.301) * u", 7, (t, noise), 0.0)[0];
+            assert!((window * power.sqrt() / (density - hermite(level * 0.301 / 0.3)[0]) - 1.0).abs() < 1e-3);
+        }
+        // The slope of sign(e) is twice the density at 0.
+        assert!((integrated("w = w + sign(e) * u", 7, (1e-4, 0.0), 0.25)[0] - 4.0).abs() < 1e-6);
+    }
+
+    /// By the midpoint rule over x, the rest of ‖u‖, and the noise.
+    fn plainly(gain: impl Fn(f64, f64) -> f64, taps: usize, (t, noise): (f64, f64)) -> [f64; 2] {
+        let normal = |count: i32| {
+            (0..count).map(move |at| 12.0 * (f64::from(at) + 0.5) / f64::from(count) - 6.0).map(|x| (x, hermite(x)[0]))
+        };
+        let (mut sums, mut total) = ([0.0; 2], 0.0);
+        for ((x, first), rest) in normal(301).flat_map(|x| (0..400).map(move |at| (x, (f64::from(at) + 0.5) / 50.0))) {
+            let (second, energy) = (libm::pow(rest, taps as f64 - 2.0) * hermite(rest)[0], x * x + rest * rest);
+            for (v, third) in normal(60) {
+                let (weight, g) = (first * second * third, gain(t.sqrt() * x + noise.sqrt() * v, energy));
+                (sums[0], sums[1], total) =
+                    (sums[0] + weight * g * x / t.sqrt(), sums[1] + weight * g * g * energy, total + weight);
+            }
+        }
+        sums.map(|sum| sum / total)
+    }
+
+    #[test]
+    fn gains_that_read_the_regressor_s_energy_match_a_plain_sum() {
+        type Gain = fn(f64, f64) -> f64;
+        let cases: [(&str, Gain); 3] = [
+            ("w = w + (e - clip(e, -0.5, 0.5)) * u / sumsq(u)", |e, energy| (e - e.clamp(-0.5, 0.5)) / energy),
+            ("w = w + (sumsq(u) > 5) * e * u", |e, energy| f64::from(energy > 5.0) * e),
+            ("w = w + sign(e) * min(abs(e) / sumsq(u), 0.1) * u", |e, energy| (e / energy).clamp(-0.1, 0.1)),
+        ];
+        for ((text, gain), (taps, powers)) in
+            cases.iter().flat_map(|case| [(4, (0.3, 0.1)), (4, (1.0, 0.01)), (9, (1.0, 0.01))].map(|at| (case, at)))
+        {
+            let (found, expected) = (integrated(text, taps, powers, 0.0), plainly(gain, taps, powers));
+            assert!(
+                (0..2).all(|mean| (found[mean] / expected[mean] - 1.0).abs() < 0.005),
+                "{text}: {found:?} against {expected:?}"
+            );
         }
     }
 }

@@ -10,8 +10,8 @@ use difflab_formula::Form;
 use super::batch::Batch;
 use crate::noise::Mixture;
 
-/// How many times their mean power the largest of the next errors may be.
-const MARGIN: f64 = 4.0;
+/// How many times their mean power the largest of the next errors may be: three standard deviations.
+const MARGIN: f64 = 9.0;
 
 /// The least error from which each causes a larger one, if there is one. Neighbours take at most the share `weight` of a
 /// step. `energy` is the mean ‖u‖².
