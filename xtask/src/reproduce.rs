@@ -62,7 +62,7 @@ pub fn compute(study: &Study, folder: Option<&Folder>) -> Result<Results> {
 /// Git holds a result without its long tables. After a pull, those left from an earlier run no longer match the
 /// manifest, and would be taken for the user's own.
 fn open(path: &Path, files: &[String]) -> Result<Folder> {
-    let untracked = ["curves.csv", "estimates.csv", "node_summary.csv"].map(|name| path.join(name));
+    let untracked = ["curves.csv", "estimates.csv", "node_summary.csv", "node_models.csv"].map(|name| path.join(name));
     loop {
         match Folder::open(path, files) {
             Err(Error::Edited(file)) if untracked.contains(&file) => fs::remove_file(file)?,
