@@ -38,7 +38,12 @@ impl Form {
         for id in 0..body.values.len() {
             let operands: Result<Vec<Term>, Mistake> =
                 body[id].operands.iter().map(|&operand| Result::clone(&terms[operand])).collect();
-            terms.push(operands.and_then(|operands| term(&mut builder, body, id, &operands)));
+            // An input may have no text of its own, and is then shown where it is used.
+            let placed = |mistake: Mistake| match &mistake.span {
+                Some(span) if span.is_empty() => Mistake { span: Some(body[id].span.clone()), ..mistake },
+                _ => mistake,
+            };
+            terms.push(operands.and_then(|operands| term(&mut builder, body, id, &operands)).map_err(placed));
         }
         let result = body.result().expect("it assigns w");
         let Term::Vector([Some(kept), gain]) = terms[result].clone()? else {
@@ -118,7 +123,9 @@ fn term(builder: &mut Builder, body: &Program, id: Id, operands: &[Term]) -> Res
     Ok(match (operation, operands) {
         (Operation::Input(Input::Estimate), _) => Vector([Some(one), None]),
         (Operation::Input(Input::Regressor), _) => Vector([None, Some(one)]),
-        (Operation::Input(Input::Desired), _) => Desired(refuse("this reads d, and not only the error")),
+        (Operation::Input(Input::Desired), _) => {
+            Desired(refuse("this reads d; write the error as `e` or `d - dot(u, w)`"))
+        }
         (Operation::Input(Input::Time), _) => {
             return Err(refuse("this follows n; give a parameter a schedule instead"));
         }
@@ -139,7 +146,10 @@ fn term(builder: &mut Builder, body: &Program, id: Id, operands: &[Term]) -> Res
             Number(builder.binary(Multiply, factor, energy))
         }
         (Operation::OverTaps(OverTaps::Sum), &[Product(pair)]) => {
-            let (mistake, [w, u]) = (refuse("this makes the gain depend on w"), [[Some(one), None], [None, Some(one)]]);
+            let (mistake, [w, u]) = (
+                refuse("this makes the gain depend on w other than through the error"),
+                [[Some(one), None], [None, Some(one)]],
+            );
             if pair == [w, u] || pair == [u, w] { Response(mistake) } else { return Err(mistake) }
         }
         (Operation::Binary(Subtract), [Desired(_), Response(_)]) => Number(builder.input(Input::Error)),
@@ -147,6 +157,7 @@ fn term(builder: &mut Builder, body: &Program, id: Id, operands: &[Term]) -> Res
             let error = builder.input(Input::Error);
             Number(builder.unary(Unary::Negate, error))
         }
+        (_, [Response(mistake) | Desired(mistake), ..]) => return Err(mistake.clone()),
         _ if value.shape.is_vector => return Err(refuse("this treats the taps one by one")),
         _ => {
             let numbers: Vec<Id> = operands.iter().map(|term| number(term, body, id)).collect::<Result<_, _>>()?;

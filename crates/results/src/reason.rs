@@ -103,9 +103,7 @@ impl Reason {
                 "that mean is too noisy for a steady level; use more runs or a longer window, or report it as the window's"
             }
             Self::Bursts => "rare bursts in a few runs carry that mean, so it has no interval; try a smaller step",
-            Self::InfiniteMean => {
-                "under this noise its true mean is infinite, so more runs only raise it; compare `curve_mean_db`"
-            }
+            Self::InfiniteMean => "here its true mean is infinite, so more runs only raise it; compare `curve_mean_db`",
             Self::NotAtLimit => "it needs more iterations",
             Self::MayDiverge => {
                 "its gain grows faster than the error, so one large error may make a run diverge; try a smaller step"
@@ -115,7 +113,7 @@ impl Reason {
             }
             Self::Unconfirmed => {
                 "simulation differs from the model, or bursts near this step size, so rely on simulation. A model \
-                 assumes independent regressors (`signals.input.regressor: independent`), and that of a formula Gaussian errors"
+                 assumes independent regressors, which a delay line does not give, and is approximate for a formula or under impulses"
             }
         }
     }

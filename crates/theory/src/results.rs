@@ -34,7 +34,7 @@ pub struct Nodes {
 pub enum Doubt {
     /// The gain grows faster than the error, and one large error may make a run diverge.
     Runaway,
-    /// The rule passes on so much of a heavy-tailed noise that a mean is infinite.
+    /// The rule passes on so much of a heavy-tailed noise, or has such a pole at e = 0, that a mean is infinite.
     InfiniteMean,
     /// The formula gives NaN or an infinity for some errors.
     Undefined,

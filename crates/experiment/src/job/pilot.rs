@@ -20,6 +20,9 @@ const MAX_GAP: f64 = 1.2;
 /// The same where regressors are independent, beside so many standard errors of the simulation.
 const MAX_CLOSURE_GAP: f64 = 0.4;
 const STANDARD_ERRORS: f64 = 3.0;
+const MAX_NOISY_GAP: f64 = 1.5;
+/// The relative error that its sampling rate may have then.
+const MAX_RATE_GAP: f64 = 0.2;
 /// The factor on the input power, and so on LMS's step, that makes bursts which a pilot could miss frequent.
 const STRESS: f64 = 1.3;
 /// The least length of that simulation. A model's limit speaks of all time, however short the experiment is.
@@ -177,9 +180,9 @@ pub enum Finding {
     Differs,
 }
 
-/// Sets a model's NMSD and NMSE beside those of a simulation, over the steady `window` and from halfway there.
+/// Sets a model's NMSD, NMSE and sampling rate beside those of a simulation, over the steady `window` and from halfway there.
 pub fn compare(
-    (model, basis): ([&[f64]; 2], Basis),
+    (model, basis): ([&[f64]; 3], Basis),
     tally: &AlgorithmTally,
     runs: usize,
     window: [usize; 2],
@@ -194,7 +197,9 @@ pub fn compare(
         |quantity: usize, at: usize| [tally.curve[at].nmsd.sum, tally.curve[at].nmse][quantity] / runs as f64;
     let (level, error) = tally.steady.nmsd.mean_and_error(runs);
     let allowed = match basis {
-        Basis::Closure if level > 0.0 => MAX_CLOSURE_GAP + STANDARD_ERRORS * DECIBELS_PER_NEPER * error / level,
+        Basis::Closure if level > 0.0 => {
+            (MAX_CLOSURE_GAP + STANDARD_ERRORS * DECIBELS_PER_NEPER * error / level).min(MAX_NOISY_GAP)
+        }
         _ => MAX_GAP,
     };
     let agrees = |quantity: usize, start: usize| {
@@ -203,6 +208,11 @@ pub fn compare(
             (start..window[1]).map(|at| simulated(quantity, at).max(floor) / model[quantity][at].max(floor)).collect();
         decibels(mean(&ratios)).abs() <= allowed
     };
+    let (rate, error) = tally.steady.sampled.mean_and_error(runs);
+    let rate_gap = (mean(&model[2][window[0] - 1..window[1]]) - rate).abs();
+    if basis == Basis::Closure && rate_gap > MAX_RATE_GAP * rate + STANDARD_ERRORS * error {
+        return Finding::Differs;
+    }
     match (0..1 + usize::from(has_nmse && basis != Basis::Closure))
         .all(|quantity| agrees(quantity, window[0] - 1) && agrees(quantity, window[0] / 2))
     {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use difflab_algorithms::{AlgorithmTally, Signals, Tally};
 use difflab_results::measure::Prediction;
+use difflab_results::statistics::{decibels, mean};
 use difflab_results::{ModelName, Reason};
 use difflab_theory::{Analysis, Doubt, Limit, Model, Nodes, Setting, Update};
 
@@ -17,6 +18,9 @@ pub type Proceed<'a> = &'a (dyn Fn(u64) -> bool + Sync);
 
 /// About how many multiply-adds of a dense matrix product make one unit of work.
 const SOLVED_PER_UNIT: f64 = 8.0;
+
+/// A level this near a limit has reached it, in dB.
+const REACHED: f64 = 1.0;
 
 pub struct Predictor {
     pub algorithm: usize,
@@ -74,6 +78,11 @@ impl Predictor {
             Limit::Unstable | Limit::Unreached => (None, Some(false)),
             Limit::Unknown => (None, None),
         };
+        // A state may take a rule where its model fails, and a simulation vouches only for the levels that it reaches.
+        let has_states = matches!(&self.setting.update, Update::Formula(formula) if !formula.form.states.is_empty());
+        let is_reached = |limit: &f64| decibels(mean(&curves.nodes.msd) / limit).abs() <= REACHED;
+        let limit = limit.filter(|limit| !has_states || curves.diverged || is_reached(limit));
+        let stable = stable.filter(|&stable| !stable || limit.is_some());
         let Nodes { msd, emse, mse, sampled } = curves.nodes;
         let withheld = curves.doubt.map(|doubt| match doubt {
             Doubt::Runaway => Reason::MayDiverge,
@@ -114,9 +123,9 @@ impl Predictor {
 
 impl Unconfirmed {
     pub(super) fn compare(&self, plan: &Plan, simulated: &AlgorithmTally, runs: usize) -> Finding {
-        let [nmsd, nmse, ..] = &self.prediction.curves;
+        let [nmsd, nmse, _, sampled] = &self.prediction.curves;
         pilot::compare(
-            ([nmsd, nmse], self.basis),
+            ([nmsd, nmse, sampled], self.basis),
             simulated,
             runs,
             plan.steady,

@@ -96,7 +96,7 @@ fn any_other_rule_is_refused_by_its_line() {
         assert!(message.contains(words), "{message}");
     }
     for (keys, words) in [
-        ("{adapt: w = w + e * u / n}", "give a parameter a schedule"),
+        ("{adapt: w = w + e * u / n}", "/ n` in the line `w = w + e * u / n`: this follows n"),
         ("{adapt: w = w + 0.1 * uniform() * e * u}", "this is random"),
         ("{adapt: w = w + 0.01 * d * u}", "reads d"),
         ("{state: {s: uniform()}, adapt: w = w + 0.1 * s * e * u}", "`state.s`"),
@@ -112,6 +112,7 @@ fn any_other_rule_is_refused_by_its_line() {
 fn where_it_cannot_hold_it_gives_no_number() {
     let (root, stable) =
         (own("{adapt: w = w + 0.05 * sqrt(e) * u}"), "signals.noise={stable: {alpha: 1.5, scale: 0.1}}");
+    let pole = own("{adapt: w = w + 1e-4 * u / e}");
     let scattered = "algorithms.a.adapt={variable_step: {min: 0.005, max: 0.1, memory: 0.97, gain: 0.03}}";
     let impulses = "signals.noise.impulses={probability: 0.02, variance: 5}";
     for (settings, reason) in [
@@ -120,6 +121,7 @@ fn where_it_cannot_hold_it_gives_no_number() {
         (&[stable], Reason::InfiniteMean),
         (&[stable, "algorithms.a.adapt={lmp: {mu: 0.01, p: 1.8}}"], Reason::InfiniteMean),
         (&[&root[0], &root[1]], Reason::NotANumber),
+        (&[&pole[0], &pole[1]], Reason::InfiniteMean),
         (&[scattered, impulses, "algorithms.a.combine=none"], Reason::Unconfirmed),
     ] {
         let results = predict(RING, settings).unwrap();

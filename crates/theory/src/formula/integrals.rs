@@ -140,6 +140,11 @@ impl<'a> Integrals<'a> {
         if self.energy_edges.is_empty() { 2 } else { (4 * TERMS / self.taps as usize).clamp(4, TERMS) }
     }
 
+    /// The values of ‖u‖² at which it integrates over e.
+    pub fn lines(&self) -> usize {
+        self.energies.len()
+    }
+
     /// How many means there are.
     pub fn means(&self) -> usize {
         CHANGES + 3 * self.form.states.len()

@@ -25,7 +25,7 @@ pub const MAX_STATES: usize = 4;
 const MAX_RISK: f64 = 1e-3;
 /// The instants between two looks at the error from which a rule with states runs away.
 const RISK_INTERVAL: usize = 32;
-/// About how many multiply-adds reading a table and computing a corner take.
+/// About how many multiply-adds reading a table and a corner's integrals over e take.
 const READING_WORK: usize = 1000;
 const CORNER_WORK: usize = 50_000;
 
@@ -187,6 +187,9 @@ impl<'a> Rule<'a> {
         let (batch, variance) = (&mut self.integrals.batch, self.setting.seen_variance(k));
         batch.fix(|input| self.formula.read(input, (self.time, k), &states));
         let energy = variance * self.setting.taps() as f64;
+        if runaway::has_pole(&self.formula.form, batch, energy) {
+            self.doubt.get_or_insert(Doubt::InfiniteMean);
+        }
         self.nodes[k].critical_error =
             runaway::critical_error(&self.formula.form, batch, (variance, energy), self.largest_weight);
     }
@@ -282,7 +285,7 @@ impl<'a> Rule<'a> {
         let Self { integrals, formula, room: [terms, means], doubt, work, .. } = self;
         let Node { shared, noise, own, error, .. } = &mut self.nodes[k];
         let (table, at) = (&mut self.shared[*shared], (self.time, k));
-        let (input, length, known) = ((self.setting.seen_variance(k), noise.reach), integrals.terms(), table.len());
+        let (input, length, known) = ((self.setting.seen_variance(k), noise.reach), integrals.terms(), table.computed);
         let smooth = if integrals.batch.breaks_along_states { 0 } else { MAX_STATES };
         let mut add_octave = |arguments: &[f64], octave: usize, means: &mut [f64]| {
             let mut point = [0.0; MAX_ARGUMENTS];
@@ -320,7 +323,7 @@ impl<'a> Rule<'a> {
                 (0..count).map(total).collect()
             });
         }
-        *work += READING_WORK + CORNER_WORK * (table.len() - known);
+        *work += READING_WORK + CORNER_WORK * integrals.lines() * (table.computed - known);
     }
 }
 

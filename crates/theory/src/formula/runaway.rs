@@ -24,11 +24,19 @@ pub fn critical_error(form: &Form, batch: &mut Batch, (input_variance, energy): 
             MARGIN * input_variance * energy * step * step
         };
         // A linear gain has the same growth at every size, and the mean square then tells all.
-        let is_steep = !growth(0).is_finite() || growth(0) > 2.0 * growth(80);
+        let is_steep = growth(0).is_infinite() || growth(0) > 2.0 * growth(80);
         let last = (0..errors.len()).take_while(|&at| is_steep && (growth(at) > 1.0 || growth(at).is_nan())).last();
         last.map_or(f64::INFINITY, |at| errors[at])
     };
     [1.0, -1.0].map(of_side).into_iter().fold(f64::INFINITY, f64::min)
+}
+
+/// Whether g² grows like 1/|e| or faster towards e = 0, so that its mean is infinite.
+pub fn has_pole(form: &Form, batch: &mut Batch, energy: f64) -> bool {
+    let errors = [1e-40, 1e-30, -1e-40, -1e-30];
+    batch.run(errors.iter().map(|&error| (error, energy)));
+    let share = |at: usize| batch.value(form.gain)[at] * batch.value(form.gain)[at] * errors[at].abs();
+    [0, 2].into_iter().any(|near| share(near) > 0.9 * share(near + 1))
 }
 
 /// The chance that an error of the power `excess`, plus the noise, passes the `critical` size.

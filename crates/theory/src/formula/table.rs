@@ -11,11 +11,16 @@ pub const MAX_ARGUMENTS: usize = 6;
 const SMOOTH_BITS: u32 = 49;
 const FINE_BITS: u32 = 46;
 
+/// A table that has grown to so many values starts afresh.
+const MAX_VALUES: usize = 1 << 20;
+
 #[derive(Default)]
 pub struct Table {
     /// Where each corner's values start.
     corners: FxHashMap<u128, usize>,
     values: Vec<f64>,
+    /// How many corners have been computed.
+    pub computed: usize,
 }
 
 impl Table {
@@ -37,6 +42,10 @@ impl Table {
         // The point lies in the simplex that is reached by taking the longest step first.
         let (corner, steps) = (&mut corner[..point.len()], &mut steps[..point.len()]);
         steps.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        if self.values.len() > MAX_VALUES {
+            self.corners.clear();
+            self.values.clear();
+        }
         out.fill(0.0);
         for taken in 0..=steps.len() {
             let weight =
@@ -45,6 +54,7 @@ impl Table {
                 let key =
                     corner.iter().fold(0, |key, x| key << (64 - FINE_BITS) | u128::from(x.to_bits() >> FINE_BITS));
                 let start = *self.corners.entry(key).or_insert_with(|| {
+                    self.computed += 1;
                     self.values.extend(compute(corner));
                     self.values.len() - out.len()
                 });
@@ -54,11 +64,6 @@ impl Table {
                 corner[axis] = far;
             }
         }
-    }
-
-    /// How many corners have been computed.
-    pub fn len(&self) -> usize {
-        self.corners.len()
     }
 }
 

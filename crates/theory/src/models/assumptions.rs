@@ -23,9 +23,7 @@ pub fn check(setting: &Setting) -> Result<(), Error> {
     } else if formula.is_some() && !setting.is_white() {
         "the formula model assumes white Gaussian input; for other regressors there is only a model of LMS".into()
     } else if divides && taps <= 2 {
-        format!(
-            "a model of a normalised rule needs at least 3 taps, since 1/‖u‖² has no finite mean with {taps}; add taps, or use LMS"
-        )
+        format!("a model of a rule that reads ‖u‖² needs at least 3 taps, and there are {taps}; add taps, or use LMS")
     } else if states > MAX_STATES {
         format!("the formula model follows at most {MAX_STATES} states, and this update depends on {states}")
     } else if formula.is_some() && setting.share.is_some() {

@@ -17,6 +17,8 @@ use crate::{Limit, Schedule, Setting};
 const MAX_STEADY_WORK: f64 = 6.5e7;
 const MAX_SEARCH_WORK: f64 = 1e6;
 const MAX_LEAPS: usize = 600;
+/// The most multiply-adds for each node that following a rule's states may take.
+const MAX_INTEGRATING: usize = 500_000_000;
 /// The relative change of each node's error at which leaping ends.
 const TOLERANCE: f64 = 1e-9;
 /// The two values that stand for a clipped state may never come to rest. The level must then stay this close, this long.
@@ -76,12 +78,19 @@ fn steady(setting: &Setting, sampling: &mut dyn Sampling, progress: &mut Progres
     let floor = mean(&deviations(&network)) * if network.layout.has_systems() { 1e-13 } else { 1e-40 };
     let (mut relaxation, mut last_gaps, mut levels) = (1.0, Vec::new(), Vec::new());
     let scale = scale(setting) + setting.random_walk;
+    let mut integrating = 0;
     for _ in 0..MAX_LEAPS {
         if !sampling.rest(&network, progress)? {
             break;
         }
         let rates = sampling.rates(usize::MAX);
-        network.rule.iter_mut().for_each(|rule| rule.relax_states(rates.probability, STATE_INSTANTS));
+        if let Some(rule) = &mut network.rule {
+            rule.relax_states(rates.probability, STATE_INSTANTS);
+            integrating += rule.work;
+        }
+        if integrating > MAX_INTEGRATING * (4 + setting.nodes()) {
+            break;
+        }
         let (before, old) = (series::read(&network), deviations(&network));
         let change = series::after_an_instant(&mut network, &before, rates, progress)?;
         if mean(&network.mse) > DIVERGED * scale || mean(&old).is_nan() {
