@@ -12,12 +12,13 @@ use sha2::{Digest, Sha256};
 use toml::{Table, Value};
 use walkdir::WalkDir;
 
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 8] = [
     "src",
     "../algorithms/src",
     "../algorithms/rules",
     "../formula/src",
     "../results/src",
+    "../settings/src",
     "../theory/src",
     "../topology/src",
 ];

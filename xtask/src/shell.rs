@@ -9,6 +9,8 @@ use anyhow::{Context, Result, ensure};
 /// A program with arguments that hold no spaces.
 pub fn command(program: impl AsRef<OsStr>, arguments: &str) -> Command {
     let mut command = Command::new(program);
+    // Tests and benchmarks must compute what they check and time.
+    command.env("DIFFLAB_CACHE", "off");
     command.args(arguments.split_whitespace());
     command
 }

@@ -34,7 +34,7 @@ Examples:
   difflab run study.yaml --set algorithms.dtras.sampling.dtras.gamma=10
   difflab run results/study/manifest.json     make a stored result again
 
-An interrupted sweep goes on from its finished points when the command is repeated.")]
+What has been computed before comes from the cache, so an interrupted sweep goes on from its finished points.")]
     Run {
         #[command(flatten)]
         study: StudyArguments,
@@ -116,6 +116,9 @@ pub struct StudyArguments {
     /// The SIMD instructions to simulate with, which change no result [default: the fastest]
     #[arg(long, value_name = "SET", value_parser = instruction_sets())]
     pub simd: Option<InstructionSet>,
+    /// Compute everything afresh, and keep nothing in the cache. DIFFLAB_CACHE=off does the same
+    #[arg(long)]
+    pub no_cache: bool,
 }
 
 #[derive(Args)]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use difflab_experiment::{Document, Folder, Mode, Program, RunOptions, Study};
+use difflab_experiment::{Cache, Document, Folder, Mode, Program, RunOptions, Study};
 
 use crate::arguments::StudyArguments;
 use crate::error::Error;
@@ -44,7 +44,13 @@ pub fn run(arguments: &StudyArguments, program: Program, mode: Option<Mode>) -> 
         bar.inc(work);
         true
     };
-    let options = RunOptions { instructions: arguments.simd.unwrap_or_default(), proceed, folder: Some(&folder) };
+    let cache = Cache::of_user().filter(|_| !arguments.no_cache);
+    let options = RunOptions {
+        instructions: arguments.simd.unwrap_or_default(),
+        proceed,
+        folder: Some(&folder),
+        cache: cache.as_ref(),
+    };
     let saved = pool.install(|| study.run(options).and_then(|results| Ok(results.save(&folder).map(|()| results)?)));
     bar.finish_and_clear();
     Ok(format!("{}\nWrote {}: {}\n", saved?.report(), out.display(), study.files().join(", ")))

@@ -7,7 +7,7 @@ use std::process::{Command, Output, Stdio};
 const DIFFLAB: &str = env!("CARGO_BIN_EXE_difflab");
 
 fn difflab(folder: &Path, arguments: &str) -> Output {
-    Command::new(DIFFLAB).args(arguments.split(' ')).current_dir(folder).output().unwrap()
+    Command::new(DIFFLAB).env("DIFFLAB_CACHE", "off").args(arguments.split(' ')).current_dir(folder).output().unwrap()
 }
 
 fn succeeds(folder: &Path, arguments: &str) -> String {
@@ -101,20 +101,29 @@ fn a_killed_sweep_leaves_the_old_result_and_resumes_to_the_same_bytes() {
     succeeds(home.path(), "run fig2.yaml --set runs=1 --out killed");
     let (out, old) = (home.path().join("killed"), files(&home.path().join("killed")));
 
-    let mut child = Command::new(DIFFLAB)
-        .args(sweep.split(' '))
-        .args(["--out", "killed"])
-        .current_dir(&home)
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
-    while files(&out.join(".difflab/points")).len() < 2 {
+    // The first is the cache folder on Linux, and the second leads to that on macOS.
+    let cached = |more: &[&str]| {
+        let mut command = Command::new(DIFFLAB);
+        command
+            .env_remove("DIFFLAB_CACHE")
+            .env("XDG_CACHE_HOME", home.path().join("Library/Caches"))
+            .env("HOME", home.path());
+        command.args(sweep.split(' ')).args(more).current_dir(&home).stdout(Stdio::null()).spawn().unwrap()
+    };
+    let (mut child, cache) = (cached(&["--out", "killed"]), home.path().join("Library/Caches/difflab"));
+    while files(&cache).len() < 6 {
         assert!(child.try_wait().unwrap().is_none(), "it ended before it could be killed");
         std::thread::yield_now();
     }
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(files(&out) == old);
-    succeeds(home.path(), &format!("{sweep} --out killed"));
+    let kept = files(&cache);
+    succeeds(home.path(), "plot killed");
+    assert!(
+        cached(&["--out", "other", "--no-cache", "--set", "runs=101"]).wait().unwrap().success()
+            && files(&cache) == kept
+    );
+    assert!(cached(&["--out", "killed"]).wait().unwrap().success());
     assert!(files(&out) == files(&home.path().join("whole")) && !out.join(".difflab").exists());
 }
 
@@ -122,7 +131,13 @@ fn a_killed_sweep_leaves_the_old_result_and_resumes_to_the_same_bytes() {
 #[cfg(unix)]
 fn shell(folder: &Path, script: &str) -> Output {
     let path = format!("{}:{}", Path::new(DIFFLAB).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    Command::new("sh").args(["-ec", script]).env("PATH", path).current_dir(folder).output().unwrap()
+    Command::new("sh")
+        .args(["-ec", script])
+        .env("PATH", path)
+        .env("DIFFLAB_CACHE", "off")
+        .current_dir(folder)
+        .output()
+        .unwrap()
 }
 
 #[test]

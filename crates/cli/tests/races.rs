@@ -53,6 +53,7 @@ impl Dice {
 
 fn start(home: &Path, arguments: &str) -> Child {
     let mut command = Command::new(env!("CARGO_BIN_EXE_difflab"));
+    command.env("DIFFLAB_CACHE", "off");
     command.args(arguments.split(' ')).current_dir(home).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
 }
 

@@ -32,12 +32,14 @@ mod schema;
 mod spec;
 mod stored;
 mod study;
+mod tune;
+mod variant;
 
 pub use difflab_results::{Comparison, Folder, Manifest, Results, printable};
 pub use document::Document;
 pub use error::Error;
 pub use inspect::inspect;
-pub use run::{Dispatch, RunOptions, run_task};
+pub use run::{Cache, Dispatch, RunOptions, run_task};
 pub use schema::{schema, schema_of};
 pub use stored::{compare, redraw};
 pub use study::{Mode, Program, Study};

@@ -5,6 +5,9 @@ use crate::error::Fault;
 pub const TAPS: usize = 4096;
 pub const ITERATIONS: usize = 10_000_000;
 pub const RUNS: usize = 100_000_000;
+pub const DRAWS: usize = 100_000;
+/// The tuned parameters of one algorithm.
+pub const TUNED: usize = 6;
 pub const ALGORITHMS: usize = 200;
 pub const RULES: usize = 200;
 pub const INCLUDED_FILES: usize = 64;

@@ -1,9 +1,10 @@
 //! An experiment whose every point has been checked.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexSet;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -14,8 +15,10 @@ use difflab_results::{Command, Layout, Sweep, Tables};
 
 use crate::document::{resolved, tree};
 use crate::error::Fault;
-use crate::job::Job;
-use crate::plan::Planner;
+use crate::plan::{Planner, Purpose};
+use crate::run::Key;
+use crate::tune::Tuning;
+use crate::variant::Variant;
 use crate::{Document, Error, Manifest, Results, limits, printable};
 
 /// The most failed formulas that a report shows in their files.
@@ -37,7 +40,7 @@ pub enum Mode {
 pub struct Program {
     /// The rules that files may name.
     pub registry: Arc<Registry>,
-    /// The file that holds this code. Saved points of a sweep are reused only by the same one, and never without it.
+    /// The file that holds this code. If there are rules of its own, the cache serves only the same file, and none without it.
     pub binary: Option<PathBuf>,
 }
 
@@ -58,12 +61,15 @@ pub struct Study {
     /// The experiment without its sweep.
     pub(crate) document: Document,
     pub(crate) program: Program,
+    pub(crate) program_key: OnceLock<Option<Key>>,
     sweep: Sweep,
-    planner: Planner,
-    first: Option<Arc<Job>>,
+    pub(crate) planner: Planner,
+    /// The first point as it was checked, which saves making it again.
+    first: Option<(Value, Arc<Variant>)>,
     pub(crate) manifest: Manifest,
     files: Vec<String>,
-    work: u64,
+    /// Each point's share of [`Study::work`].
+    pub(crate) point_work: Vec<u64>,
 }
 
 impl Study {
@@ -78,12 +84,29 @@ impl Study {
         let written_sweep = document.tree.as_object_mut().and_then(|keys| keys.get_mut("sweep")).map(Value::take);
         let planner = Planner::new(Files::new(document.folder.clone(), document.attachments.clone()), mode);
         let (first, manifest, files) = (None, Manifest::default(), Vec::new());
-        let mut study = Self { document, program, sweep, planner, first, manifest, files, work: 0 };
+        let mut study = Self {
+            document,
+            program,
+            program_key: OnceLock::new(),
+            sweep,
+            planner,
+            first,
+            manifest,
+            files,
+            point_work: Vec::new(),
+        };
 
         let (mut values, mut names, mut tables) = (0.0, IndexSet::new(), IndexSet::new());
         for point in 0..study.points() {
-            let job = study.job(point)?;
-            study.work = study.work.saturating_add(job.work());
+            let tuning = study.tuning(point, &[])?;
+            let (tree, candidates) = (tuning.best(), tuning.expected_candidates());
+            let variant = study.variant(point, tree.clone(), Purpose::Report)?;
+            let wrong_draw =
+                (1..variant.draws()).into_par_iter().find_map_first(|draw| variant.job(&study, draw).err());
+            wrong_draw.map_or(Ok(()), Err)?;
+            let job = &variant.first;
+            let search = (variant.work() / job.plan.algorithms.len().max(1) as u64).saturating_mul(candidates as u64);
+            study.point_work.push(variant.work().saturating_add(search));
             values += job.result_values() + job.exported_values();
             if values > limits::RESULT_VALUES {
                 let advice = "keep fewer instants with `output: {every: 100}`, or record and export less";
@@ -92,12 +115,12 @@ impl Study {
                 return Err(study.document.error(Fault::new("", message)));
             }
             names.extend(job.plan.algorithms.iter().map(|entry| entry.name.clone()));
-            tables.extend(job.plan.point().files(job.simulation.is_some(), job.has_models()));
-            job.notes.iter().for_each(|note| study.planner.inputs.note(note.clone()));
-            study.first.get_or_insert(job);
+            tables.extend(job.plan.point().files(job.simulation.is_some(), job.models().count() > 0));
+            job.notes.iter().for_each(|note| study.note(note.clone()));
+            study.first.get_or_insert((tree, variant));
         }
 
-        let plan = &study.first.as_ref().expect("there is a point").plan;
+        let plan = &study.first.as_ref().expect("there is a point").1.first.plan;
         // A sweep keeps its own words, since defaults may differ between its points.
         let experiment = match written_sweep.filter(|_| !study.sweep.is_empty()) {
             Some(sweep) => {
@@ -124,7 +147,7 @@ impl Study {
 
     /// The total of what [`RunOptions::proceed`](crate::RunOptions::proceed) will hear.
     pub fn work(&self) -> u64 {
-        self.work
+        self.point_work.iter().copied().fold(0, u64::saturating_add)
     }
 
     /// The files that the results will be saved as.
@@ -161,35 +184,40 @@ impl Study {
             .collect()
     }
 
-    pub(crate) fn job(&self, point: usize) -> Result<Arc<Job>, Error> {
-        match &self.first {
-            Some(first) if point == 0 => Ok(first.clone()),
-            _ => self.changed_job(point, &[]).map(Arc::new),
-        }
+    pub(crate) fn note(&self, note: String) {
+        self.planner.inputs.note(note);
     }
 
-    /// The job of a point, with some values changed.
-    pub(crate) fn changed_job(&self, point: usize, changes: &[(&str, Value)]) -> Result<Job, Error> {
+    /// A point with some values changed, before anything of it is tuned.
+    pub(crate) fn tuning(&self, point: usize, changes: &[(&str, Value)]) -> Result<Tuning, Error> {
         if point >= self.points() {
             let message = format!("there is no point {point}; they run from 0 to {}", self.points() - 1);
             return Err(self.document.error(Fault::new("sweep", message)));
         }
-        let (swept, mut experiment) = (self.sweep.settings(point), self.document.tree.clone());
-        let mut settings = swept.iter().copied().chain(changes.iter().map(|(key, value)| (*key, value)));
-        let plan = settings
-            .try_for_each(|(key, value)| tree::set(&mut experiment, key, value.clone()))
-            .and_then(|()| Fault::read(&experiment))
-            .and_then(|experiment| self.planner.plan(&experiment));
-        let at_point = |mut fault: Fault| {
-            if !swept.is_empty() {
-                let swept: Vec<_> = swept.iter().map(|(key, value)| format!("{key} = {}", show(value))).collect();
-                fault.message += &format!(" (at the sweep's point {})", swept.join(", "));
-            }
-            self.document.error(fault)
-        };
-        let plan = plan.map_err(at_point)?;
-        let registry = self.document.register(&plan.rules, &self.program.registry)?;
-        Job::new(plan, &registry).map_err(at_point)
+        let mut experiment = self.document.tree.clone();
+        for (key, value) in
+            self.sweep.settings(point).into_iter().chain(changes.iter().map(|(key, value)| (*key, value)))
+        {
+            tree::set(&mut experiment, key, value.clone()).map_err(|fault| self.error_at(point, fault))?;
+        }
+        Tuning::new(self, point, experiment)
+    }
+
+    /// The variant of a point whose results are reported.
+    pub(crate) fn reported(&self, point: usize, tree: Value) -> Result<Arc<Variant>, Error> {
+        match &self.first {
+            Some((checked, first)) if point == 0 && *checked == tree => Ok(first.clone()),
+            _ => self.variant(point, tree, Purpose::Report),
+        }
+    }
+
+    pub(crate) fn error_at(&self, point: usize, mut fault: Fault) -> Error {
+        let swept: Vec<_> =
+            self.sweep.settings(point).iter().map(|(key, value)| format!("{key} = {}", show(value))).collect();
+        if !swept.is_empty() {
+            fault.message += &format!(" (at the sweep's point {})", swept.join(", "));
+        }
+        self.document.error(fault)
     }
 
     /// Joins the tables of all points, which come in order.
@@ -200,7 +228,9 @@ impl Study {
         let input_folder = std::path::absolute(self.document.folder.join(".")).unwrap_or_default();
         let explanations: IndexSet<_> =
             all.blames.iter().take(EXPLAINED).map(|blame| self.document.explain(blame)).collect();
-        Results::new(self.manifest.clone(), all, self.document.attachments.clone(), input_folder)
+        let mut manifest = self.manifest.clone();
+        manifest.tuned = std::mem::take(&mut all.tuned);
+        Results::new(manifest, all, self.document.attachments.clone(), input_folder)
             .expect("its sweep has been checked")
             .explained(explanations.into_iter().collect())
     }

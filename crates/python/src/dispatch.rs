@@ -3,7 +3,7 @@
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use difflab_experiment::{self as experiment, Program};
+use difflab_experiment::{self as experiment, Cache, Program};
 
 use crate::results::Results;
 use crate::study::Study;
@@ -25,8 +25,11 @@ pub struct Dispatch {
 #[pymethods]
 impl Dispatch {
     #[new]
-    fn new(study: &Study) -> PyResult<Self> {
-        Ok(Self { inner: experiment::Dispatch::new(study.0.clone()), pool: pool(1)? })
+    fn new(study: &Study, cache: bool) -> PyResult<Self> {
+        Ok(Self {
+            inner: experiment::Dispatch::new(study.0.clone()).with_cache(Cache::of_user().filter(|_| cache)),
+            pool: pool(1)?,
+        })
     }
 
     #[getter]
@@ -35,7 +38,7 @@ impl Dispatch {
     }
 
     fn next_task(&mut self, py: Python) -> PyResult<Option<Vec<u8>>> {
-        py.detach(|| self.inner.next_task()).map_err(raise)
+        py.detach(|| self.pool.install(|| self.inner.next_task())).map_err(raise)
     }
 
     fn accept(&mut self, py: Python, answer: &[u8]) -> PyResult<u64> {

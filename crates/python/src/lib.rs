@@ -5,7 +5,6 @@ mod results;
 mod study;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
 use pyo3::prelude::*;
@@ -25,10 +24,10 @@ fn pool(threads: usize) -> PyResult<rayon::ThreadPool> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| PyOSError::new_err(error.to_string()))
 }
 
-/// The `difflab` command. `binary` is this module's file.
+/// The `difflab` command.
 #[pyfunction]
-fn main(py: Python, arguments: Vec<OsString>, binary: PathBuf) -> u8 {
-    py.detach(|| difflab_cli::run(arguments, Program { binary: Some(binary), ..Program::default() }))
+fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| difflab_cli::run(arguments, Program::default()))
 }
 
 #[pymodule]

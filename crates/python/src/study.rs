@@ -9,7 +9,7 @@ use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
-use difflab_experiment::{self as experiment, Error, Mode, Program, RunOptions};
+use difflab_experiment::{self as experiment, Cache, Error, Mode, Program, RunOptions};
 
 use crate::results::Results;
 use crate::{pool, raise};
@@ -102,7 +102,7 @@ impl Study {
     }
 
     /// `report` hears the work done so far. With 0 `threads`, all cores are used.
-    fn run(&self, py: Python, threads: usize, report: &Bound<PyAny>) -> PyResult<Results> {
+    fn run(&self, py: Python, threads: usize, cache: bool, report: &Bound<PyAny>) -> PyResult<Results> {
         let (study, done) = (self.0.clone(), Arc::new(AtomicU64::new(0)));
         let counter = done.clone();
         let work = move |abandoned: &AtomicBool| {
@@ -110,7 +110,8 @@ impl Study {
                 counter.fetch_add(work, Relaxed);
                 !abandoned.load(Relaxed)
             };
-            study.run(RunOptions { proceed, ..RunOptions::default() })
+            let cache = Cache::of_user().filter(|_| cache);
+            study.run(RunOptions { proceed, cache: cache.as_ref(), ..RunOptions::default() })
         };
         in_background(py, threads, || report.call1((done.load(Relaxed),)).map(drop), work).map(Results)
     }

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[3]
+os.environ["DIFFLAB_CACHE"] = "off"
 
 
 @pytest.fixture

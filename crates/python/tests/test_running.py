@@ -89,3 +89,25 @@ def test_a_long_run_shows_progress_and_ctrl_c_stops_it(fig2):
         assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1]
     finally:
         child.kill()
+
+
+def test_tuning_over_draws_lands_on_the_closed_form(small):
+    small |= {"draws": 4, "runs": 64, "iterations": 2000}
+    small["signals"]["input"] = {"regressor": "independent"}
+    tuned = {"adapt": {"lms": {"mu": {"tune": (0.001, 0.3)}}}, "combine": "none", "goal": {"steady_nmsd_db": -30}}
+    for compute in (difflab.run, difflab.predict):
+        (mu,) = compute(small, overrides={"algorithms.a": tuned}).summary["tuned.adapt.lms.mu"]
+        assert abs(10 * np.log10(mu * 3 * 0.01 / (2 - 5 * mu)) + 30) < 0.1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does a variable move the cache")
+def test_python_and_the_command_share_a_cache_that_can_be_turned_off(fig2, command, tmp_path, monkeypatch):
+    monkeypatch.delenv("DIFFLAB_CACHE")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    fresh = difflab.run(fig2, cache=False)
+    assert not (tmp_path / "cache").exists()
+    assert command("run", fig2).returncode == 0
+    kept = set((tmp_path / "cache" / "difflab").iterdir())
+    cached = difflab.run(fig2)
+    assert len(kept) >= 3 and kept == set((tmp_path / "cache" / "difflab").iterdir())
+    np.testing.assert_array_equal(cached.curves["nmsd_db"], fresh.curves["nmsd_db"])

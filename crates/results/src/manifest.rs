@@ -34,6 +34,9 @@ pub struct Manifest {
     pub network: Size,
     /// What was drawn or read for the first point.
     pub drawn: Drawn,
+    /// What tuning found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tuned: Vec<Tuned>,
     /// The files that difflab wrote here.
     pub files: Vec<String>,
     /// Their SHA-256, by which one that has since been edited is left alone.
@@ -51,6 +54,21 @@ pub enum Command {
     Predict,
     /// `difflab compare`.
     Compare,
+}
+
+/// What tuning found for one algorithm.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tuned {
+    /// The point of the sweep, counted from 1.
+    pub point: usize,
+    /// The algorithm's name.
+    pub algorithm: String,
+    /// Each value, by its dotted key within the algorithm. There are none if no candidate settled.
+    pub values: IndexMap<String, f64>,
+    /// How many candidates were tried, beside those of a model that led the search.
+    pub candidates: usize,
+    /// How it falls short of its goal. Empty if it does not.
+    pub missed: String,
 }
 
 /// The size of a network.

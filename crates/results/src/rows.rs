@@ -61,6 +61,10 @@ table! {
         steady_bits: f64, Bits, "Steady bits" ["Bits"];
         window_bits: f64, Bits, "Window bits";
         total_bits: f64, Bits, "Total bits";
+        reach_n: f64, Count, "Instant at which the level is reached" ["Reach"];
+        draws: f64, Count, "Draws";
+        goal_missed: String, Text, "How tuning falls short of its goal";
+        tuned: Named, Text, "A column `tuned.KEY` for each tuned parameter";
     }
 }
 
@@ -220,6 +224,11 @@ impl Summary {
     /// Whether it is a model that is known to be unstable.
     pub fn is_unstable(&self) -> bool {
         self.stable == Some(false)
+    }
+
+    /// How many independent values its standard errors rest on: the draws, or else the runs.
+    pub(crate) fn repeats(&self) -> f64 {
+        if self.draws > 1.0 { self.draws } else { self.simulated_runs }
     }
 
     /// What tells the rows of a result apart, and links each to its curve.

@@ -51,8 +51,7 @@ impl Results {
         self.attachments.iter().try_for_each(|(name, bytes)| staging.write(name, |out| out.write_all(bytes)))?;
         let on_disk = self.manifest.inputs.keys().any(|name| !self.attachments.contains_key(name));
         let input_folder = on_disk.then(|| relative(&self.input_folder, folder.path())).flatten();
-        staging.commit(Manifest { input_folder, ..self.manifest.clone() })?;
-        folder.discard_points()
+        staging.commit(Manifest { input_folder, ..self.manifest.clone() })
     }
 
     /// The results as bytes that [`Results::from_bytes`] of the same version reads.

@@ -13,10 +13,13 @@ use crate::rows::{
     NodeModel, NodeSummary, Summary, Trajectory,
 };
 use crate::store::csv;
-use crate::{Error, Row, Sweep, Unit, Values};
+use crate::{Error, Row, Sweep, Tuned, Unit, Values};
 
 /// The column that counts a sweep's points from 1. One for each swept key follows it.
 pub(crate) const POINT: &str = "point";
+
+/// What the name of a tuned parameter's column starts with.
+pub(crate) const TUNED: &str = "tuned.";
 
 macro_rules! tables {
     ($($table:ident: $row:ty),+) => {
@@ -27,6 +30,8 @@ macro_rules! tables {
             pub(crate) files: IndexSet<String>,
             /// Where formulas made NaN.
             pub blames: Vec<Blame>,
+            /// What tuning found.
+            pub tuned: Vec<Tuned>,
             $(#[doc = concat!("The rows of [`", stringify!($row), "`].")] pub $table: Vec<$row>,)+
         }
 
@@ -35,6 +40,7 @@ macro_rules! tables {
             pub fn append(&mut self, point: usize, other: Self) {
                 self.files.extend(other.files);
                 self.blames.extend(other.blames);
+                self.tuned.extend(other.tuned);
                 $(self.$table.extend(other.$table.into_iter().map(|mut row| {
                     row.point = point;
                     row
@@ -69,6 +75,19 @@ tables! {
     exported_system: ExportedSystem, exported_links: ExportedLink
 }
 
+impl Tables {
+    /// Puts what tuning found in the rows of its algorithm, if it has any.
+    pub fn add_tuned(&mut self, tuned: Tuned) {
+        for row in self.summary.iter_mut().filter(|row| row.algorithm == tuned.algorithm) {
+            row.tuned.0 = tuned.values.iter().map(|(key, value)| (format!("{TUNED}{key}"), vec![*value])).collect();
+            row.goal_missed.clone_from(&tuned.missed);
+        }
+        if self.summary.iter().any(|row| row.algorithm == tuned.algorithm) {
+            self.tuned.push(tuned);
+        }
+    }
+}
+
 /// A table as its file has it: with columns by name, and with those of the sweep.
 #[derive(Default)]
 pub struct Table<'a> {
@@ -90,8 +109,11 @@ pub struct Block<'a> {
 impl<'a> Table<'a> {
     pub(crate) fn new<R: Row>(rows: &'a [R], sweep: &'a Sweep) -> Self {
         let mut header: IndexSet<String> = IndexSet::new();
-        if rows.is_empty() {
-            header.extend(R::default().named_values().into_iter().map(|(name, _)| name.into()));
+        // Rows may have columns of their own, and those of the sweep come after all of them.
+        for (name, _) in rows.iter().chain(rows.is_empty().then_some(&R::default())).flat_map(R::named_values) {
+            if !header.contains(&*name) {
+                header.insert(name.into());
+            }
         }
         let block = |row: &'a R| {
             let point = (!sweep.is_empty()).then(|| (POINT.into(), Values::Number((row.point() + 1) as f64)));

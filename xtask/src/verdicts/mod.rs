@@ -4,9 +4,11 @@ mod bursts;
 mod combinations;
 mod delay_line;
 mod dice;
+mod draws;
 mod formula;
 mod heavy_tails;
 mod steady;
+mod tuning;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -32,6 +34,10 @@ pub enum Part {
     Formula,
     /// Every combination of parts against no cooperation
     Combinations,
+    /// Tuned values against many runs, and against a grid
+    Tuning,
+    /// Intervals over draws against many more draws
+    Draws,
 }
 
 pub fn run(parts: &[Part], seed: u64) -> Result<()> {
@@ -43,6 +49,8 @@ pub fn run(parts: &[Part], seed: u64) -> Result<()> {
             Part::HeavyTails => heavy_tails::measure(seed)?,
             Part::Formula => formula::measure(seed)?,
             Part::Combinations => combinations::measure(seed)?,
+Part::Tuning => tuning::measure(seed)?,
+Part::Draws => draws::measure(seed)?,
         }
     }
     Ok(())

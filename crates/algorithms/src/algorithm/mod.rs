@@ -173,6 +173,12 @@ impl Algorithm {
         self.states.iter().map(|state| state.name.as_str())
     }
 
+    /// Those of them that lie on links.
+    pub fn link_state_names(&self) -> impl Iterator<Item = &str> {
+        let states = self.formulas.iter().flat_map(|compiled| &compiled.rule.rule.states);
+        states.filter(|state| state.shape.on_links).map(|state| state.name.as_str())
+    }
+
     pub(crate) fn states_named(&self, name: &str) -> impl Iterator<Item = &NamedState> {
         self.states.iter().filter(move |state| state.name == name)
     }

@@ -4,7 +4,7 @@ use super::feed::Feed;
 use super::learner::Learner;
 use super::meter::Meter;
 use super::simulation::{Control, Simulation};
-use super::tally::Outcome;
+use super::tally::AlgorithmTally;
 use super::trace::Trace;
 use super::twin::Twins;
 use crate::Algorithm;
@@ -14,11 +14,11 @@ use crate::simd::Pack;
 pub(super) fn run<L: Pack>(
     zero: L,
     simulation: &Simulation,
-    algorithms: &[Algorithm],
+    algorithms: &[&Algorithm],
     batch: usize,
     control: Control,
     mut trace: Option<&mut Trace>,
-) -> Option<Vec<Outcome>> {
+) -> Option<Vec<AlgorithmTally>> {
     (control.proceed)(0).then_some(())?;
     let context = simulation.context(batch, L::WIDTH, control.instructions);
     let mut feed = Feed::new(zero, simulation, context);
@@ -26,7 +26,7 @@ pub(super) fn run<L: Pack>(
         let twins = Twins::new(zero, simulation, algorithm, context);
         (Learner::new(zero, algorithm, context), Meter::new(zero, simulation, algorithm, context), twins)
     };
-    let mut learners: Vec<_> = algorithms.iter().map(start).collect();
+    let mut learners: Vec<_> = algorithms.iter().copied().map(start).collect();
 
     let (mut done, mut reported) = (0, 0);
     while done < simulation.iterations && !learners.iter().all(|(_, meter, _)| meter.all_diverged()) {

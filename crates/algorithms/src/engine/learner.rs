@@ -200,6 +200,17 @@ impl<'a, L: Pack> Learner<'a, L> {
         }
     }
 
+    /// All of those, unless they never change or there are none.
+    #[inline(always)]
+    pub fn varying_weights(&self) -> &[L] {
+        match (self.machines.iter().find_map(Machine::weights), self.algorithm.rules.combine.is_some()) {
+            (Some([]), _) | (None, false) => self.exchange.varying_weights(),
+            (Some(own), _) if self.exchange.moved_weights().is_empty() => &own[..self.algorithm.links.members.len()],
+            (Some(_), _) => self.exchange.moved_weights(),
+            (None, true) => &[],
+        }
+    }
+
     /// Sets each node's estimate tap by tap, as of the end of the instant `now`.
     pub fn start_at(&mut self, now: &Instant<L>, estimate: impl Fn(usize, usize) -> L) {
         let estimates = &mut self.buffers[W];

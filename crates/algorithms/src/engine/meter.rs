@@ -2,7 +2,7 @@
 
 use super::learner::Learner;
 use super::simulation::Simulation;
-use super::tally::{AlgorithmTally, Moments, NodeTally, Outcome, Pairs, SteadyTally, Sums, TwinTally};
+use super::tally::{AlgorithmTally, Moments, NodeTally, SteadyTally, Sums, TwinTally};
 use crate::simd::{Bits, Pack};
 use crate::stages::context::{Context, Instant};
 use crate::{Algorithm, Level, Quantity};
@@ -113,6 +113,8 @@ pub(super) struct Meter<'a, L: Pack> {
     per_honest: f64,
     halves: [Half<L>; 2],
     nodes: Vec<NodeSums<L>>,
+    /// The same of the weight in each slot, if the weights vary.
+    weights: Vec<L>,
     /// Sums over all instants: of the samples, and of the logarithm of the level.
     samples: L,
     log_level: L,
@@ -135,12 +137,12 @@ impl<'a, L: Pack> Meter<'a, L> {
                 NodeSums { deviation: zero, squares: zero, excess: zero, samples: zero, usable: 0 };
                 context.nodes
             ],
+            weights: Vec::new(),
             samples: zero,
             log_level: zero,
             tally: AlgorithmTally {
                 curve: Vec::with_capacity(simulation.iterations),
                 recorded: Vec::with_capacity(simulation.iterations * recorded),
-                weights: vec![0.0; if simulation.keeps_weights { algorithm.links.members.len() } else { 0 }],
                 ..AlgorithmTally::default()
             },
         }
@@ -217,8 +219,10 @@ impl<'a, L: Pack> Meter<'a, L> {
                 sums.usable += 1;
             }
         }
-        for (slot, sum) in self.tally.weights.iter_mut().enumerate() {
-            *sum += learner.weight(slot).total(self.live);
+        let weights = learner.varying_weights();
+        self.weights.resize(weights.len(), one.constant(0.0));
+        for (sum, &weight) in self.weights.iter_mut().zip(weights) {
+            *sum += weight;
         }
     }
 
@@ -255,7 +259,7 @@ impl<'a, L: Pack> Meter<'a, L> {
         );
     }
 
-    pub fn finish(mut self, learner: &Learner<L>, twins: Vec<TwinTally>) -> Outcome {
+    pub fn finish(mut self, learner: &Learner<L>, twins: Vec<TwinTally>) -> AlgorithmTally {
         let (live, [early, late]) = (self.live, self.halves);
         let (instants, measured) = ((early.instants + late.instants) as f64, (early.measured + late.measured) as f64);
         let (nmsd, nmse) = ((early.nmsd + late.nmsd) / instants, (early.nmse + late.nmse) / measured);
@@ -271,7 +275,6 @@ impl<'a, L: Pack> Meter<'a, L> {
             sampled: moments((early.samples + late.samples) / (instants * self.nodes.len() as f64)),
             trend: moments(trend),
             cubes: (nmsd * nmsd * nmsd).total(live),
-            paired: Pairs::default(),
         };
         self.tally.twins = twins;
         self.tally.samples = moments(self.samples / self.nodes.len() as f64);
@@ -287,9 +290,11 @@ impl<'a, L: Pack> Meter<'a, L> {
         let unknown = NodeTally { msd: f64::NAN, mse: f64::NAN, emse: f64::NAN, sampled: f64::NAN };
         let if_honest = |(k, sums)| if learner.algorithm.links.attacks(k) { unknown } else { node(sums) };
         self.tally.nodes = self.nodes.iter().enumerate().map(if_honest).collect();
-        self.tally.weights.iter_mut().for_each(|sum| *sum /= instants);
+        let weight = |slot: usize| self.weights.get(slot).map_or_else(|| learner.weight(slot), |&sum| sum / instants);
+        self.tally.weights = (0..learner.algorithm.links.members.len()).map(|slot| weight(slot).total(live)).collect();
         let estimates = (0..self.nodes.len()).flat_map(|k| &learner.estimates().rows[k]);
         self.tally.estimates = estimates.map(|w| w.total(live)).collect();
-        Outcome { tally: self.tally, levels: std::array::from_fn(|run| level.run(run)) }
+        self.tally.levels = (0..live.count_ones() as usize).map(|run| level.run(run)).collect();
+        self.tally
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::simulation::{Control, Simulation};
-use super::tally::{Outcome, Sums, Tally};
+use super::tally::{AlgorithmTally, Sums, Tally};
 use super::trace::Trace;
 use super::{batch, feed, learner, twin};
 use crate::Algorithm;
@@ -17,10 +17,16 @@ impl Simulation {
         let vector = (8 * self.batch_width()) as f64;
         let states = self.algorithms.iter().map(|algorithm| {
             let learners = 1 + twin::kinds(algorithm, &self.signals, 0).len();
-            let results = self.iterations as f64 * (size_of::<Sums>() + 8 * self.recorded_width(algorithm)) as f64;
-            learners as f64 * vector * learner::vectors_held(algorithm, self.signals.taps) + results
+            learners as f64 * vector * learner::vectors_held(algorithm, self.signals.taps) + self.tally_bytes(algorithm)
         });
         feed::vectors_held(&self.signals) * vector + states.sum::<f64>()
+    }
+
+    /// About how many bytes one algorithm's tally takes.
+    pub fn tally_bytes(&self, algorithm: &Algorithm) -> f64 {
+        let at_the_end = self.runs + algorithm.links.members.len() + self.signals.nodes() * (self.signals.taps + 4);
+        self.iterations as f64 * (size_of::<Sums>() + 8 * self.recorded_width(algorithm)) as f64
+            + 8.0 * at_the_end as f64
     }
 
     /// Where a range of batches divides in the one tree along which tallies are summed. Tallies of the two sides,
@@ -31,43 +37,53 @@ impl Simulation {
 
     /// Runs a range of batches, which must not be empty, on the current rayon pool. `None` means cancelled.
     pub fn run(&self, batches: Range<usize>, control: Control) -> Option<Tally> {
-        // With too few batches for the threads, algorithms run side by side, at the price of drawing signals again.
-        let groups = (control.threads / batches.len()).max(1);
-        self.run_tree(batches, self.algorithms.len().div_ceil(groups).max(1), control)
+        self.run_some(&(0..self.algorithms.len()).collect::<Vec<_>>(), batches, control)
     }
 
-    fn run_tree(&self, batches: Range<usize>, group: usize, control: Control) -> Option<Tally> {
+    /// The same for the algorithms at some places, which the tally then has in that order.
+    pub fn run_some(&self, places: &[usize], batches: Range<usize>, control: Control) -> Option<Tally> {
+        let algorithms: Vec<&Algorithm> = places.iter().map(|&place| &self.algorithms[place]).collect();
+        // With too few batches for the threads, algorithms run side by side, at the price of drawing signals again.
+        let groups = (control.threads / batches.len()).max(1);
+        self.run_tree(&algorithms, batches, places.len().div_ceil(groups).max(1), control)
+    }
+
+    fn run_tree(
+        &self,
+        algorithms: &[&Algorithm],
+        batches: Range<usize>,
+        group: usize,
+        control: Control,
+    ) -> Option<Tally> {
         if batches.len() > 1 {
             let middle = Self::split(&batches);
             let (left, right) = rayon::join(
-                || self.run_tree(batches.start..middle, group, control),
-                || self.run_tree(middle..batches.end, group, control),
+                || self.run_tree(algorithms, batches.start..middle, group, control),
+                || self.run_tree(algorithms, middle..batches.end, group, control),
             );
             return Some(left?.merge(&right?));
         }
-        let groups = self
-            .algorithms
-            .par_chunks(group)
-            .map(|algorithms| self.run_batch(algorithms, batches.start, control, None));
-        let outcomes = groups.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
-        Some(Tally::of_batch(outcomes, self.runs_in(batches.start), self.baseline))
+        let groups =
+            algorithms.par_chunks(group).map(|algorithms| self.run_batch(algorithms, batches.start, control, None));
+        let algorithms = groups.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
+        Some(Tally { runs: self.runs_in(batches.start), algorithms })
     }
 
     /// Everything about one run, counted from 0, for checking against other code. `None` means cancelled.
     pub fn trace(&self, run: usize, control: Control) -> Option<Trace> {
         let width = self.batch_width();
         let mut trace = Trace::new(run % width, self.algorithms.len());
-        self.run_batch(&self.algorithms, run / width, control, Some(&mut trace))?;
+        self.run_batch(&self.algorithms.iter().collect::<Vec<_>>(), run / width, control, Some(&mut trace))?;
         Some(trace)
     }
 
     fn run_batch(
         &self,
-        algorithms: &[Algorithm],
+        algorithms: &[&Algorithm],
         index: usize,
         control: Control,
         trace: Option<&mut Trace>,
-    ) -> Option<Vec<Outcome>> {
+    ) -> Option<Vec<AlgorithmTally>> {
         let width = self.batch_width();
         with_pack!(control.instructions, width, zero => batch::run(zero, self, algorithms, index, control, trace))
     }

@@ -20,12 +20,8 @@ pub struct Simulation {
     pub iterations: usize,
     /// The instants that count as steady state.
     pub steady: RangeInclusive<usize>,
-    /// The algorithm with which the others are paired.
-    pub baseline: Option<usize>,
     /// The per-node trajectories to keep.
     pub record: Record,
-    /// Whether the mean of each combination weight over the steady window is kept.
-    pub keeps_weights: bool,
 }
 
 /// How to run. No field changes a bit of the result.
@@ -49,17 +45,7 @@ impl Simulation {
     /// A simulation whose steady state is its last fifth, and which records nothing more.
     pub fn new(signals: Signals, algorithms: Vec<Algorithm>, seed: u64, runs: usize, iterations: usize) -> Self {
         let steady = iterations - iterations.div_ceil(5) + 1..=iterations;
-        Self {
-            signals,
-            algorithms,
-            seed,
-            runs,
-            iterations,
-            steady,
-            baseline: None,
-            record: Record::default(),
-            keeps_weights: false,
-        }
+        Self { signals, algorithms, seed, runs, iterations, steady, record: Record::default() }
     }
 
     /// The runs in a batch: eight side by side, or one whose taps fill the lanes. The choice follows from the sizes

@@ -2,14 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::LANES;
-
-/// One algorithm's tally of a batch, and the steady level of each run, for pairing with another algorithm's.
-pub(super) struct Outcome {
-    pub tally: AlgorithmTally,
-    pub levels: [f64; LANES],
-}
-
 /// Sums over a range of batches.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
@@ -30,6 +22,8 @@ pub struct AlgorithmTally {
     pub not_finite: Option<(usize, usize)>,
     /// Means over the steady window.
     pub steady: SteadyTally,
+    /// Each run's level there, for pairing with another algorithm's.
+    pub levels: Vec<f64>,
     /// Whether the start is forgotten, in the few runs that have twins.
     pub twins: Vec<TwinTally>,
     /// The samples that a node took in the whole run, on average.
@@ -38,7 +32,7 @@ pub struct AlgorithmTally {
     pub log_level: Moments,
     /// Each node's means over the steady window.
     pub nodes: Vec<NodeTally>,
-    /// The same of each [weight](crate::Algorithm::weighted_links), if they are kept.
+    /// The same of each [weight](crate::Algorithm::weighted_links).
     pub weights: Vec<f64>,
     /// w_k(N), node by node.
     pub estimates: Vec<f64>,
@@ -92,8 +86,6 @@ pub struct SteadyTally {
     pub trend: Moments,
     /// Σ NMSD³, which shows whether a few runs carry the mean.
     pub cubes: f64,
-    /// The level, and the baseline's.
-    pub paired: Pairs,
 }
 
 /// Where a twin of an algorithm starts, late in a run. Each kind finds slow curves that the others miss.
@@ -141,7 +133,8 @@ pub struct Pairs {
 }
 
 impl Pairs {
-    pub(super) fn of(pairs: impl Iterator<Item = [f64; 2]>) -> Self {
+    /// Of each run's two values.
+    pub fn of(pairs: impl Iterator<Item = [f64; 2]>) -> Self {
         let mut sums = Self::default();
         for [x, y] in pairs {
             let sides = [x, y].map(|value| Moments { sum: value, squares: value * value });
@@ -188,15 +181,6 @@ impl Moments {
 }
 
 impl Tally {
-    pub(super) fn of_batch(outcomes: Vec<Outcome>, runs: usize, baseline: Option<usize>) -> Self {
-        let reference = baseline.map(|index| outcomes[index].levels).unwrap_or_default();
-        let algorithms = outcomes.into_iter().map(|Outcome { mut tally, levels }| {
-            tally.steady.paired = Pairs::of((0..runs).map(|run| [levels[run], reference[run]]));
-            tally
-        });
-        Self { runs, algorithms: algorithms.collect() }
-    }
-
     /// The tally of both ranges of batches.
     pub fn merge(mut self, other: &Self) -> Self {
         self.runs += other.runs;
@@ -206,7 +190,25 @@ impl Tally {
 }
 
 impl AlgorithmTally {
-    fn add(&mut self, other: &Self) {
+    /// The means over its `runs` as if they were one run, with only what an interval is made from.
+    pub fn as_one_run(&self, runs: usize) -> Self {
+        let one = |moments: Moments| {
+            let mean = moments.sum / runs as f64;
+            Moments { sum: mean, squares: mean * mean }
+        };
+        let SteadyTally { nmsd, nmse, sampled, .. } = self.steady;
+        Self {
+            curve: self.curve.iter().map(|sums| Sums { nmsd: one(sums.nmsd), ..Sums::default() }).collect(),
+            steady: SteadyTally { nmsd: one(nmsd), nmse: one(nmse), sampled: one(sampled), ..SteadyTally::default() },
+            levels: vec![self.levels.iter().sum::<f64>() / runs as f64],
+            samples: one(self.samples),
+            log_level: one(self.log_level),
+            ..Self::default()
+        }
+    }
+
+    /// Adds later runs.
+    pub fn add(&mut self, other: &Self) {
         self.diverged_runs += other.diverged_runs;
         self.not_finite = self.not_finite.into_iter().chain(other.not_finite).min();
         self.curve.truncate(other.curve.len());
@@ -226,7 +228,7 @@ impl AlgorithmTally {
         self.steady.sampled.add(other.steady.sampled);
         self.steady.trend.add(other.steady.trend);
         self.steady.cubes += other.steady.cubes;
-        self.steady.paired.add(other.steady.paired);
+        self.levels.extend(&other.levels);
         for (own, other) in self.twins.iter_mut().zip(&other.twins) {
             own.levels.add(other.levels);
             own.distance += other.distance;

@@ -286,6 +286,11 @@ impl<'a, L: Pack> Exchange<'a, L> {
         if self.weights.is_empty() { self.zero.constant(self.links.weights[slot]) } else { self.weights[slot] }
     }
 
+    /// Those of all slots. Empty if they never change.
+    pub fn varying_weights(&self) -> &[L] {
+        &self.weights
+    }
+
     /// A formula's own weights as they were last used, if links can fail.
     pub fn moved_weights(&self) -> &[L] {
         &self.moved_weights

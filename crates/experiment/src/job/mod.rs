@@ -21,7 +21,7 @@ use prediction::Predictor;
 pub(crate) use prediction::{Proceed, Unconfirmed};
 
 use crate::error::{Context, Fault};
-use crate::plan::Plan;
+use crate::plan::{Plan, Purpose};
 use crate::{Mode, limits};
 
 pub(crate) struct Job {
@@ -81,7 +81,7 @@ impl Job {
             }
             algorithms.push(algorithm);
         }
-        if let (true, Some(fault)) = (models.is_empty(), unpredicted.first()) {
+        if let (true, Some(fault)) = (models.is_empty() && plan.purpose != Purpose::Check, unpredicted.first()) {
             return Err(fault.clone());
         }
 
@@ -91,16 +91,15 @@ impl Job {
 
         let simulate = |signals, algorithms, runs| Simulation {
             steady: plan.steady[0]..=plan.steady[1],
-            ..Simulation::new(signals, algorithms, plan.seed, runs, plan.iterations)
+            ..Simulation::new(signals, algorithms, plan.signal_seed(), runs, plan.iterations)
         };
-        let simulation = (plan.mode != Mode::Predict).then(|| Simulation {
-            baseline: plan.baseline,
-            record: plan.record.clone(),
-            keeps_weights: plan.keeps_weights,
-            ..simulate(signals.clone(), algorithms, plan.runs)
-        });
+        let simulation = (plan.mode != Mode::Predict)
+            .then(|| Simulation { record: plan.record.clone(), ..simulate(signals.clone(), algorithms, plan.runs) });
+        // The first draw stands for all.
+        let has_pilots = plan.draw == 0 && plan.purpose != Purpose::Guide;
         let pilot_of = |wanted: &dyn Fn(&Predictor) -> bool, prepare: fn(&Signals) -> Signals, iterations| {
-            let unconfirmed = models.iter().filter(|model| model.basis.needs_simulation() && wanted(model));
+            let unconfirmed =
+                models.iter().filter(|model| has_pilots && model.basis.needs_simulation() && wanted(model));
             let mut algorithms: Vec<usize> = unconfirmed.map(|model| model.algorithm).collect();
             algorithms.dedup();
             let built: Vec<_> = algorithms.iter().map(|&at| build(&plan.algorithms[at])).collect::<Result<_, _>>()?;
@@ -108,8 +107,10 @@ impl Job {
                 (!built.is_empty()).then(|| Simulation { iterations, ..simulate(prepare(signals), built, PILOT_RUNS) });
             Ok::<_, Fault>(simulation.map(|simulation| Pilot { simulation, algorithms }))
         };
-        let (is_large, is_gaussian) =
-            (simulation.is_some() && plan.runs >= PILOT_RUNS, *signals == pilot::without_impulses(signals));
+        let (is_large, is_gaussian) = (
+            simulation.is_some() && plan.runs * plan.draws >= PILOT_RUNS,
+            *signals == pilot::without_impulses(signals),
+        );
         let has_own_pilot = |model: &Predictor| is_large && (is_gaussian || model.follows_the_noise());
         let pilots = [
             pilot_of(&|model| !has_own_pilot(model) && model.follows_the_noise(), Signals::clone, plan.iterations)?,
@@ -153,8 +154,24 @@ impl Job {
         self.simulation.iter().chain(self.pilots.iter().flatten().chain(&self.stress).map(|pilot| &pilot.simulation))
     }
 
-    pub fn has_models(&self) -> bool {
-        !self.models.is_empty()
+    /// How many algorithms it simulates.
+    pub fn simulated(&self) -> usize {
+        self.simulation.as_ref().map_or(0, |simulation| simulation.algorithms.len())
+    }
+
+    /// Each model, with the place of its algorithm.
+    pub fn models(&self) -> impl Iterator<Item = (usize, ModelName)> {
+        self.models.iter().map(|model| (model.algorithm, model.name))
+    }
+
+    /// Whether it records something that a node has for each of its links.
+    pub fn records_links(&self) -> bool {
+        let names = || self.simulation.iter().flat_map(|own| &own.algorithms).flat_map(Algorithm::link_state_names);
+        self.plan
+            .record
+            .quantities
+            .iter()
+            .any(|quantity| matches!(quantity, Quantity::State(name) if names().any(|own| own == name)))
     }
 
     /// About how much work an instant of one algorithm on one batch is.
@@ -164,18 +181,49 @@ impl Job {
         ((graph.slot_count() + 4 * graph.nodes()) * (taps + 4)) as u64
     }
 
+    /// The work of one algorithm of a simulation.
+    fn work_of(&self, simulation: &Simulation) -> u64 {
+        ((simulation.batches() * simulation.iterations) as u64).saturating_mul(self.batch_work())
+    }
+
+    pub fn algorithm_work(&self) -> u64 {
+        self.simulation.as_ref().map_or(0, |simulation| self.work_of(simulation))
+    }
+
+    /// The work of the pilots that some algorithms are part of.
+    fn piloting(&self, is_wanted: impl Fn(usize) -> bool) -> u64 {
+        let work = |pilot: &Pilot| {
+            self.work_of(&pilot.simulation) * pilot.algorithms.iter().filter(|&&own| is_wanted(own)).count() as u64
+        };
+        self.pilots.iter().chain([&self.stress]).flatten().map(work).sum()
+    }
+
+    pub fn pilot_work(&self) -> u64 {
+        self.piloting(|_| true)
+    }
+
+    /// The work of one model, with its pilots.
+    pub fn model_work(&self, place: usize) -> u64 {
+        self.models[place].work(&self.plan).saturating_add(self.piloting(|own| own == self.models[place].algorithm))
+    }
+
     pub fn work(&self) -> u64 {
-        let instants = self
-            .simulations()
-            .map(|simulation| simulation.batches() * simulation.algorithms.len() * simulation.iterations);
-        let simulated = (instants.sum::<usize>() as u64).saturating_mul(self.batch_work());
+        let simulated = self.algorithm_work().saturating_mul(self.simulated() as u64).saturating_add(self.pilot_work());
         self.models.iter().map(|model| model.work(&self.plan)).fold(simulated, u64::saturating_add)
+    }
+
+    /// About how large the sums of one algorithm are.
+    pub fn tally_bytes(&self, algorithm: usize) -> f64 {
+        let copies = if self.plan.draws > 1 { 2.0 } else { 1.0 };
+        self.simulation
+            .as_ref()
+            .map_or(0.0, |simulation| copies * simulation.tally_bytes(&simulation.algorithms[algorithm]))
     }
 
     /// About how many numbers the result tables will hold.
     pub fn result_values(&self) -> f64 {
         let (plan, taps) = (&self.plan, self.plan.signals.as_ref().map_or(0, |signals| signals.taps));
-        let simulated = self.simulation.as_ref().map_or(0, |simulation| simulation.algorithms.len());
+        let simulated = self.simulated();
         let per_instant =
             simulated * (10 + plan.record.nodes.len() * (1 + self.recorded_columns())) + 6 * self.models.len();
         // Two tables name every node, and eight bytes of text count as a number.
@@ -209,30 +257,32 @@ impl Job {
         2.0 * per_instant as f64 * plan.iterations as f64
     }
 
-    /// Runs some batches of a simulation. `proceed` hears how much more of [`Job::work`] is done. `None` means cancelled.
+    /// Runs some algorithms on some batches of a simulation. `proceed` hears how much more of [`Job::work`] is done. `None` means cancelled.
     pub fn simulate(
         &self,
         simulation: &Simulation,
+        algorithms: &[usize],
         batches: Range<usize>,
         control: Control,
         proceed: Proceed,
     ) -> Option<Tally> {
         let batch_work = self.batch_work();
         let proceed = &|instants: usize| proceed(instants as u64 * batch_work);
-        simulation.run(batches, Control { proceed, ..control })
+        simulation.run_some(algorithms, batches, Control { proceed, ..control })
     }
 
-    /// Computes the models, likewise.
-    pub fn predict(&self, control: Control, proceed: Proceed) -> Option<Vec<Unconfirmed>> {
-        let run_pilot = |pilot: &Option<Pilot>| match pilot {
-            None => Some(HashMap::new()),
-            Some(Pilot { simulation, algorithms }) => {
-                let tally = self.simulate(simulation, 0..simulation.batches(), control, proceed)?;
-                Some(algorithms.iter().copied().zip(tally.algorithms).collect())
-            }
+    /// Computes the models at some places, likewise.
+    pub fn predict(&self, places: &[usize], control: Control, proceed: Proceed) -> Option<Vec<Unconfirmed>> {
+        let models: Vec<&Predictor> = places.iter().map(|&place| &self.models[place]).collect();
+        let run_pilot = |pilot: &Option<Pilot>| {
+            let Some(Pilot { simulation, algorithms }) = pilot else { return Some(HashMap::new()) };
+            let is_wanted = |&place: &usize| models.iter().any(|model| model.algorithm == algorithms[place]);
+            let wanted: Vec<usize> = (0..algorithms.len()).filter(is_wanted).collect();
+            let tally = self.simulate(simulation, &wanted, 0..simulation.batches(), control, proceed)?;
+            Some(wanted.iter().map(|&place| algorithms[place]).zip(tally.algorithms).collect())
         };
         let (predictions, (piloted, stressed)) = rayon::join(
-            || self.models.par_iter().map(|model| model.predict(&self.plan, proceed)).collect::<Option<Vec<_>>>(),
+            || models.par_iter().map(|model| model.predict(&self.plan, proceed)).collect::<Option<Vec<_>>>(),
             || {
                 rayon::join(
                     || self.pilots.par_iter().map(run_pilot).collect::<Option<Vec<_>>>(),
@@ -241,7 +291,7 @@ impl Job {
             },
         );
         let (mut predictions, piloted, stressed) = (predictions?, piloted?, stressed?);
-        for (found, model) in predictions.iter_mut().zip(&self.models) {
+        for (found, model) in predictions.iter_mut().zip(models) {
             let tally = piloted[usize::from(!model.follows_the_noise())].get(&model.algorithm);
             found.is_near_bursts = stressed.get(&model.algorithm).is_some_and(pilot::bursts);
             found.pilot = tally.map(|tally| found.compare(&self.plan, tally, PILOT_RUNS));

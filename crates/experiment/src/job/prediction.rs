@@ -4,14 +4,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
-use difflab_algorithms::{AlgorithmTally, Signals, Tally};
-use difflab_results::measure::Prediction;
+use difflab_algorithms::{AlgorithmTally, Signals};
+use difflab_results::measure::{Measured, Prediction};
 use difflab_results::statistics::{decibels, mean};
 use difflab_results::{ModelName, Reason};
 use difflab_theory::{Analysis, Doubt, Limit, Model, Nodes, Setting, Update};
 
 use super::pilot::{self, Basis, Finding};
-use crate::plan::Plan;
+use crate::plan::{Plan, Purpose};
 
 /// Hears how much more work is done. Returning false cancels it.
 pub type Proceed<'a> = &'a (dyn Fn(u64) -> bool + Sync);
@@ -59,7 +59,7 @@ impl Predictor {
     }
 
     pub fn work(&self, plan: &Plan) -> u64 {
-        self.step_work() * plan.iterations as u64 + self.solve_work()
+        self.step_work() * plan.iterations as u64 + if plan.purpose == Purpose::Guide { 0 } else { self.solve_work() }
     }
 
     /// `None` means cancelled.
@@ -70,7 +70,11 @@ impl Predictor {
                 self.model
                     .curves(&self.setting, plan.iterations, window, &|instants| proceed(instants as u64 * step_work))
             },
-            || self.analyse(proceed),
+            // No result of faer may steer a simulation, since its last bits differ between machines.
+            || match plan.purpose {
+                Purpose::Guide => Some(Analysis { limit: Limit::Unknown, max_step_scale: None }),
+                _ => self.analyse(proceed),
+            },
         );
         let (curves, analysis) = (curves?, analysis?);
         let (limit, stable) = match analysis.limit {
@@ -133,17 +137,19 @@ impl Unconfirmed {
         )
     }
 
-    /// Decides whether its levels and its verdict on stability may be shown. `tally` is the experiment's own simulation.
-    pub fn confirm(self, plan: &Plan, tally: Option<&Tally>) -> Prediction {
+    /// Decides whether its levels and its verdict on stability may be shown. It is of the `algorithm` at this place,
+    /// and `measured` is the experiment's own simulation.
+    pub fn confirm(self, plan: &Plan, algorithm: usize, measured: &[Measured]) -> Prediction {
+        let tally = measured.get(algorithm).map(|measured| &measured.tally);
         let withheld = self.prediction.withheld.or_else(|| (!self.holds(plan, tally)).then_some(Reason::Unconfirmed));
-        Prediction { withheld, ..self.prediction }
+        Prediction { algorithm, withheld, ..self.prediction }
     }
 
-    fn holds(&self, plan: &Plan, tally: Option<&Tally>) -> bool {
-        if !self.basis.needs_simulation() {
+    fn holds(&self, plan: &Plan, tally: Option<&AlgorithmTally>) -> bool {
+        if !self.basis.needs_simulation() || plan.purpose == Purpose::Guide {
             return true;
         }
-        let own = || tally.map(|tally| self.compare(plan, &tally.algorithms[self.prediction.algorithm], tally.runs));
+        let own = || tally.map(|tally| self.compare(plan, tally, plan.runs * plan.draws));
         let is_unstable = self.prediction.stable == Some(false) || self.prediction.curves[0].len() < plan.iterations;
         match self.pilot.or_else(own) {
             Some(Finding::Diverges) => is_unstable,

@@ -62,7 +62,7 @@ fn entry(name: &str, mut tree: Value, rules: &Rules, scope: Scope) -> Result<Ent
     if tree.get("file").is_none() {
         scope.load_files(&mut tree)?;
     }
-    let AlgorithmSpec { label, parts, models } = AlgorithmSpec::read(&tree)?;
+    let AlgorithmSpec { label, parts, models, goal: _ } = AlgorithmSpec::read(&tree)?;
     if let Some(twice) = (0..models.len()).find(|&index| models[..index].contains(&models[index])) {
         return Err(Fault::new("models", format!("{} is listed twice", models[twice].key())));
     }

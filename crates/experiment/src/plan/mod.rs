@@ -8,9 +8,10 @@ mod signals;
 use std::sync::{Arc, Mutex};
 
 use indexmap::IndexMap;
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use difflab_algorithms::{Quantity, Record, Signals};
+use difflab_algorithms::{Quantity, Record, Signals, stream};
 use difflab_formula::Definition;
 use difflab_readers::Files;
 use difflab_results::FigureSpec;
@@ -23,11 +24,31 @@ use crate::spec::{DEFAULT_RUNS, Experiment, NetworkSpec, Preprocess, RecordSpec}
 use crate::{Mode, limits};
 use scope::{LastBand, Scope};
 
-/// Everything that the results of a point depend on. It needs no file, so it can travel to another machine.
+/// What a plan is computed for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Purpose {
+    /// The results that the user sees.
+    Report,
+    /// Only to find out whether its algorithms can be built.
+    Check,
+    /// Trying candidates. The network and the system are those of the report, and the signals are others.
+    Search,
+    /// The same by the curves of models, which nothing confirms.
+    Guide,
+}
+
+/// A guide averages at most so many draws.
+const GUIDE_DRAWS: usize = 8;
+
+/// Everything that the results of one draw of a point depend on. It needs no file, so it can travel to another machine.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub mode: Mode,
+    pub purpose: Purpose,
+    /// The seed of this draw, which is counted from 0.
     pub seed: u64,
+    pub draw: usize,
+    pub draws: usize,
     pub runs: usize,
     pub iterations: usize,
     /// The first and the last instant of the steady window.
@@ -41,6 +62,7 @@ pub(crate) struct Plan {
     pub rules: IndexMap<String, Definition>,
     pub algorithms: Vec<Entry>,
     pub baseline: Option<usize>,
+    pub reach_db: Option<f64>,
     pub record: Record,
     /// Whether the combination weights' means are kept.
     pub keeps_weights: bool,
@@ -49,6 +71,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    /// The seed of all that differs between runs.
+    pub fn signal_seed(&self) -> u64 {
+        if self.purpose == Purpose::Report { self.seed } else { stream(self.seed, "search", 0).random() }
+    }
+
     /// What measuring needs to know.
     pub fn point(&self) -> Point<'_> {
         Point {
@@ -56,7 +83,9 @@ impl Plan {
             signals: self.signals.as_ref(),
             algorithms: &self.algorithms,
             baseline: self.baseline,
-            runs: self.runs,
+            runs: self.runs * self.draws,
+            draws: self.draws,
+            reach_db: self.reach_db,
             iterations: self.iterations,
             steady: self.steady,
             every: self.every,
@@ -85,13 +114,15 @@ impl Planner {
         Self { inputs, mode, last_network: Mutex::default(), last_band: Mutex::default() }
     }
 
-    pub fn plan(&self, experiment: &Experiment) -> Result<Plan, Fault> {
-        let (seed, specs) = (experiment.seed, experiment.algorithms.clone().unwrap_or_default());
+    pub fn plan(&self, experiment: &Experiment, purpose: Purpose, draw: usize) -> Result<Plan, Fault> {
+        let seed = if draw == 0 { experiment.seed } else { stream(experiment.seed, "draw", draw).random() };
+        let specs = experiment.algorithms.clone().unwrap_or_default();
+        let draws = limits::count("draws", experiment.draws.unwrap_or(1), limits::DRAWS)?;
         let runs = experiment.runs.map(|runs| limits::count("runs", runs, limits::RUNS)).transpose()?;
         let iterations =
             experiment.iterations.map(|n| limits::count("iterations", n, limits::ITERATIONS)).transpose()?;
         let every = experiment.output.as_ref().map_or(1, |output| output.every);
-        let network = self.network(experiment)?;
+        let network = self.network(&experiment.network, seed)?;
         let scope = Scope { inputs: &self.inputs, network: &network, seed, last_band: &self.last_band };
         let signals = match &experiment.signals {
             Some(spec) => Some(signals::resolve(spec, scope, iterations, specs.is_empty()).at("signals")?),
@@ -100,6 +131,7 @@ impl Planner {
         };
 
         let (runs, iterations) = extent(signals.as_ref(), runs, iterations, specs.is_empty())?;
+        limits::count("draws × runs", draws * runs, limits::RUNS)?;
         let steady = match experiment.steady.map(|window| [window.from, window.to.unwrap_or(iterations)]) {
             None => [iterations - iterations.div_ceil(5) + 1, iterations],
             Some([from, to]) if 1 <= from && from <= to && to <= iterations => [from, to],
@@ -112,7 +144,16 @@ impl Planner {
         };
 
         let rules = algorithms::rules(experiment.rules.as_ref(), scope)?;
-        let algorithms = algorithms::resolve(&specs, &rules, scope).at("algorithms")?;
+        let mut algorithms = algorithms::resolve(&specs, &rules, scope).at("algorithms")?;
+        let mode = match (self.mode, purpose) {
+            (_, Purpose::Guide) => Mode::Predict,
+            (Mode::SimulateAndExport, Purpose::Check | Purpose::Search) => Mode::Simulate,
+            (mode, _) => mode,
+        };
+        // A search looks at one row of each candidate.
+        if purpose != Purpose::Report {
+            algorithms.iter_mut().for_each(|entry| entry.models.truncate(usize::from(self.mode == Mode::Predict)));
+        }
         let changes = signals.iter().flat_map(Signals::change_times);
         if let Some(late) = changes
             .chain(algorithms.iter().flat_map(|entry| entry.parts.scheduled_changes()))
@@ -135,8 +176,12 @@ impl Planner {
         }
         let (record, every) = (record.unwrap_or_default(), limits::count("output.every", every, limits::ITERATIONS)?);
         Ok(Plan {
-            mode: self.mode,
+            mode,
+            purpose,
             seed,
+            draw,
+            draws: if purpose == Purpose::Guide { draws.min(GUIDE_DRAWS) } else { draws },
+            reach_db: experiment.reach_db,
             runs,
             iterations,
             steady,
@@ -153,15 +198,15 @@ impl Planner {
         })
     }
 
-    fn network(&self, experiment: &Experiment) -> Result<Arc<Network>, Fault> {
+    fn network(&self, spec: &NetworkSpec, seed: u64) -> Result<Arc<Network>, Fault> {
         let last = || self.last_network.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        if let Some((_, _, network)) =
-            last().as_ref().filter(|last| last.0 == experiment.network && last.1 == experiment.seed)
+        let is_random = matches!(spec, NetworkSpec::Geometric { .. } | NetworkSpec::ErdosRenyi { .. });
+        if let Some((_, _, network)) = last().as_ref().filter(|last| last.0 == *spec && (last.1 == seed || !is_random))
         {
             return Ok(network.clone());
         }
-        let network = Arc::new(network::resolve(&experiment.network, experiment.seed, &self.inputs).at("network")?);
-        *last() = Some((experiment.network.clone(), experiment.seed, network.clone()));
+        let network = Arc::new(network::resolve(spec, seed, &self.inputs).at("network")?);
+        *last() = Some((spec.clone(), seed, network.clone()));
         Ok(network)
     }
 }

@@ -1,6 +1,6 @@
 //! The executor's tasks and answers as bytes, so that any process can perform them.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,13 +8,14 @@ use difflab_algorithms::{Control, Registry};
 use difflab_formula::Rule;
 use difflab_results::Tables;
 
+use super::evaluation::Evaluation;
 use super::executor::{Execution, Task};
+use super::{BUILD, Cache};
 use crate::job::Job;
 use crate::plan::Plan;
+use crate::tune::Tuning;
 use crate::{Error, Results, Study};
 
-/// The version, and the hash of the sources that `build.rs` takes. Driver and workers must have the same.
-const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("DIFFLAB_SOURCES"));
 /// The work of a task, in the unit of [`Study::work`]: from about a tenth of a second to about ten seconds.
 const TASK_WORK: Range<u64> = 300_000_000..30_000_000_000;
 /// Within that, a study is cut into about this many tasks.
@@ -37,51 +38,118 @@ pub fn run_task(task: &[u8], registry: &Registry) -> Result<Vec<u8>, Error> {
     Ok(postcard::to_stdvec(&task.perform(&job, Control::default(), &|_| true)?).expect("it is plain data"))
 }
 
+/// A point whose tasks are being handed out.
+struct Open {
+    tuning: Tuning,
+    evaluation: Evaluation,
+    /// Its draws that are under way, each with its plan. A plan holds trees of settings, which only a self-describing
+    /// format can carry.
+    draws: VecDeque<(Execution, String)>,
+    started: usize,
+    /// What is left of its share of [`Study::work`].
+    work: u64,
+}
+
 /// Hands out the tasks of a study, and takes their answers back in the same order.
 pub struct Dispatch {
     study: Arc<Study>,
-    open: VecDeque<Execution>,
-    /// The plan of the newest open point. It holds trees of settings, which only a self-describing format can carry.
-    plan_json: String,
-    finished: Vec<Tables>,
+    cache: Option<Cache>,
+    open: BTreeMap<usize, Open>,
+    finished: BTreeMap<usize, Tables>,
+    /// The point of each unanswered task.
+    unanswered: VecDeque<usize>,
+    answer_bytes: usize,
+    /// Work that is done and has not been told.
+    done: u64,
 }
 
 impl Dispatch {
     /// Starts at the first task.
     pub fn new(study: Arc<Study>) -> Self {
-        Self { study, open: VecDeque::new(), plan_json: String::new(), finished: Vec::new() }
+        let (open, finished) = (BTreeMap::new(), BTreeMap::new());
+        Self { study, cache: None, open, finished, unanswered: VecDeque::new(), answer_bytes: 0, done: 0 }
     }
 
-    /// The next task, or `None` when all have been handed out.
+    /// The same, but it hands out only what a cache does not have, and keeps the answers there.
+    pub fn with_cache(self, cache: Option<Cache>) -> Self {
+        Self { cache, ..self }
+    }
+
+    /// The next task. `None` means that there is none for now: an answer may bring more, if something is tuned.
     pub fn next_task(&mut self) -> Result<Option<Vec<u8>>, Error> {
-        let next_point = self.finished.len() + self.open.len();
-        if self.open.back().is_none_or(|last| last.issued == last.tasks) && next_point < self.study.points() {
-            let job = self.study.job(next_point)?;
-            self.plan_json = serde_json::to_string(&job.plan).expect("its keys are text");
-            self.open.push_back(Execution::new(job, (self.study.work() / TASKS).clamp(TASK_WORK.start, TASK_WORK.end)));
+        let task_work = (self.study.work() / TASKS).clamp(TASK_WORK.start, TASK_WORK.end);
+        loop {
+            for (&point, open) in &mut self.open {
+                if open.draws.back().is_none_or(|(last, _)| last.issued == last.tasks)
+                    && open.started < open.evaluation.draws()
+                {
+                    let execution = open.evaluation.draw(&self.study, open.started, task_work)?;
+                    let plan = serde_json::to_string(&execution.job.plan).expect("its keys are text");
+                    open.draws.push_back((execution, plan));
+                    open.started += 1;
+                }
+                let Some((execution, plan)) = open.draws.back_mut() else { continue };
+                let Some(task) = execution.next_task() else { continue };
+                self.answer_bytes = (8.0 * execution.job.result_values()) as usize
+                    * execution.job.plan.every.min(execution.job.plan.iterations);
+                self.unanswered.push_back(point);
+                return Ok(Some(postcard::to_stdvec(&(BUILD, &*plan, task)).expect("it is plain data")));
+            }
+            let point = self.finished.len() + self.open.len();
+            if point == self.study.points() {
+                return Ok(None);
+            }
+            self.go_on(point, self.study.tuning(point, &[])?, self.study.point_work[point])?;
+            self.settle(point)?;
         }
-        let task = self.open.back_mut().and_then(Execution::next_task);
-        Ok(task.map(|task| postcard::to_stdvec(&(BUILD, &self.plan_json, task)).expect("it is plain data")))
+    }
+
+    /// Takes a point to its next variant.
+    fn go_on(&mut self, point: usize, mut tuning: Tuning, work: u64) -> Result<(), Error> {
+        let evaluation = Evaluation::new(&self.study, tuning.next(&self.study)?, self.cache.as_ref());
+        self.open.insert(point, Open { tuning, evaluation, draws: VecDeque::new(), started: 0, work });
+        Ok(())
+    }
+
+    /// Ends a point's variants as long as they lack nothing.
+    fn settle(&mut self, point: usize) -> Result<(), Error> {
+        while self.open.get(&point).is_some_and(|open| open.evaluation.is_complete()) {
+            let Open { mut tuning, evaluation, work, .. } = self.open.remove(&point).expect("it is there");
+            match tuning.accept(evaluation.finish(self.cache.as_ref(), Control::default())?) {
+                None => self.go_on(point, tuning, work)?,
+                Some(tables) => {
+                    self.finished.insert(point, tables);
+                    self.done += work;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// About how large the answer to the task that was last handed out will be.
     pub fn answer_bytes(&self) -> usize {
-        self.open.back().map_or(0, |point| (8.0 * point.job.result_values()) as usize * point.job.plan.every)
+        self.answer_bytes
     }
 
-    /// Takes the answer to the oldest unanswered task, and says how much of [`Study::work`] that was.
+    /// Takes the answer to the oldest unanswered task, and says how much more of [`Study::work`] is done.
     pub fn accept(&mut self, answer: &[u8]) -> Result<u64, Error> {
-        let point = self.open.front_mut().filter(|point| point.answered < point.issued).ok_or(Error::DamagedAnswer)?;
-        point.accept(postcard::from_bytes(answer).map_err(|_| Error::DamagedAnswer)?);
-        let work = point.job.work() / point.tasks as u64;
-        if let Some(point) = self.open.pop_front_if(|point| point.answered == point.tasks) {
-            self.finished.push(point.finish(Control::default())?);
+        let answer = postcard::from_bytes(answer).map_err(|_| Error::DamagedAnswer)?;
+        let point = self.unanswered.pop_front().ok_or(Error::DamagedAnswer)?;
+        let open = self.open.get_mut(&point).expect("it waits for this");
+        let (execution, _) = open.draws.front_mut().expect("it waits for this");
+        execution.accept(answer);
+        let work = open.work.min(execution.work / execution.tasks as u64);
+        (open.work, self.done) = (open.work - work, self.done + work);
+        if let Some((execution, _)) = open.draws.pop_front_if(|(first, _)| first.answered == first.tasks) {
+            open.evaluation.absorb(execution.finish());
         }
-        Ok(work)
+        self.settle(point)?;
+        Ok(std::mem::take(&mut self.done))
     }
 
     /// The results, once every task has been answered.
     pub fn finish(&mut self) -> Option<Results> {
-        (self.finished.len() == self.study.points()).then(|| self.study.assemble(self.finished.drain(..)))
+        (self.finished.len() == self.study.points())
+            .then(|| self.study.assemble(std::mem::take(&mut self.finished).into_values()))
     }
 }

@@ -17,10 +17,12 @@ pub use file::{Data, FileSpec, PositionsSpec};
 pub use signals::*;
 
 /// The keys that keep their meaning when they also hold an anchor.
-pub const KEYS: [&str; 13] = [
+pub const KEYS: [&str; 15] = [
     "title",
     "seed",
     "runs",
+    "draws",
+    "reach_db",
     "iterations",
     "steady",
     "network",
@@ -46,6 +48,8 @@ pub struct Experiment {
     pub seed: u64,
     /// The number of Monte Carlo runs. The default is 100, and 1 for recorded signals.
     pub runs: Option<usize>,
+    /// How many times the network, the per-node values and the system are drawn, each with `runs` runs.
+    pub draws: Option<usize>,
     /// The number of instants. Recorded signals have their file's length.
     pub iterations: Option<usize>,
     /// The instants that count as steady state. The default is the last fifth.
@@ -65,6 +69,8 @@ pub struct Experiment {
     pub algorithms: Option<IndexMap<String, Value>>,
     /// The algorithm against which the others' paired differences are taken.
     pub baseline: Option<String>,
+    /// A level in dB. The column `reach_n` says when each curve gets there to stay.
+    pub reach_db: Option<f64>,
     /// Per-node trajectories for nodes.csv.
     pub record: Option<RecordSpec>,
     /// Axes whose product is run. Each maps dotted keys, which move together, to their values.
@@ -162,6 +168,8 @@ pub struct AlgorithmSpec {
     /// The models to compute beside the simulation.
     #[serde(default)]
     pub models: Vec<ModelName>,
+    /// What the parameters that are written `{tune: [low, high]}` should achieve.
+    pub goal: Option<Value>,
 }
 
 impl AlgorithmSpec {
@@ -171,8 +179,9 @@ impl AlgorithmSpec {
         let mut take = |key| parts.as_object_mut().and_then(|map| map.shift_remove(key)).unwrap_or_default();
         let label = Fault::read(&take("label")).map_err(|fault| fault.within("label"))?;
         let models = Fault::read::<Option<_>>(&take("models")).map_err(|fault| fault.within("models"))?;
-        let parts = Fault::read_beside(&parts, &["label", "models"])?;
-        Ok(Self { label, parts, models: models.unwrap_or_default() })
+        let goal = Some(take("goal")).filter(|goal| !goal.is_null());
+        let parts = Fault::read_beside(&parts, &["label", "models", "goal"])?;
+        Ok(Self { label, parts, models: models.unwrap_or_default(), goal })
     }
 }
 

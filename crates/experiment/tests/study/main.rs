@@ -1,8 +1,10 @@
 //! Experiments from their text to their results.
 
+mod caching;
 mod closed_forms;
 mod comparing;
 mod delay_line;
+mod draws;
 mod errors;
 mod files;
 mod formula_model;
@@ -20,3 +22,4 @@ mod snapshots;
 mod storing;
 mod support;
 mod sweeps;
+mod tuning;

@@ -1,13 +1,12 @@
-//! Sweeps, resuming them, and cutting a study into tasks.
+//! Sweeps, and cutting a study into tasks.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use difflab_experiment::{Dispatch, Document, Error, Folder, Mode, Program, RunOptions, Study, run_task};
+use difflab_experiment::{Dispatch, Program, RunOptions, run_task};
 use difflab_results::rows::Curve;
 use difflab_results::{Row, Values};
 
-use crate::support::{SMALL, bits, contents, curve, document, run, save, study};
+use crate::support::{SMALL, bits, curve, document, run, study};
 
 const SWEEP: &str = "sweep=[{seed: [1, 2, 3]}, {signals.taps: [2, 4], algorithms.a.adapt.lms.mu: [0.1, 0.05]}]";
 
@@ -45,49 +44,6 @@ fn whole_choices_can_be_swept() {
         .map(|row| results.sweep().cell("algorithms.a.combine", row.point).text().into_owned())
         .collect();
     assert_eq!(values, ["none", "{adaptive: {nu: 0.1}}"]);
-}
-
-#[test]
-fn an_interrupted_sweep_resumes_only_with_the_same_settings_inputs_and_program() {
-    let scratch = tempfile::tempdir().unwrap();
-    let [binary, noise, whole] = ["binary", "noise.csv", "whole"].map(|name| scratch.path().join(name));
-    let plan = |settings: &[&str]| {
-        let mut document = Document::from_yaml("test.yaml", SMALL, scratch.path()).unwrap();
-        [SWEEP, "signals.noise.variance={file: noise.csv}"]
-            .iter()
-            .chain(settings)
-            .for_each(|s| document.set(s).unwrap());
-        Study::new(document, Program { binary: Some(binary.clone()), ..Program::default() }, Mode::Simulate).unwrap()
-    };
-    // A computed point reports nothing at first, and a saved one reports all its work at once.
-    let run_points = |study: &Study, name: &str, most: u64| {
-        let (folder, started) = (Folder::open(&scratch.path().join(name), study.files()).unwrap(), AtomicU64::new(0));
-        let proceed = &|work| work > 0 || started.fetch_add(1, Relaxed) < most;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-        let outcome =
-            pool.install(|| study.run(RunOptions { proceed, folder: Some(&folder), ..RunOptions::default() }));
-        outcome.and_then(|results| Ok(results.save(&folder)?)).map(|()| started.into_inner())
-    };
-    let restore = || {
-        [(&binary, "one"), (&noise, "0.1\n0.1\n0.1\n0.1\n0.1\n")]
-            .map(|(path, text)| std::fs::write(path, text).unwrap())
-    };
-
-    restore();
-    save(&plan(&[]).run(RunOptions::default()).unwrap(), &whole).unwrap();
-    for (name, edit, settings, computed) in [
-        ("same", None, &[][..], 2),
-        ("setting", None, &["iterations=301"], 6),
-        ("input", Some((&noise, "0.1\n0.1\n0.2\n0.1\n0.1\n")), &[], 6),
-        ("program", Some((&binary, "two")), &[], 6),
-    ] {
-        restore();
-        assert_eq!(run_points(&plan(&[]), name, 4), Err(Error::Cancelled));
-        assert!(contents(&scratch.path().join(name)).iter().all(|(file, _)| file.starts_with(".difflab/points/")));
-        edit.into_iter().for_each(|(path, text)| std::fs::write(path, text).unwrap());
-        assert_eq!(run_points(&plan(settings), name, u64::MAX), Ok(computed), "{name}");
-    }
-    assert!(contents(&scratch.path().join("same")) == contents(&whole));
 }
 
 #[test]

@@ -24,6 +24,7 @@ def run(
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
+    cache: bool = True,
 ) -> Result:
     """Simulates an experiment, with the models that it lists.
 
@@ -34,12 +35,13 @@ def run(
         threads: How many threads to use here. The default is all cores.
         executor: Where to send the work instead, such as a Dask client's `get_executor()`. It changes no simulated bit.
         progress: Whether a run of more than a second shows a bar.
+        cache: Whether finished work is kept in the user's cache folder, and taken from there.
 
     Raises:
         ValueError: If the experiment is wrong, with the command line's message.
     """
     study = _native.Study(document(experiment, overrides or {}), predict=False)
-    return _compute(study, threads, executor, progress)
+    return _compute(study, threads, executor, progress, cache)
 
 
 def predict(
@@ -49,16 +51,19 @@ def predict(
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
+    cache: bool = True,
 ) -> Result:
     """Computes an experiment's models without simulating; where it lists none, the best that applies.
 
     The arguments are those of `run`.
     """
     study = _native.Study(document(experiment, overrides or {}), predict=True)
-    return _compute(study, threads, executor, progress)
+    return _compute(study, threads, executor, progress, cache)
 
 
-def _compute(study: _native.Study, threads: int | None, executor: Executor | None, progress: bool) -> Result:
+def _compute(
+    study: _native.Study, threads: int | None, executor: Executor | None, progress: bool, cache: bool
+) -> Result:
     if threads is not None and (executor is not None or not 1 <= threads <= 1024):
         raise ValueError(f"threads: found {threads}, but it must be from 1 to 1024, and left out with an executor")
     for note in study.notes:
@@ -66,18 +71,17 @@ def _compute(study: _native.Study, threads: int | None, executor: Executor | Non
     layout = "{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
     with tqdm(total=study.work, delay=1, leave=False, disable=not progress, bar_format=layout) as bar:
         if executor is None:
-            native = study.run(threads or 0, lambda done: bar.update(done - bar.n))
+            native = study.run(threads or 0, cache, lambda done: bar.update(done - bar.n))
         else:
-            native = _spread(study, executor, bar.update)
+            native = _spread(_native.Dispatch(study, cache), executor, bar.update)
     # A script prints nothing by itself, and these must not go unseen.
     for remark in native.remarks():
         warnings.warn(remark, stacklevel=3)
     return Result(native, study.readings)
 
 
-def _spread(study: _native.Study, executor: Executor, advance: Callable[[int], object]) -> _native.Results:
+def _spread(dispatch: _native.Dispatch, executor: Executor, advance: Callable[[int], object]) -> _native.Results:
     """Submits tasks a window at a time, and merges their answers in order. Placement and retries are the executor's."""
-    dispatch = _native.Dispatch(study)
     pending: deque[Future[bytes]] = deque()
     largest = 1
     try:

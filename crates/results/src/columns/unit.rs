@@ -43,7 +43,7 @@ impl Unit {
     }
 
     /// A number as people read it. An undefined one is no text at all.
-    pub(crate) fn format(self, value: f64) -> String {
+    pub fn format(self, value: f64) -> String {
         match self {
             _ if value.is_nan() => String::new(),
             Self::Count | Self::Index => format!("{value:.0}"),

@@ -60,7 +60,9 @@ pub(super) fn compare(name: &str, rows: [&Summary; 2], tail: f64) -> impl Iterat
         let estimates = rows.map(|row| {
             let (mean, runs) = (column.number(row), row.simulated_runs);
             match test {
-                Test::Level(error) | Test::Mean(error) => Estimate { mean, error: error.number(row), runs },
+                Test::Level(error) | Test::Mean(error) => {
+                    Estimate { mean, error: error.number(row), runs: row.repeats() }
+                }
                 Test::Share => Estimate { mean: mean / runs, error: f64::NAN, runs },
                 Test::Exact => Estimate { mean, error: 0.0, runs },
             }

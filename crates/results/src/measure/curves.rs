@@ -1,7 +1,8 @@
 //! `curves.csv`: means over runs first, then decibels.
 
-use difflab_algorithms::{AlgorithmTally, Level, Sums};
+use difflab_algorithms::{Level, Sums};
 
+use super::measured::Measured;
 use super::point::Point;
 use crate::rows::{Curve, Summary};
 use crate::statistics::{decibels, student};
@@ -21,8 +22,10 @@ pub(super) struct Means {
 }
 
 impl Means {
-    pub fn simulated(point: &Point, tally: &AlgorithmTally) -> Self {
-        let (runs, t) = (point.runs as f64, student(0.05, point.runs - 1));
+    pub fn simulated(point: &Point, measured: &Measured) -> Self {
+        let (tally, (repeated, repeats)) = (&measured.tally, measured.repeats());
+        let (runs, t) = (point.runs as f64, student(0.05, repeats - 1));
+        let margins = repeated.curve.iter().map(|sums| t * sums.nmsd.mean_and_error(repeats).1);
         let node_runs = runs * point.network.labels.len() as f64;
         let each = |applies: bool, value: &dyn Fn(&Sums) -> f64| match applies {
             true => tally.curve.iter().map(value).collect(),
@@ -32,7 +35,7 @@ impl Means {
         let states_cost = tally.curve.first().is_some_and(|sums| !sums.multiplications.is_nan());
         Self {
             nmsd: each(has_system, &|sums| sums.nmsd.sum / runs),
-            margin: each(has_system && point.runs > 1, &|sums| t * sums.nmsd.mean_and_error(point.runs).1),
+            margin: if has_system && repeats > 1 { margins.collect() } else { Vec::new() },
             nmse: each(true, &|sums| sums.nmse / runs),
             emse: each(has_system, &|sums| sums.emse / runs),
             sampled: each(true, &|sums| sums.samples / node_runs),

@@ -3,6 +3,7 @@
 mod arrival;
 mod curves;
 mod export;
+mod measured;
 mod nodes;
 mod point;
 mod settling;
@@ -10,8 +11,9 @@ mod summary;
 
 use rayon::prelude::*;
 
-use difflab_algorithms::{Control, Simulation, Tally, Trace};
+use difflab_algorithms::{Simulation, Trace};
 
+pub use measured::Measured;
 pub use point::{Entry, LAST_VALUE, NaiveGuess, Point, Prediction};
 pub use settling::ROUNDING_FLOOR;
 
@@ -36,7 +38,7 @@ impl Point<'_> {
     /// Those tables. `trace` is the first run, if the point exports it.
     pub fn tables(
         &self,
-        simulated: Option<(&Simulation, &Tally)>,
+        simulated: Option<(&Simulation, &[Measured])>,
         predictions: Vec<Prediction>,
         trace: Option<&Trace>,
     ) -> Tables {
@@ -59,17 +61,16 @@ impl Point<'_> {
     fn tables_of(
         &self,
         index: usize,
-        simulated: Option<(&Simulation, &Tally)>,
+        simulated: Option<(&Simulation, &[Measured])>,
         predictions: Vec<Prediction>,
     ) -> Tables {
         let mut tables = Tables::default();
-        let simulated = simulated.map(|(simulation, tally)| {
-            let own = &tally.algorithms[index];
-            let mut means = Means::simulated(self, own);
-            let mut row = summary::simulated(self, index, simulation, tally, &mut means);
-            if let Some(blame) = simulation.blame(index, tally, Control::default()) {
-                summary::blame(self, &blame, &mut row);
-                tables.blames.push(blame);
+        let simulated = simulated.map(|(simulation, measured)| {
+            let (own, mut means) = (&measured[index].tally, Means::simulated(self, &measured[index]));
+            let mut row = summary::simulated(self, index, simulation, measured, &mut means);
+            if let Some(blame) = &measured[index].blame {
+                summary::blame(self, blame, &mut row);
+                tables.blames.push(blame.clone());
             }
             if own.diverged_runs == 0 {
                 tables.node_summary.push(nodes::summary(self, own, &row));

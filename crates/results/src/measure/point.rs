@@ -21,8 +21,12 @@ pub struct Point<'a> {
     pub algorithms: &'a [Entry],
     /// The one against which the others' paired differences are taken.
     pub baseline: Option<usize>,
-    /// The Monte Carlo runs.
+    /// The level for `reach_n`, in dB.
+    pub reach_db: Option<f64>,
+    /// The Monte Carlo runs of all draws.
     pub runs: usize,
+    /// The draws. The network and the signals are those of the first.
+    pub draws: usize,
     /// The instants.
     pub iterations: usize,
     /// The first and the last instant of the steady window.
@@ -103,6 +107,21 @@ pub struct Prediction {
 }
 
 impl Prediction {
+    /// Takes in the same model's prediction for one more draw, which makes `count` draws.
+    pub fn average_in(&mut self, other: &Self, count: usize) {
+        let mean = |own: f64, other: f64| own + (other - own) / count as f64;
+        for (own, other) in self.curves.iter_mut().chain(&mut self.nodes).zip(other.curves.iter().chain(&other.nodes)) {
+            *own = own.iter().zip(other).map(|(&own, &other)| mean(own, other)).collect();
+        }
+        self.limit = self.limit.zip(other.limit).map(|(own, other)| mean(own, other));
+        self.stable = [self.stable, other.stable]
+            .into_iter()
+            .find(|&stable| stable == Some(false))
+            .unwrap_or(self.stable.and(other.stable));
+        self.max_step_scale = self.max_step_scale.zip(other.max_step_scale).map(|(own, other)| own.min(other));
+        self.withheld = self.withheld.or(other.withheld);
+    }
+
     /// Whether its curves mean anything. Those that a simulation has not confirmed show how it fails.
     pub(super) fn has_curves(&self) -> bool {
         self.withheld.is_none_or(|reason| reason == Reason::Unconfirmed)

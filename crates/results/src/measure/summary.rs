@@ -1,9 +1,10 @@
 //! `summary.csv`: one row for each algorithm and source.
 
-use difflab_algorithms::{Blame, Level, Moments, Rate, Simulation, Source, Tally};
+use difflab_algorithms::{Blame, Level, Moments, Pairs, Rate, Simulation, Source};
 
 use super::arrival::arrival;
 use super::curves::Means;
+use super::measured::Measured;
 use super::point::{LAST_VALUE, NaiveGuess, Point, Prediction};
 use super::settling::{Evidence, Settled};
 use crate::rows::Summary;
@@ -25,6 +26,7 @@ fn named(point: &Point, [name, label]: [&str; 2], source: Origin, reason: Option
         label: label.into(),
         source,
         components,
+        draws: point.draws as f64,
         converged: reason.is_none(),
         reason,
         ..Summary::default()
@@ -46,6 +48,12 @@ fn switch(point: &Point, means: &Means) -> Option<usize> {
     // A rule decides nothing while a recording has no usable sample, and a rate that starts low has not switched.
     let decided = (1..).zip(&means.sampled).filter(|(n, _)| !means.nmse[n - 1].is_nan());
     decided.skip_while(|(_, share)| **share < halfway).find(|(_, share)| **share < halfway).map(|(n, _)| n)
+}
+
+/// The first instant from which a curve stays at or below a level in dB.
+fn reach(curve: &[f64], level: f64) -> Option<usize> {
+    let last_above = curve.iter().rposition(|&power| decibels(power) > level).map_or(0, |place| place + 1);
+    (last_above..curve.len()).find(|&place| !curve[place].is_nan()).map(|place| place + 1)
 }
 
 /// What any curve gives, and whether it has bursts. `judge` gets the place of the last planned change, if the curve has
@@ -85,6 +93,7 @@ fn of_curve(
         total_transmissions: total(&means.transmissions),
         total_bits: total(&means.bits),
         switch_n: instant(switch),
+        reach_n: instant(point.reach_db.and_then(|level| reach(means.of(point.level()), level))),
         ..named(verdict.as_ref().err().copied())
     };
     if let Ok(settled) = &verdict {
@@ -110,13 +119,12 @@ pub(super) fn simulated(
     point: &Point,
     index: usize,
     simulation: &Simulation,
-    tally: &Tally,
+    measured: &[Measured],
     means: &mut Means,
 ) -> Summary {
-    let (own, runs) = (&tally.algorithms[index], point.runs);
+    let (own, runs) = (&measured[index].tally, point.runs);
     let judge = |index: usize, means: &Means| {
-        let (signals, tally, algorithm) =
-            (&simulation.signals, &tally.algorithms[index], &simulation.algorithms[index]);
+        let (signals, tally, algorithm) = (&simulation.signals, &measured[index].tally, &simulation.algorithms[index]);
         let rate = algorithm.rate();
         of_curve(
             point,
@@ -143,6 +151,7 @@ pub(super) fn simulated(
         return row;
     }
 
+    let (own, runs) = measured[index].repeats();
     let (t, has_interval) = (student(0.05, runs - 1), row.converged && !has_bursts);
     let error_and_edges = |moments: Moments| {
         let (level, error) = moments.mean_and_error(runs);
@@ -161,9 +170,10 @@ pub(super) fn simulated(
     row.total_samples_se = own.samples.mean_and_error(runs).1;
 
     let Some(other) = point.baseline.filter(|&other| other != index && row.converged) else { return row };
-    let (baseline, baseline_has_bursts) = judge(other, &Means::simulated(point, &tally.algorithms[other]));
+    let (baseline, baseline_has_bursts) = judge(other, &Means::simulated(point, &measured[other]));
     if baseline.converged {
-        let (ratio, error) = own.steady.paired.ratio_and_error();
+        let pairs = own.levels.iter().zip(&measured[other].repeats().0.levels).map(|(&own, &other)| [own, other]);
+        let (ratio, error) = Pairs::of(pairs).ratio_and_error();
         let margin = if has_bursts || baseline_has_bursts { f64::NAN } else { t * DECIBELS_PER_NEPER * error };
         row.paired_db = decibels(ratio);
         (row.paired_low_db, row.paired_high_db) = (row.paired_db - margin, row.paired_db + margin);

@@ -1,6 +1,7 @@
 //! The summary cut down and rounded for people, which the screen and LaTeX both show.
 
 use crate::rows::Summary;
+use crate::tables::TUNED;
 use crate::{Column, Reason, Results, Unit};
 
 /// The margin in dB beyond which both edges of an interval are shown.
@@ -56,7 +57,7 @@ impl Shown {
             Self::Level { .. } if row.has_diverged() => "diverged".into(),
             Self::Level { .. } if row.is_unstable() => "unstable".into(),
             Self::Level { .. } if row.reason == Some(Reason::Unconfirmed) => "does not hold".into(),
-            Self::Level { .. } if row.reason == Some(Reason::NoSamples) => Reason::NoSamples.key().into(),
+            Self::Level { window, .. } if window.number(row).is_nan() => row.reason.map_or("", Reason::key).into(),
             Self::Level { steady, window, edges } => {
                 let (value, [low, high]) = (steady.number(row), edges.map(|edge| edge.number(row)));
                 // A wide interval is lopsided in decibels.
@@ -108,6 +109,7 @@ impl Digest {
             Shown::Paired,
             Shown::Steady { steady: Summary::steady_sampled, window: Summary::window_sampled },
             Shown::Plain(Summary::switch_n),
+            Shown::Plain(Summary::reach_n),
             Shown::Plain(Summary::settle_n),
             Shown::Steady { steady: Summary::steady_multiplications, window: Summary::window_multiplications },
             Shown::Steady { steady: Summary::steady_transmissions, window: Summary::window_transmissions },
@@ -117,6 +119,21 @@ impl Digest {
             shown.extend([Summary::limit_nmsd_db, Summary::max_step_scale].map(Shown::Plain));
         }
         Self::new(results, &results.summary().iter().collect::<Vec<_>>(), &shown)
+    }
+
+    /// The values that tuning found.
+    pub fn tuned(results: &Results) -> Self {
+        let has_values = |row: &&Summary| row.tuned.0.iter().any(|(_, values)| !values[0].is_nan());
+        let mut rows: Vec<_> = results.summary().iter().filter(has_values).collect();
+        rows.dedup_by_key(|row| (row.point, row.algorithm.clone()));
+        let mut digest = Self::new(results, &rows, &[]);
+        digest.headings[digest.text_columns - 1] = "Values".into();
+        for (cells, row) in digest.rows.iter_mut().zip(rows) {
+            let values = row.tuned.0.iter().filter(|(_, values)| !values[0].is_nan());
+            let values = values.map(|(name, values)| format!("{} = {}", name.trim_start_matches(TUNED), values[0]));
+            cells[digest.text_columns - 1] = values.collect::<Vec<_>>().join(", ");
+        }
+        digest
     }
 
     /// How far each model is from its simulation.

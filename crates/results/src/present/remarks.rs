@@ -1,4 +1,4 @@
-//! What must not be missed: a network in pieces, divergence, and curves that have not settled.
+//! What must not be missed: a network in pieces, a missed goal, divergence, and curves that have not settled.
 
 use indexmap::IndexSet;
 
@@ -19,7 +19,7 @@ pub fn remarks(results: &Results) -> Vec<String> {
         remarks.push(format!("The network is disconnected: its {parts} parts learn apart."));
     }
     let window = results.level().pick(Summary::window_nmsd_db, Summary::window_nmse_db);
-    let kinds: [Remark; 3] = [&divergence, &|row| unsettled(row, window.number(row)), &bursts];
+    let kinds: [Remark; 4] = [&missed_goal, &divergence, &|row| unsettled(row, window.number(row)), &bursts];
     for remark in kinds {
         let sentence = |row| remark(row).map(|remark| format!("{} {remark}.", printable(&name(row, results.sweep()))));
         let all: IndexSet<_> = rows.iter().filter_map(sentence).collect();
@@ -36,6 +36,10 @@ fn name(row: &Summary, sweep: &Sweep) -> String {
     let model = (row.source != Origin::Simulation).then(|| format!("{} model", row.source.key()));
     let details: Vec<_> = model.into_iter().chain(sweep.describe(row.point, &row.algorithm, None)).collect();
     if details.is_empty() { row.label.clone() } else { format!("{} ({})", row.label, details.join(", ")) }
+}
+
+fn missed_goal(row: &Summary) -> Option<String> {
+    (!row.goal_missed.is_empty()).then(|| format!("misses its goal: {}", printable(&row.goal_missed)))
 }
 
 fn divergence(row: &Summary) -> Option<String> {

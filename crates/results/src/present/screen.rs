@@ -35,9 +35,15 @@ pub fn report(results: &Results) -> String {
     let (size, title) = (&results.manifest.network, printable(results.title()));
     let mut text = if title.is_empty() { String::new() } else { format!("{title}\n") };
     let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    text += &format!("{}, {}\n", count(size.nodes, "node"), count(size.links, "link"));
+    let draws = results
+        .summary()
+        .first()
+        .filter(|row| row.draws > 1.0)
+        .map(|row| format!(" in the first of {} draws", row.draws));
+    text += &format!("{}, {}{}\n", count(size.nodes, "node"), count(size.links, "link"), draws.unwrap_or_default());
     for (heading, digest) in [
         ("Steady state (± is a 95% interval; costs are per node and iteration)", Digest::summary(results, true)),
+        ("Tuned, on other signals than those above", Digest::tuned(results)),
         ("Model minus simulation", Digest::gaps(results)),
     ] {
         if !digest.rows.is_empty() {

@@ -9,9 +9,8 @@ use sha2::{Digest, Sha256};
 
 use crate::{Error, Manifest};
 
-/// The hidden directory in a result folder, and the one in that for the finished points of a sweep.
+/// The hidden directory in a result folder.
 pub(super) const WORK: &str = ".difflab";
-pub(super) const POINTS: &str = "points";
 
 /// Checks that moving the files of `old` out of `folder`, and `new` in, loses nothing.
 pub(super) fn check_replaceable(folder: &Path, old: &Manifest, new: &[String]) -> Result<(), Error> {

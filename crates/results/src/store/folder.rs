@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
 
-use super::files::{Hashing, POINTS, WORK, absent_is_fine, check_replaceable, or_here};
+use super::files::{Hashing, WORK, absent_is_fine, check_replaceable, or_here};
 use super::journal::Journal;
 use super::lock::Lock;
 use crate::error::cannot_write;
@@ -84,11 +84,6 @@ impl Folder {
             .and_then(|()| fs::create_dir(&path))
             .map_err(cannot_write(&self.path))?;
         Ok(Staging { folder: self, path, hashes: Mutex::default() })
-    }
-
-    /// Removes the points that a sweep has saved, once its whole result is.
-    pub(crate) fn discard_points(&self) -> Result<(), Error> {
-        absent_is_fine(fs::remove_dir_all(self.work(POINTS))).map_err(cannot_write(&self.path))
     }
 }
 

@@ -1,6 +1,5 @@
 //! Storing: the result folder, and tables as CSV. Nothing here knows how results are drawn.
 
-mod checkpoints;
 pub(crate) mod csv;
 mod files;
 mod folder;
@@ -8,7 +7,6 @@ mod journal;
 mod lock;
 mod reading;
 
-pub use checkpoints::{Checkpoint, Checkpoints};
 pub use folder::Folder;
 pub(crate) use folder::Staging;
 pub use reading::read_whole;
