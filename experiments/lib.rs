@@ -18,6 +18,7 @@ pub const SHIPPED: &[(&str, &str)] = &shipped![
     "fig2",
     "fig3",
     "less-data",
+    "fair",
     "tracking",
     "combination-rules",
     "strategies",

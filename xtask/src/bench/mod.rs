@@ -6,6 +6,7 @@ mod exchange;
 mod formulas;
 mod sides;
 mod sources;
+mod studies;
 
 use std::fs;
 use std::time::Instant;
@@ -28,6 +29,8 @@ pub enum Part {
     Sources,
     /// Each way of exchanging against plain dLMS
     Exchange,
+    /// Draws and sweeps against the same work as one experiment
+    Studies,
     /// Ten times the nodes, iterations or runs
     Scaling,
     /// The whole command, Python and Dask
@@ -71,6 +74,9 @@ pub fn run(parts: &[Part]) -> Result<()> {
     }
     if wanted(Part::Exchange) {
         exchange::against_plain()?;
+    }
+    if wanted(Part::Studies) {
+        studies::against_one_experiment()?;
     }
     if wanted(Part::Scaling) {
         scaling()?;

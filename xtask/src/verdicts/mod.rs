@@ -49,8 +49,8 @@ pub fn run(parts: &[Part], seed: u64) -> Result<()> {
             Part::HeavyTails => heavy_tails::measure(seed)?,
             Part::Formula => formula::measure(seed)?,
             Part::Combinations => combinations::measure(seed)?,
-Part::Tuning => tuning::measure(seed)?,
-Part::Draws => draws::measure(seed)?,
+            Part::Tuning => tuning::measure(seed)?,
+            Part::Draws => draws::measure(seed)?,
         }
     }
     Ok(())

@@ -16,7 +16,7 @@ impl Simulation {
     pub fn bytes_per_batch(&self) -> f64 {
         let vector = (8 * self.batch_width()) as f64;
         let states = self.algorithms.iter().map(|algorithm| {
-            let learners = 1 + twin::kinds(algorithm, &self.signals, 0).len();
+            let learners = 1 + twin::kinds(algorithm, self, 0).len();
             learners as f64 * vector * learner::vectors_held(algorithm, self.signals.taps) + self.tally_bytes(algorithm)
         });
         feed::vectors_held(&self.signals) * vector + states.sum::<f64>()

@@ -22,6 +22,8 @@ pub struct Simulation {
     pub steady: RangeInclusive<usize>,
     /// The per-node trajectories to keep.
     pub record: Record,
+    /// Whether a few of the runs have twins, which test that the start is forgotten.
+    pub has_twins: bool,
 }
 
 /// How to run. No field changes a bit of the result.
@@ -45,7 +47,7 @@ impl Simulation {
     /// A simulation whose steady state is its last fifth, and which records nothing more.
     pub fn new(signals: Signals, algorithms: Vec<Algorithm>, seed: u64, runs: usize, iterations: usize) -> Self {
         let steady = iterations - iterations.div_ceil(5) + 1..=iterations;
-        Self { signals, algorithms, seed, runs, iterations, steady, record: Record::default() }
+        Self { signals, algorithms, seed, runs, iterations, steady, record: Record::default(), has_twins: true }
     }
 
     /// The runs in a batch: eight side by side, or one whose taps fill the lanes. The choice follows from the sizes

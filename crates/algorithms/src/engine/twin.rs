@@ -21,15 +21,15 @@ const CLOSE: f64 = 0.02;
 const FAR: f64 = 30.0;
 
 /// The twins of an algorithm in a batch. Four batches give enough evidence, and one in eight keeps the cost low.
-pub(super) fn kinds(algorithm: &Algorithm, signals: &Signals, batch: usize) -> Vec<TwinKind> {
-    let excites_all_taps = signals.generated().is_some_and(|generated| generated.input.is_white());
+pub(super) fn kinds(algorithm: &Algorithm, simulation: &Simulation, batch: usize) -> Vec<TwinKind> {
+    let excites_all_taps = simulation.signals.generated().is_some_and(|generated| generated.input.is_white());
     let wanted = [
         (TwinKind::FromAnswer, true),
         (TwinKind::Displaced, !excites_all_taps),
         (TwinKind::FreshState, algorithm.adapts_with_state() && !algorithm.drifts()),
         (TwinKind::FreshClock, algorithm.drifts()),
     ];
-    let is_twinned = batch.is_multiple_of(8) && batch < 32;
+    let is_twinned = simulation.has_twins && batch.is_multiple_of(8) && batch < 32;
     wanted.into_iter().filter(|&(_, wanted)| wanted && is_twinned).map(|(kind, _)| kind).collect()
 }
 
@@ -98,7 +98,7 @@ impl<'a, L: Pack> Twins<'a, L> {
                 last_state_kept: 0.0,
             }
         };
-        let twins: Vec<_> = kinds(algorithm, &simulation.signals, context.batch).into_iter().map(twin).collect();
+        let twins: Vec<_> = kinds(algorithm, simulation, context.batch).into_iter().map(twin).collect();
         let window_start = *simulation.steady.start();
         let changes = simulation.signals.change_times().into_iter();
         let changes = changes.chain(algorithm.scheduled_changes.iter().copied()).filter(|&at| at <= window_start);

@@ -97,7 +97,7 @@ impl Rule for Dtras {
 
     fn state(&self, node: usize) -> Vec<f64> {
         let mut state = State { held_error: 0.0, noise: self.noise.first()[node], alpha: ALPHA_MAX }.to_vec();
-        state.extend(self.estimate.iter().flat_map(|_| noise_estimate::first_state()));
+        state.extend(self.estimate.iter().flat_map(NoiseEstimate::first_state));
         state
     }
 
@@ -134,14 +134,16 @@ impl Sampling for Dtras {
     #[inline(always)]
     fn update<R: Real>(&self, node: &mut Node<R>, sampled: R::Mask, heard: &[R]) {
         let Heard { error_power, noise } = Heard::read(heard);
-        let (own, rest) = node.state.split_at_mut(State::LENGTH);
+        let state = std::mem::take(&mut node.state);
+        let (own, rest) = state.split_at_mut(State::LENGTH);
         let alpha = State::of(own).alpha;
         let (penalty, margin) = (noise * self.gamma, noise * (self.gamma - 1.0));
         let drive = if self.knows_noise() { error_power } else { noise_estimate::floored(error_power, noise) };
         *alpha = self.update.next(*alpha, sampled, drive, penalty, margin);
         if let Some(estimate) = &self.estimate {
-            *alpha = estimate.revise(rest, *alpha, error_power, noise);
+            *alpha = estimate.revise(node, rest, *alpha, error_power, noise);
         }
+        node.state = state;
     }
 
     fn rate(&self) -> Rate {

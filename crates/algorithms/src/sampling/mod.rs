@@ -5,6 +5,7 @@ mod alpha;
 mod always;
 pub(crate) mod design;
 mod dtras;
+mod heading;
 mod noise_estimate;
 mod random;
 

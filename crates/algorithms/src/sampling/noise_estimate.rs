@@ -7,34 +7,29 @@
 //! - s > 20, where s ← max(0, s + min(e²/σ̂², 16) − 3) on each sample: several are somewhat too large;
 //! - b is 3 times above or below the level r that it had when the node last restarted or first stopped sampling.
 //!
-//! The estimate follows the error, so it cannot tell that learning goes on once the error is near the noise. A node
-//! therefore times how fast b falls, and after a restart keeps sampling for 5 times its quickest threefold fall.
+//! The estimate follows the error, so it cannot tell that learning goes on once the error is near the noise. So after a restart
+//! a node keeps sampling for as long as its estimate keeps its [heading](super::heading).
 
 use super::alpha::ALPHA_MAX;
-use crate::{Real, Setup, named_state};
+use super::heading;
+use crate::{Node, Real, Setup, named_state};
 
 named_state! {
+    /// The heading's state follows these.
     struct State {
         /// r.
         level,
         /// 1 from a restart until the node first stops sampling.
         fresh,
-        /// The instants since the last restart.
-        age,
-        /// The fewest instants in which b has fallen threefold, or 0 if it never has.
-        quickest,
         /// s.
         surprise,
     }
 }
 
-pub(super) fn first_state() -> Vec<f64> {
-    State { level: 0.0, fresh: 1.0, age: 0.0, quickest: 0.0, surprise: 0.0 }.to_vec()
-}
-
 pub(super) struct NoiseEstimate {
     rate: f64,
     reset: bool,
+    taps: usize,
 }
 
 /// Keeps a tiny held error from putting a node to sleep for much more than 4γ instants.
@@ -45,12 +40,17 @@ pub(super) fn floored<R: Real>(error_power: R, noise: R) -> R {
 
 impl NoiseEstimate {
     pub fn new(setup: &Setup, reset: bool) -> Self {
-        Self { rate: 1.0 / (2 * setup.signals.taps).max(20) as f64, reset }
+        Self { rate: 1.0 / (2 * setup.signals.taps).max(20) as f64, reset, taps: setup.signals.taps }
+    }
+
+    pub fn first_state(&self) -> Vec<f64> {
+        let own = State { level: 0.0, fresh: 1.0, surprise: 0.0 }.to_vec();
+        [own, if self.reset { heading::first_state(self.taps) } else { Vec::new() }].concat()
     }
 
     /// For each instant.
     pub fn multiplications(&self, neighbourhood: usize) -> usize {
-        neighbourhood + if self.reset { 8 } else { 4 }
+        neighbourhood + if self.reset { 7 } else { 4 }
     }
 
     #[inline(always)]
@@ -69,21 +69,22 @@ impl NoiseEstimate {
 
     /// α after the reset has had its say. It stays at α⁺ while b = 0, where eq. (11) has no value.
     #[inline(always)]
-    pub fn revise<R: Real>(&self, state: &mut [R], alpha: R, error_power: R, noise: R) -> R {
+    pub fn revise<R: Real>(&self, node: &mut Node<R>, state: &mut [R], alpha: R, error_power: R, noise: R) -> R {
         if !self.reset {
             return R::select(noise.eq(0.0), ALPHA_MAX, alpha);
         }
-        let state = State::of(state);
-        let (level, fresh, age, quickest) = (*state.level, state.fresh.gt(0.0), *state.age + 1.0, *state.quickest);
-        let (rose, fell) = (noise.gt(level * 3.0), level.gt(noise * 3.0));
-        let restart = noise.eq(0.0) | error_power.gt(noise * 40.0) | state.surprise.gt(20.0) | rose | fell;
-        let alpha = R::select(restart, ALPHA_MAX, R::select(age.lt(quickest * 5.0), alpha.max(0.0), alpha));
+        let (own, rest) = state.split_at_mut(State::LENGTH);
+        let state = State::of(own);
+        let (level, fresh) = (*state.level, state.fresh.gt(0.0));
+        let has_moved = noise.gt(level * 3.0) | level.gt(noise * 3.0);
+        let restart = noise.eq(0.0) | error_power.gt(noise * 40.0) | state.surprise.gt(20.0) | has_moved;
+        let (is_learning, cost) = heading::follow(node, rest, fresh, restart);
+        node.spend(cost);
+        let alpha = R::select(restart, ALPHA_MAX, R::select(fresh & is_learning, alpha.max(0.0), alpha));
         let settled = fresh & alpha.lt(0.0);
 
         *state.level = R::select(restart | settled, noise, level);
         *state.fresh = R::select(restart | (fresh & !settled), 1.0, 0.0);
-        *state.age = R::select(restart, 0.0, age);
-        *state.quickest = R::select(fresh & fell & (quickest.eq(0.0) | age.lt(quickest)), age, quickest);
         *state.surprise = R::select(restart, 0.0, *state.surprise);
         alpha
     }
@@ -101,11 +102,9 @@ mod tests {
         // From σ̂² = 1 and e² = 9: σ̂² += (6 − 1) / 20, and s = 9 − 3. A heard error of 50 is over 40 times the heard
         // noise, so α restarts from α⁺, with r = 1 and s cleared.
         let rule: Dtras = one_step::rule(json!({"gamma": 3, "delta_n": 1000, "noise": "estimated"}));
-        let before = [0.0, 1.0, 0.5, 2.0, 0.0, 7.0, 0.0, 0.0];
-        assert_close(&one_step::sample(&rule, &before, 3.0, &[3.0, 1.0]).1, &[9.0, 1.25, 0.5, 2.0, 0.0, 8.0, 0.0, 6.0]);
-        assert_close(
-            &one_step::sample(&rule, &before, 3.0, &[50.0, 1.0]).1,
-            &[9.0, 1.25, 4.0, 1.0, 1.0, 0.0, 0.0, 0.0],
-        );
+        let before = [&[0.0, 1.0, 0.5, 2.0, 0.0, 0.0][..], &[0.0; 8]].concat();
+        let after = |heard: f64| one_step::sample(&rule, &before, 3.0, &[heard, 1.0]).1;
+        assert_close(&after(3.0)[..6], &[9.0, 1.25, 0.5, 2.0, 0.0, 6.0]);
+        assert_close(&after(50.0)[..7], &[9.0, 1.25, 4.0, 1.0, 1.0, 0.0, 1.0]);
     }
 }

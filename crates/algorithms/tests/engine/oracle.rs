@@ -209,12 +209,20 @@ struct Sampler {
     level: f64,
     fresh: bool,
     age: usize,
-    quickest: Option<usize>,
+    /// The age and the estimate at each look since the restart.
+    looks: Vec<(usize, Vec<f64>)>,
     surprise: f64,
 }
 
 /// Eqs. (10) and (11), with the noise estimate and the reset.
-fn steer(rule: &Part, bench: &Bench, samplers: &mut [Sampler], c: &Matrix, sampled: &[bool], errors: &[f64]) {
+fn steer(
+    rule: &Part,
+    bench: &Bench,
+    samplers: &mut [Sampler],
+    (n, c, w): (usize, &Matrix, &Matrix),
+    sampled: &[bool],
+    errors: &[f64],
+) {
     let estimated = rule.1["noise"] == "estimated";
     for (k, node) in samplers.iter_mut().enumerate().filter(|(k, _)| sampled[*k]) {
         node.held = errors[k] * errors[k];
@@ -241,13 +249,18 @@ fn steer(rule: &Part, bench: &Bench, samplers: &mut [Sampler], c: &Matrix, sampl
         node.alpha = (node.alpha + step * slope(node.alpha) * drive).clamp(-4.0, 4.0);
         let resets = estimated && rule.1["reset"] != false;
         node.age += 1;
-        if resets && node.fresh && b < node.level / 3.0 {
-            node.quickest = Some(node.quickest.map_or(node.age, |quickest| quickest.min(node.age)));
+        if node.fresh && n % 8 == 0 && node.looks.last().is_none_or(|(age, _)| 2 * node.age >= 3 * age) {
+            node.looks.push((node.age, w[k].clone()));
         }
+        let is_learning = node.looks.last_chunk().is_none_or(|[(_, first), (_, second), (_, third)]| {
+            let along: f64 = (0..third.len()).map(|j| (third[j] - second[j]) * (second[j] - first[j])).sum();
+            along > 0.3 * (distance(first, second) * distance(second, third)).sqrt()
+        });
         let moved = a > 40.0 * b || node.surprise > 20.0 || b > 3.0 * node.level || b < node.level / 3.0;
         if (estimated && b == 0.0) || (resets && moved) {
             (node.alpha, node.level, node.fresh, node.age, node.surprise) = (4.0, b, true, 0, 0.0);
-        } else if node.quickest.is_some_and(|quickest| node.age < 5 * quickest) {
+            node.looks.clear();
+        } else if resets && node.fresh && is_learning {
             node.alpha = node.alpha.max(0.0);
         } else if node.fresh && node.alpha < 0.0 {
             (node.level, node.fresh) = (b, false);
@@ -387,7 +400,7 @@ pub fn simulate(bench: &Bench, parts: &Value, trace: &Trace) -> Expected {
             for (k, node) in samplers.iter_mut().enumerate().filter(|_| sampling.1["noise"] != "estimated") {
                 node.noise = noise.at(n, k);
             }
-            steer(&sampling, bench, &mut samplers, &c, &sampled, &errors);
+            steer(&sampling, bench, &mut samplers, (n, &c, &w), &sampled, &errors);
         }
         let (clusters, length) = (bench.signals.most_clusters(), bench.signals.regressor_length());
         for (k, w) in w.iter().enumerate() {

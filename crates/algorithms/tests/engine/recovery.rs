@@ -36,6 +36,9 @@ fn recovery_takes_at_most_twice_as_long_as_with_full_sampling() {
         (paper([0.1, 0.4]), 0.01, 1000, 6000, -20.0),
         (lone, 0.01, 1000, 6000, -20.0),
         (paper([0.001, 0.01]), 0.01, 100, 4000, -40.0),
+        (paper([0.1, 0.4]), 0.01, 100, 4000, -20.0),
+        (paper([0.1, 0.4]), 0.003, 100, 4000, -20.0),
+        (paper([0.02, 0.05]), 0.01, 50, 4000, -30.0),
     ] {
         let parts = [json!({"adapt": {"lms": {"mu": mu}}}), dtras(mu, delta_n, "estimated")];
         let tally = flipped(bench, at).run(&parts, 104, at + 1500);

@@ -91,6 +91,8 @@ impl Job {
 
         let simulate = |signals, algorithms, runs| Simulation {
             steady: plan.steady[0]..=plan.steady[1],
+            // As with batches, a few draws give enough evidence. Networks differ, so more of them join in.
+            has_twins: plan.draw < 4 || plan.draw.is_multiple_of(8),
             ..Simulation::new(signals, algorithms, plan.signal_seed(), runs, plan.iterations)
         };
         let simulation = (plan.mode != Mode::Predict)

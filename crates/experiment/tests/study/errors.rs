@@ -11,7 +11,7 @@ fn each_mistake_is_named() {
     let dtras = "algorithms.a.sampling={dtras: {gamma: 5, delta_n: 10}}";
     let cases: &[(&[&str], &str, &str)] = &[
         (&["iteration=5"], "iteration", "unknown key `iteration`"),
-        (&["algorithms.a.combin=none"], "algorithms.a.combin", "expected one of `label`, `models`, `adapt`"),
+        (&["algorithms.a.combin=none"], "algorithms.a.combin", "expected one of `label`, `models`, `goal`, `adapt`"),
         (&["algorithms.a.adapt.lms.step=1"], "algorithms.a.adapt.lms.step", "expected `mu`"),
         (&["algorithms.a.adapt=lsm"], "algorithms.a.adapt", "unknown rule `lsm`, expected one of lms"),
         (&["algorithms.b.adapt.lms.mu=1"], "algorithms.b", "no algorithm `b`"),
