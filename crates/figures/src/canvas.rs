@@ -5,11 +5,13 @@ use plotters::element::{Drawable, PointCollection};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::geometry::Point;
+use crate::font::{Face, Font};
+use crate::geometry::{Point, Rect};
+use crate::maths::{self, Piece, Run};
 use crate::text;
 
 /// plotters has integer coordinates, so it draws at this magnification and the `viewBox` undoes it.
-const UNITS_PER_POINT: f64 = 20.0;
+pub const UNITS_PER_POINT: f64 = 20.0;
 /// plotters divides font sizes by this.
 const FONT_FACTOR: f64 = 1.24;
 /// Attributes that plotters repeats on every element, and the root supplies. Without its `dy`, text sits on `y`.
@@ -26,6 +28,11 @@ fn units(points: f64) -> i32 {
     (points * UNITS_PER_POINT + 0.5) as i32
 }
 
+/// Text as XML holds it, in an element or an attribute.
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
 fn coordinate([x, y]: Point) -> (i32, i32) {
     (units(x), units(y))
 }
@@ -35,12 +42,16 @@ fn coordinates(points: &[Point]) -> Vec<(i32, i32)> {
 }
 
 /// Grows downwards as it is drawn on, so that its height need not be known before the end.
-#[derive(Default)]
 pub struct Canvas {
+    pub font: Font,
     body: String,
 }
 
 impl Canvas {
+    pub fn new(font: Font) -> Self {
+        Self { font, body: String::new() }
+    }
+
     pub fn bytes(&self) -> usize {
         self.body.len()
     }
@@ -85,6 +96,18 @@ impl Canvas {
         self.draw(&Polygon::new(coordinates(corners), colour.filled()));
     }
 
+    /// Rectangles as one element, which takes a third of the bytes of one for each.
+    pub fn tiles(&mut self, tiles: &[Rect], RGBColor(red, green, blue): RGBColor) {
+        let colour = format!("#{red:02X}{green:02X}{blue:02X}");
+        // Without the hairline, viewers let the ground shine through between neighbours.
+        self.body += &format!(r#"<path fill="{colour}" stroke="{colour}" stroke-width="4" d=""#);
+        for tile in tiles {
+            let [left, top, right, bottom] = [tile.left, tile.top, tile.right, tile.bottom].map(units);
+            self.body += &format!("M{left} {top}h{}v{}H{left}z", right - left, bottom - top);
+        }
+        self.body += "\"/>\n";
+    }
+
     pub fn disc(&mut self, centre: Point, radius: f64, colour: RGBColor) {
         self.draw(&Circle::new(coordinate(centre), units(radius), colour.filled()));
     }
@@ -104,9 +127,53 @@ impl Canvas {
     }
 
     fn write(&mut self, line: &str, baseline: Point, size: f64, anchor: HPos, turn: FontTransform) {
+        let pieces = maths::pieces(line);
+        if pieces.iter().any(|piece| matches!(piece, Piece::Maths(_))) {
+            return self.write_runs(line, &maths::runs(&pieces, self.font), baseline, size, anchor, turn);
+        }
         let font = ("sans-serif", f64::from(units(size)) * FONT_FACTOR).into_font().transform(turn);
         let style = TextStyle::from(font).pos(Pos::new(anchor, VPos::Top));
         self.draw(&Text::new(line.to_owned(), coordinate(baseline), style));
+    }
+
+    /// A line with mathematics, which plotters has no element for.
+    fn write_runs(&mut self, line: &str, runs: &[Run], baseline: Point, size: f64, anchor: HPos, turn: FontTransform) {
+        // Viewers disagree on how to anchor text that steps back, so it starts at the left and is moved there.
+        let (anchor, share) = match anchor {
+            HPos::Left => ("start", 0.0),
+            HPos::Center => ("middle", 0.5),
+            HPos::Right => ("end", 1.0),
+        };
+        let (x, y) = coordinate(baseline);
+        let turn = if matches!(turn, FontTransform::None) {
+            String::new()
+        } else {
+            format!(r#" transform="rotate(270, {x}, {y})""#)
+        };
+        self.body += &format!(
+            r##"<text x="{x}" y="{y}" font-size="{}" fill="#000000"{turn} xml:space="preserve" data-anchor="{anchor}" aria-label="{}">"##,
+            units(size),
+            escaped(line)
+        );
+        let length = |share: f64| (share * size * UNITS_PER_POINT).round() as i32;
+        let (mut pen, mut rise) = (share * runs.last().map_or(0.0, |run| run.right), 0.0);
+        for run in runs {
+            self.body += "<tspan";
+            let own_size = if run.size == 1.0 { 0 } else { length(run.size) };
+            for (name, value) in
+                [("dx", length(run.left - pen)), ("dy", length(rise) - length(run.rise)), ("font-size", own_size)]
+            {
+                self.body.extend((value != 0).then(|| format!(r#" {name}="{value}""#)));
+            }
+            self.body += match run.face {
+                Face::Upright => "",
+                Face::Italic => r#" font-style="italic""#,
+                Face::Bold => r#" font-weight="bold""#,
+            };
+            self.body += &format!(">{}</tspan>", escaped(&run.text));
+            (pen, rise) = (run.right, run.rise);
+        }
+        self.body += "</text>\n";
     }
 
     /// Has plotters draw a document of one element, and keeps the element.
@@ -132,14 +199,14 @@ impl Canvas {
     }
 
     pub fn finish(self, title: &str, width: f64, height: f64) -> String {
-        let title = text::clean(title).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let title = escaped(&maths::plain(&text::clean(title)));
         let (right, bottom) = coordinate([width, height]);
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}pt\" height=\"{height}pt\" \
              viewBox=\"0 0 {right} {bottom}\" font-family=\"{}\" fill=\"none\" stroke-linejoin=\"round\" \
              stroke-linecap=\"round\">\n<title>{title}</title>\n\
              <rect width=\"{right}\" height=\"{bottom}\" fill=\"#FFFFFF\"/>\n{}</svg>\n",
-            text::FAMILIES,
+            self.font.families(),
             self.body
         )
     }

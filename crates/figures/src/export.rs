@@ -1,4 +1,4 @@
-//! PDF and PNG from a figure's SVG, with the bundled font and none of the system's.
+//! PDF and PNG from a figure's SVG, with the bundled fonts and none of the system's.
 
 use pdf_writer::{Content, Finish, Name, Pdf, Rect, Ref, TextStr};
 use resvg::{tiny_skia, usvg};
@@ -14,7 +14,7 @@ const MAX_PIXELS: f32 = 50e6;
 #[error("cannot convert the figure: {0}")]
 pub struct Error(String);
 
-fn failed(cause: impl ToString) -> Error {
+pub fn failed(cause: impl ToString) -> Error {
     Error(cause.to_string())
 }
 
@@ -22,7 +22,10 @@ fn failed(cause: impl ToString) -> Error {
 fn parse(svg: &str) -> Result<(usvg::Tree, String), Error> {
     let mut options = usvg::Options { dpi: POINTS_PER_INCH, ..Default::default() };
     let fonts = options.fontdb_mut();
-    fonts.load_font_source(usvg::fontdb::Source::Binary(std::sync::Arc::new(crate::text::font())));
+    for file in crate::font::files() {
+        fonts.load_font_source(usvg::fontdb::Source::Binary(std::sync::Arc::new(file)));
+    }
+    fonts.set_serif_family("DejaVu Serif");
     fonts.set_sans_serif_family("DejaVu Sans");
     let document = usvg::roxmltree::Document::parse(svg).map_err(failed)?;
     let title = document.descendants().find(|node| node.has_tag_name("title")).and_then(|node| node.text());

@@ -1,7 +1,10 @@
 //! What a figure shows. Where things go on the page follows from this alone.
 
-/// One or more panels with a shared legend.
-#[derive(Debug, Clone, PartialEq)]
+use crate::font::Font;
+use crate::look::{Corner, LegendPlace, Model, Style};
+
+/// One or more panels, with their legends.
+#[derive(Debug, Clone, PartialEq, Default)]
 pub struct Figure {
     /// Stored as metadata and not drawn, since a journal sets the caption.
     pub title: String,
@@ -9,12 +12,19 @@ pub struct Figure {
     pub width: Width,
     /// In reading order. Several are tagged (a), (b) and so on.
     pub panels: Vec<Panel>,
+    /// What is written under each panel, after its tag.
+    pub captions: Vec<String>,
+    /// The typeface of all text.
+    pub font: Font,
+    /// Where legends go.
+    pub legend: LegendPlace,
 }
 
 /// The widths of an IEEE journal page.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Width {
     /// 3.5 in, with panels stacked.
+    #[default]
     Column,
     /// 7.16 in, with two or three panels a row.
     Page,
@@ -29,10 +39,12 @@ pub enum Panel {
     Network(NetworkMap),
     /// A value per node.
     Stems(Stems),
+    /// A value for each pair of two settings.
+    Heat(HeatMap),
 }
 
 /// Curves or points against two axes.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Default)]
 pub struct Chart {
     /// The horizontal axis.
     pub x: Axis,
@@ -40,12 +52,55 @@ pub struct Chart {
     pub y: Axis,
     /// Drawn in this order, except that models go over measurements.
     pub series: Vec<Series>,
+    /// A part to show enlarged.
+    pub inset: Option<Box<Inset>>,
+}
+
+/// A part of a [`Chart`], enlarged within its frame.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Inset {
+    /// The horizontal range and scale. Its label is not drawn.
+    pub x: Axis,
+    /// The vertical ones. Without a range, it holds what the series do within that of `x`.
+    pub y: Axis,
+    /// Its width and height with its labels, as shares of the chart's frame.
+    pub size: [f64; 2],
+    /// Where it goes, if not wherever it is clear of the curves.
+    pub corner: Option<Corner>,
+}
+
+/// A grid of cells, each coloured by its value.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct HeatMap {
+    /// The horizontal axis.
+    pub x: Axis,
+    /// The vertical axis.
+    pub y: Axis,
+    /// The label, range and scale of the colour bar.
+    pub colour: Axis,
+    /// The middle of each column, in rising order. A cell reaches half way to its neighbours.
+    pub columns: Vec<f64>,
+    /// The same for each row.
+    pub rows: Vec<f64>,
+    /// Row by row, from the bottom.
+    pub cells: Vec<Cell>,
+}
+
+/// One cell of a [`HeatMap`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Cell {
+    /// Coloured, or left white if it has no place on the scale, as NaN has not.
+    Value(f64),
+    /// Grey, with a ring.
+    Unsettled,
+    /// Red, with a cross.
+    Diverged,
 }
 
 /// One axis of a [`Chart`].
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Axis {
-    /// The quantity and its unit, as plain text.
+    /// The quantity and its unit.
     pub label: String,
     /// The values at the two ends. A range that is missing, empty or not on the scale is taken from the data.
     pub range: Option<[f64; 2]>,
@@ -70,9 +125,11 @@ pub enum Scale {
 pub struct Series {
     /// Picks the colour and the marker, the same in every panel.
     pub group: usize,
+    /// What replaces those. It should be the same for all series of the group.
+    pub style: Style,
     /// The group's text in the legend. A group without any has no entry.
     pub label: String,
-    /// `None` for a measurement, drawn solid. A model is dashed, in a dark shade where it lies over a measurement.
+    /// `None` for a measurement, which is solid by default. A model is dashed.
     pub model: Option<Model>,
     /// Positions along the horizontal axis, which for a curve never decrease.
     pub x: Vec<f64>,
@@ -86,15 +143,6 @@ pub struct Series {
     /// The curve blows up. It is left out of the automatic vertical range, and leaves the frame at the top with an
     /// arrowhead: straight up from its last value, if it ends before it gets there.
     pub diverges: bool,
-}
-
-/// The theory behind a [`Series`].
-#[derive(Debug, Clone, PartialEq)]
-pub struct Model {
-    /// Picks one of four dash patterns.
-    pub style: usize,
-    /// The pattern's text in the legend.
-    pub label: String,
 }
 
 /// A network, drawn to the same scale in both directions.

@@ -69,6 +69,17 @@ impl Rect {
         self.left < other.right && other.left < self.right && self.top < other.bottom && other.top < self.bottom
     }
 
+    pub fn grown(&self, by: f64) -> Self {
+        Self { left: self.left - by, top: self.top - by, right: self.right + by, bottom: self.bottom + by }
+    }
+
+    /// The part that is inside another, if any is.
+    pub fn within(&self, outer: &Self) -> Option<Self> {
+        let ([left, top], [right, bottom]) =
+            (outer.nearest([self.left, self.top]), outer.nearest([self.right, self.bottom]));
+        (self.overlaps(outer) && left <= right && top <= bottom).then_some(Self { left, top, right, bottom })
+    }
+
     /// The point of the rectangle that is closest to the given one.
     pub fn nearest(&self, [x, y]: Point) -> Point {
         [x.max(self.left).min(self.right), y.max(self.top).min(self.bottom)]

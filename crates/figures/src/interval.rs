@@ -7,7 +7,7 @@ use crate::canvas::Canvas;
 use crate::decimate::{Keep, extremes, straighten};
 use crate::figure::Series;
 use crate::geometry::{GAP, Rect, is_gap, pieces};
-use crate::style;
+use crate::style::Pen;
 
 /// A band is an envelope, so it needs less detail than its curve.
 const COLUMN: f64 = 1.0;
@@ -17,7 +17,7 @@ const CAP: f64 = 1.8;
 
 pub fn draw(canvas: &mut Canvas, series: &Series, axes: &Axes, frame: &Rect, budget: usize) {
     let Some([low, high]) = &series.band else { return };
-    let colour = style::colour(series.group);
+    let colour = Pen::of(series).stroke.colour;
     let spans = series.x.iter().zip(low).zip(high).map(|((&x, &low), &high)| {
         let (top, bottom) = (axes.project(frame, x, high), axes.up(frame, low));
         if is_gap(&top) { [GAP; 2] } else { [top, [top[0], if bottom.is_nan() { frame.bottom + 1.0 } else { bottom }]] }

@@ -45,10 +45,10 @@ pub fn draw(canvas: &mut Canvas, map: &NetworkMap, cell: &Rect, budget: usize) -
 fn draw_nodes_and_links(canvas: &mut Canvas, map: &NetworkMap, fills: &[RGBColor], cell: &Rect, budget: usize) -> f64 {
     let count = map.positions.len();
     let names: Vec<String> = match count {
-        ..=MAX_LABELS => map.labels.iter().take(count).map(|label| text::shorten(label, 130.0)).collect(),
+        ..=MAX_LABELS => map.labels.iter().take(count).map(|label| canvas.font.shorten(label, 130.0)).collect(),
         _ => Vec::new(),
     };
-    let circle = (text::widest(&names) * NUMBER_SIZE / text::SIZE / 2.0 + 1.2).max(5.0);
+    let circle = (canvas.font.widest(&names) * NUMBER_SIZE / text::SIZE / 2.0 + 1.2).max(5.0);
     let numbered = !names.is_empty() && names.iter().all(|name| name.chars().count() <= 3);
     let margin = if numbered || names.is_empty() { [circle + 3.0; 2] } else { [0.1 * cell.width(), 10.0] };
     let (nodes, area) = fit(&map.positions, cell, margin);
@@ -75,7 +75,7 @@ fn draw_nodes_and_links(canvas: &mut Canvas, map: &NetworkMap, fills: &[RGBColor
     let sizes: Vec<[f64; 2]> = names
         .iter()
         .filter(|_| count <= MAX_NAMES)
-        .map(|name| [text::width(name) * text::SMALL / text::SIZE, text::SMALL + 0.6])
+        .map(|name| [canvas.font.width(name) * text::SMALL / text::SIZE, text::SMALL + 0.6])
         .collect();
     let boxes = placement::beside(&nodes, &sizes, radius, &area).unwrap_or_default();
     for (_, place) in &boxes {

@@ -6,8 +6,8 @@ use libm::{exp10, log10};
 
 use crate::figure::{Axis, Scale};
 use crate::geometry::extent;
-use crate::text;
 use crate::ticks::{self, Step, Tick};
+use crate::{shading, text};
 
 /// The share of the range that keeps data off the frame.
 const PADDING: f64 = 0.04;
@@ -25,6 +25,7 @@ pub enum Ends {
     Round,
 }
 
+#[derive(Clone)]
 pub struct Ruler<'a> {
     pub label: &'a str,
     pub categories: Cow<'a, [String]>,
@@ -33,17 +34,20 @@ pub struct Ruler<'a> {
     log: bool,
     /// The data are counts, so ticks between integers would mean nothing.
     whole: bool,
+    /// The middles of a heat map's cells, which get the ticks if there is room.
+    middles: Option<&'a [f64]>,
 }
 
 impl<'a> Ruler<'a> {
     pub fn categorical(label: &'a str, categories: Cow<'a, [String]>) -> Self {
         let count = categories.len().max(1) as f64;
         let margin = (count * 0.01).max(0.6);
-        Self { label, categories, range: [-margin, count - 1.0 + margin], log: false, whole: true }
+        Self { label, categories, range: [-margin, count - 1.0 + margin], log: false, whole: true, middles: None }
     }
 
     pub fn linear(label: &'a str, values: impl Iterator<Item = f64>) -> Self {
-        let mut ruler = Self { label, categories: Cow::default(), range: [0.0, 1.0], log: false, whole: false };
+        let mut ruler =
+            Self { label, categories: Cow::default(), range: [0.0, 1.0], log: false, whole: false, middles: None };
         ruler.range = ruler.automatic(ruler.extent(values), Ends::Round);
         ruler
     }
@@ -54,7 +58,7 @@ impl<'a> Ruler<'a> {
         }
         let (label, log) = (axis.label.as_str(), axis.scale == Scale::Log);
         let whole = ends != Ends::Round && values.clone().all(|value| value as i64 as f64 == value);
-        let mut ruler = Self { label, categories: Cow::default(), range: [0.0, 1.0], log, whole };
+        let mut ruler = Self { label, categories: Cow::default(), range: [0.0, 1.0], log, whole, middles: None };
         let data = ruler.extent(values.clone());
         let given = axis.range.and_then(|range| ruler.extent(range.into_iter())).filter(|&range| is_open(range));
         ruler.range = match given {
@@ -72,6 +76,47 @@ impl<'a> Ruler<'a> {
             }
         };
         ruler
+    }
+
+    /// Just holds cells around `middles`, unless the axis has a range.
+    pub fn of_cells(axis: &'a Axis, middles: &'a [f64]) -> Self {
+        let mut ruler = Self { middles: Some(middles), ..Self::new(axis, middles.iter().copied(), Ends::Tight) };
+        if axis.range.is_none() || !axis.categories.is_empty() {
+            let outermost = extent(ruler.measured_edges(middles).into_iter());
+            ruler.range = outermost.filter(|&range| is_open(range)).unwrap_or(ruler.range);
+        }
+        ruler
+    }
+
+    /// From the least value to the greatest, so that no colour is wasted, unless the axis has a range.
+    pub fn of_colours(axis: &'a Axis, values: impl Iterator<Item = f64> + Clone) -> Self {
+        Self::new(axis, values, Ends::Tight)
+    }
+
+    pub fn has_cells(&self) -> bool {
+        self.middles.is_some()
+    }
+
+    /// Where cells around `middles` begin, and the last one ends, as [`Self::fraction`] gives places.
+    pub fn edges(&self, middles: &[f64]) -> Vec<f64> {
+        let [low, high] = self.range;
+        self.measured_edges(middles).into_iter().map(|edge| (edge - low) / (high - low)).collect()
+    }
+
+    fn measured_edges(&self, middles: &[f64]) -> Vec<f64> {
+        let middles: Vec<f64> = middles.iter().map(|&middle| self.measure(middle)).collect();
+        let inner: Vec<f64> = middles.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect();
+        match (middles.first().zip(inner.first()), middles.last().zip(inner.last())) {
+            (Some((first, after)), Some((last, before))) => {
+                [&[2.0 * first - after], &inner[..], &[2.0 * last - before]].concat()
+            }
+            _ => self.range.into(),
+        }
+    }
+
+    /// The values at the two ends.
+    pub fn ends(&self) -> [f64; 2] {
+        if self.log { self.range.map(|end| exp10(end.min(308.0))) } else { self.range }
     }
 
     /// Raises the upper end by a share of the range.
@@ -92,6 +137,14 @@ impl<'a> Ruler<'a> {
     /// The densest round ticks for an axis `length` long, given the `room` that a label takes along it.
     pub fn ticks(&self, length: f64, room: impl Fn(&str) -> f64) -> Vec<Tick> {
         let [low, high] = self.range;
+        let fit = |ticks: &[Tick]| {
+            let labels = ticks.iter().filter_map(|tick| Some((self.fraction(tick.value), room(tick.label.as_ref()?))));
+            let labels: Vec<(f64, f64)> = labels.collect();
+            labels.windows(2).all(|pair| (pair[1].0 - pair[0].0) * length >= (pair[0].1 + pair[1].1) / 2.0)
+        };
+        if let Some(ticks) = self.cell_ticks().filter(|ticks| fit(ticks)) {
+            return ticks;
+        }
         let mut spacing = room("0");
         loop {
             let share = spacing / length;
@@ -100,18 +153,25 @@ impl<'a> Ruler<'a> {
             } else if self.log && high - low >= 1.0 {
                 ticks::logarithmic(self.range, share * (high - low))
             } else {
-                let [low, high] = if self.log { self.range.map(|end| exp10(end.min(308.0))) } else { self.range };
+                let [low, high] = self.ends();
                 let least = if self.whole && high - low >= 1.0 { 1.0 } else { 1e-300 };
                 ticks::linear([low, high], Step::at_least((share * (high - low)).max(least)))
             };
-            let labels = ticks.iter().filter_map(|tick| Some((self.fraction(tick.value), room(tick.label.as_ref()?))));
-            let labels: Vec<(f64, f64)> = labels.collect();
-            let apart = |pair: &[(f64, f64)]| (pair[1].0 - pair[0].0) * length >= (pair[0].1 + pair[1].1) / 2.0;
-            if share >= 1.0 || labels.windows(2).all(apart) {
+            if share >= 1.0 || fit(&ticks) {
                 return ticks;
             }
             spacing *= 1.25;
         }
+    }
+
+    /// One for each cell in sight, if three digits tell all their values exactly.
+    fn cell_ticks(&self) -> Option<Vec<Tick>> {
+        let middles = self.middles.filter(|_| self.categories.is_empty())?;
+        let shown = middles.iter().filter(|&&middle| (0.0..=1.0).contains(&self.fraction(middle)));
+        let tick = |&value: &f64| {
+            (format!("{value:.2e}").parse() == Ok(value)).then(|| Tick { value, label: Some(shading::short(value)) })
+        };
+        shown.map(tick).collect::<Option<Vec<_>>>().filter(|ticks| !ticks.is_empty())
     }
 
     /// Every category, or every 2nd, 5th, 10th and so on, counting from one.

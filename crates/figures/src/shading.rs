@@ -13,7 +13,7 @@ const STOPS: [[f64; 3]; 4] = [[255.0, 247.0, 188.0], [140.0, 208.0, 168.0], [44.
 const UNDEFINED: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
 const BAR_PIECES: u32 = 40;
 
-fn colour(share: f64) -> RGBColor {
+pub fn colour(share: f64) -> RGBColor {
     let place = share.clamp(0.0, 1.0) * (STOPS.len() - 1) as f64;
     let low = (place as usize).min(STOPS.len() - 2);
     let [red, green, blue] =
@@ -65,13 +65,18 @@ impl Shading {
                 label.clone()
             }
         };
-        canvas.text(&text::shorten(&label, area.width()), [middle, bar.bottom + text::SIZE], text::SIZE, HPos::Center);
+        canvas.text(
+            &canvas.font.shorten(&label, area.width()),
+            [middle, bar.bottom + text::SIZE],
+            text::SIZE,
+            HPos::Center,
+        );
         bar.bottom + text::SIZE / 2.0 + text::LEADING
     }
 }
 
 /// To three digits.
-fn short(value: f64) -> String {
+pub fn short(value: f64) -> String {
     let rounded: f64 = format!("{value:.2e}").parse().expect("it is a number");
     let is_plain = rounded == 0.0 || (1e-4..1e5).contains(&rounded.abs());
     if is_plain { rounded.to_string() } else { format!("{rounded:e}") }.replace('-', "−")

@@ -6,11 +6,12 @@ use crate::axes::Axes;
 use crate::canvas::Canvas;
 use crate::decimate::{Keep, extremes};
 use crate::figure::Stems;
+use crate::font::Font;
 use crate::geometry::{Rect, is_gap};
 use crate::ruler::Ruler;
 use crate::style;
 
-pub fn axes(stems: &Stems) -> Axes<'_> {
+pub fn axes(stems: &Stems, font: Font) -> Axes<'_> {
     let mut names = Cow::Borrowed(stems.labels.as_slice());
     for index in names.len()..stems.values.len() {
         names.to_mut().push((index + 1).to_string());
@@ -19,7 +20,7 @@ pub fn axes(stems: &Stems) -> Axes<'_> {
     if !stems.values.iter().any(|&value| value < 0.0) {
         y.start_at_zero();
     }
-    Axes { x: Ruler::categorical(&stems.x_label, names), y }
+    Axes { x: Ruler::categorical(&stems.x_label, names), y, font }
 }
 
 pub fn draw(canvas: &mut Canvas, stems: &Stems, axes: &Axes, frame: &Rect, budget: usize) {

@@ -1,6 +1,7 @@
-//! The font, and fitting text into a width with its advances.
+//! Fitting text into a width.
 
-use std::sync::LazyLock;
+use crate::font::{Face, Font};
+use crate::maths::{self, Piece};
 
 /// The size of text, in points.
 pub const SIZE: f64 = 8.0;
@@ -8,34 +9,9 @@ pub const SIZE: f64 = 8.0;
 pub const SMALL: f64 = 6.0;
 /// The distance between baselines.
 pub const LEADING: f64 = 9.6;
-/// The bundled font, then others of nearly its widths for viewers that lack it.
-pub const FAMILIES: &str = "'DejaVu Sans Condensed', Helvetica, Arial, sans-serif";
-/// Room for the widest likely stand-in, DejaVu Sans.
+/// Room for the widest likely stand-in, a DejaVu that is not condensed.
 const FALLBACK_ALLOWANCE: f64 = 1.11;
 const MAX_CHARACTERS: usize = 300;
-
-pub fn font() -> &'static [u8] {
-    dejavu::sans_condensed::regular()
-}
-
-static FACE: LazyLock<ttf_parser::Face> =
-    LazyLock::new(|| ttf_parser::Face::parse(font(), 0).expect("the bundled font is valid"));
-
-fn advance(character: char) -> f64 {
-    let units = FACE.glyph_index(character).and_then(|glyph| FACE.glyph_hor_advance(glyph));
-    let ems = units.map_or(1.0, |units| f64::from(units) / f64::from(FACE.units_per_em()));
-    // The floor keeps text that fits short in bytes too, whatever marks it piles up.
-    ems.max(0.2) * SIZE * FALLBACK_ALLOWANCE
-}
-
-/// The room that one line takes at [`SIZE`].
-pub fn width(text: &str) -> f64 {
-    text.chars().map(advance).sum()
-}
-
-pub fn widest<'a>(lines: impl IntoIterator<Item = &'a String>) -> f64 {
-    lines.into_iter().map(|line| width(line)).fold(0.0, f64::max)
-}
 
 /// One line of bounded length, with single spaces for white space and for whatever XML forbids.
 pub fn clean(text: &str) -> String {
@@ -45,37 +21,87 @@ pub fn clean(text: &str) -> String {
     if start.len() < text.len() { line + "…" } else { line }
 }
 
-/// Breaks text at spaces, or failing that anywhere. What `max_lines` cannot hold becomes an ellipsis.
-pub fn wrap(text: &str, room: f64, max_lines: usize) -> Vec<String> {
-    let text = clean(text);
-    let mut rest = text.as_str();
-    let mut lines = Vec::new();
-    while let Some(end) = overflow(rest, room) {
-        if lines.len() + 1 >= max_lines {
-            let end = overflow(rest, room - advance('…')).unwrap_or(end);
-            lines.push(format!("{}…", rest[..end].trim_end()));
-            return lines;
-        }
-        let (head, tail) = rest.split_at(end);
-        let joint = || head.rfind(['.', '_', '/', '-']).map(|at| at + 1);
-        let end = if tail.starts_with(' ') { end } else { head.rfind(' ').or_else(joint).unwrap_or(end) };
-        lines.push(rest[..end].to_owned());
-        rest = rest[end..].trim_start();
+/// What a line is never broken within: a character, or a formula.
+struct Unit {
+    /// Where it begins in the text.
+    at: usize,
+    first: char,
+    width: f64,
+}
+
+impl Font {
+    /// The room that one line takes at [`SIZE`].
+    pub(crate) fn width(self, text: &str) -> f64 {
+        self.units(text, f64::INFINITY).iter().map(|unit| unit.width).sum()
     }
-    lines.extend((!rest.is_empty()).then(|| rest.to_owned()));
-    lines
+
+    pub(crate) fn widest<'a>(self, lines: impl IntoIterator<Item = &'a String>) -> f64 {
+        lines.into_iter().map(|line| self.width(line)).fold(0.0, f64::max)
+    }
+
+    /// Breaks text at spaces, or failing that anywhere. What `max_lines` cannot hold becomes an ellipsis.
+    pub(crate) fn wrap(self, text: &str, room: f64, max_lines: usize) -> Vec<String> {
+        let text = clean(text);
+        let mut rest = text.as_str();
+        let mut lines = Vec::new();
+        loop {
+            let units = self.units(rest, room);
+            let Some(count) = fitting(&units, room) else { break };
+            if lines.len() + 1 >= max_lines {
+                let count = fitting(&units, room - self.width("…")).unwrap_or(count);
+                lines.push(format!("{}…", rest[..units[count].at].trim_end()));
+                return lines;
+            }
+            let space = units[..=count].iter().rfind(|unit| unit.first == ' ').map(|unit| unit.at);
+            let joint = || units[..count].iter().rfind(|unit| "._/-".contains(unit.first)).map(|unit| unit.at + 1);
+            let end = space.or_else(joint).unwrap_or(units[count].at);
+            lines.push(rest[..end].to_owned());
+            rest = rest[end..].trim_start();
+        }
+        lines.extend((!rest.is_empty()).then(|| rest.to_owned()));
+        lines
+    }
+
+    /// One line that fits.
+    pub(crate) fn shorten(self, text: &str, room: f64) -> String {
+        self.wrap(text, room, 1).pop().unwrap_or_default()
+    }
+
+    /// A formula that is wider than `room` counts as the characters that it is written with, so that it can be broken.
+    fn units(self, text: &str, room: f64) -> Vec<Unit> {
+        let (mut units, mut start) = (Vec::new(), 0);
+        for piece in maths::pieces(text) {
+            let (written, whole) = match &piece {
+                Piece::Text(text) => (*text, None),
+                Piece::Maths(formula) => {
+                    let end = maths::runs(std::slice::from_ref(&piece), self).last().map_or(0.0, |run| run.right);
+                    (formula.written, Some(points(end)).filter(|&width| width <= room))
+                }
+            };
+            match whole {
+                Some(width) => units.push(Unit { at: start, first: '$', width }),
+                None => units.extend(written.char_indices().map(|(at, first)| Unit {
+                    at: start + at,
+                    first,
+                    width: points(self.advance(first, Face::Upright)),
+                })),
+            }
+            start += written.len();
+        }
+        units
+    }
 }
 
-/// One line that fits.
-pub fn shorten(text: &str, room: f64) -> String {
-    wrap(text, room, 1).pop().unwrap_or_default()
+fn points(advance: f64) -> f64 {
+    // The floor keeps text that fits short in bytes too, whatever marks it piles up.
+    advance.max(0.2) * SIZE * FALLBACK_ALLOWANCE
 }
 
-/// Where the first character that does not fit begins. The very first always fits.
-fn overflow(text: &str, room: f64) -> Option<usize> {
+/// How many units fit, unless all do. The very first always fits.
+fn fitting(units: &[Unit], room: f64) -> Option<usize> {
     let mut used = 0.0;
-    text.char_indices().find_map(|(at, character)| {
-        used += advance(character);
-        (at > 0 && used > room).then_some(at)
+    units.iter().position(|unit| {
+        used += unit.width;
+        unit.at > 0 && used > room
     })
 }

@@ -5,7 +5,8 @@ use crate::canvas::Canvas;
 use crate::decimate::{Keep, extremes, straighten};
 use crate::figure::Series;
 use crate::geometry::{Point, Rect, between, distance, is_gap, pieces};
-use crate::style::{self, MEASURED_WIDTH, MODEL_WIDTH};
+use crate::look::ModelColour;
+use crate::style::{self, Pen, Stroke};
 
 /// Well under a line's width, so that what decimation drops lies under what it keeps.
 const COLUMN: f64 = 0.3;
@@ -13,11 +14,15 @@ const COLUMN: f64 = 0.3;
 const FEW_POINTS: usize = 2000;
 /// The distance between a curve's markers.
 const MARKER_SPACING: f64 = 52.0;
+/// A model that is further than this from its measurement is seen as a curve of its own.
+const NEAR: f64 = 2.5;
 
 pub struct Trace<'a> {
     pub series: &'a Series,
     /// Carries its group's full colour and markers: a measurement, or the first model of a group that has none.
     pub leads: bool,
+    /// A model that only its colour can tie to its group.
+    pub strays: bool,
     window: Rect,
     /// Not yet clipped.
     path: Vec<Point>,
@@ -40,39 +45,56 @@ impl<'a> Trace<'a> {
             let above = path.iter().find(|point| point[1] < window.top).map(|point| [point[0], window.top]);
             exit = crossing.or(above);
         }
-        Self { series, leads, window, path, exit }
+        Self { series, leads, strays: false, window, path, exit }
+    }
+
+    /// Whether nine tenths of what shows of this line lie on another.
+    pub fn follows(&self, other: &Self) -> bool {
+        let (own, other) = (self.visible(4.0), other.visible(4.0));
+        let is_near = |point: Point| {
+            let reach = Rect::around(point, NEAR, NEAR);
+            let touches = |pair: &[Point]| {
+                pair[0][0] <= reach.right
+                    && reach.left <= pair[1][0]
+                    && reach.clip_line(pair).iter().any(|point| !is_gap(point))
+            };
+            other.iter().any(|&spot| reach.contains(spot)) || other.windows(2).any(touches)
+        };
+        let spots: Vec<Point> = own.iter().copied().filter(|point| !is_gap(point)).collect();
+        let tried = spots.iter().step_by(spots.len() / 50 + 1);
+        10 * tried.clone().filter(|&&spot| !is_near(spot)).count() <= tried.count()
+    }
+
+    fn stroke(&self) -> Stroke {
+        let pen = Pen::of(self.series);
+        match &self.series.model {
+            None => pen.stroke,
+            Some(model) if self.leads => Stroke::of_model(model, pen.stroke.colour),
+            Some(model) if self.strays || model.colour == ModelColour::Group => Stroke::of_model(model, pen.tone()),
+            Some(model) => Stroke::of_model(model, pen.shade()),
+        }
     }
 
     pub fn line(&self, canvas: &mut Canvas, coarseness: f64) {
-        let group = self.series.group;
-        let stroke = |canvas: &mut Canvas, line: &[Point], colour, width| {
-            for piece in pieces(line).filter(|piece| piece.len() > 1) {
-                canvas.line(&straighten(piece, 0.03), colour, width);
-            }
-        };
-        let mut line = self.visible(coarseness);
-        let Some(model) = &self.series.model else {
-            return stroke(canvas, &line, style::colour(group), MEASURED_WIDTH);
-        };
+        let (stroke, mut line) = (self.stroke(), self.visible(coarseness));
         // Dashes run along the path, so a dense zigzag would fill in. Its teeth are widened until they show.
         let length = |line: &[Point]| -> f64 {
             line.windows(2).map(|pair| distance(pair[0], pair[1])).filter(|step| !step.is_nan()).sum()
         };
-        if length(&line) > 2.0 * (self.window.width() + self.window.height()) {
+        if stroke.is_broken() && length(&line) > 2.0 * (self.window.width() + self.window.height()) {
             line = self.visible(coarseness.max(16.0));
         }
-        let colour = if self.leads { style::colour(group) } else { style::shade(group) };
-        canvas.dashed(style::dashes(model.style), |canvas| stroke(canvas, &line, colour, MODEL_WIDTH));
+        stroke.draw(canvas, pieces(&line).filter(|piece| piece.len() > 1).map(|piece| straighten(piece, 0.03)));
     }
 
     /// `stagger`, from 0 to 1, shifts a curve's markers clear of those of curves that coincide with it.
     pub fn markers(&self, canvas: &mut Canvas, stagger: f64, coarseness: f64) {
-        let Series { group, points, .. } = *self.series;
+        let (pen, points) = (Pen::of(self.series), self.series.points);
         let path = self.thinned(coarseness);
         let above = path.iter().filter(|point| points && point[1] < self.window.top);
         for exit in above.map(|point| [point[0], self.window.top]).chain(self.exit) {
             if self.window.contains(exit) {
-                style::arrowhead(canvas, group, exit);
+                pen.arrowhead(canvas, exit);
             }
         }
         let mut spots: Vec<Point> = if points && self.leads {
@@ -85,7 +107,7 @@ impl<'a> Trace<'a> {
             spots.extend(self.spaced(stagger, coarseness));
         }
         for spot in spots {
-            (if self.leads { style::marker } else { style::model_marker })(canvas, group, spot);
+            if self.leads { pen.marker(canvas, spot) } else { style::cross(canvas, spot, self.stroke().colour) }
         }
     }
 

@@ -40,6 +40,6 @@ pub use present::{FigureSpec, Layout, OutputSpec};
 pub use reason::Reason;
 pub use results::Results;
 pub use store::{Checkpoint, Checkpoints, Folder, read_whole};
-pub use sweep::Sweep;
+pub use sweep::{Sweep, SweptValues};
 pub use tables::{Block, Table, Tables};
 pub use verdict::Verdict;

@@ -42,7 +42,7 @@ pub enum ModelName {
 }
 
 impl ModelName {
-    const ALL: [Self; 4] = [Self::MeanSquare, Self::Step, Self::Drift, Self::Formula];
+    pub(crate) const ALL: [Self; 4] = [Self::MeanSquare, Self::Step, Self::Drift, Self::Formula];
 
     /// What an experiment file calls it.
     pub fn key(self) -> &'static str {

@@ -1,16 +1,30 @@
 //! A sweep: the product of its axes. The keys of one axis move together, and the last axis moves fastest.
 
+mod range;
+
 use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::error::Fault;
 use crate::{Values, settings};
+pub use range::SweptValues;
 
 /// The most points, which `docs/experiments.md` states.
 const MAX_POINTS: usize = 20_000;
 
 /// Keys that describe the whole study and not one point of it.
 const UNSWEPT: [&str; 4] = ["sweep", "figure", "output", "title"];
+
+/// A few words can ask for many values, so those of all ranges are bounded before any is made.
+const MAX_RANGE_VALUES: usize = 50 * MAX_POINTS;
+
+/// Whether a key takes only whole numbers. A rule's parameters never do, whatever they are called.
+fn is_count(key: &str) -> bool {
+    let sizes = ["seed", "runs", "iterations", "taps", "nodes", "rows", "columns", "nearest"];
+    let instants = ["from", "to", "at"];
+    let is_parameter = key.starts_with("algorithms.") && !key.contains(".schedule.") && !key.contains(".outages.");
+    !is_parameter && [&sizes[..], &instants].concat().contains(&last_name(key))
+}
 
 /// The field's symbol for a key, where it has one.
 fn symbol(key: &str) -> &str {
@@ -22,6 +36,8 @@ fn symbol(key: &str) -> &str {
 #[derive(Debug, Clone, Default)]
 pub struct Sweep {
     axes: Vec<IndexMap<String, Vec<Value>>>,
+    /// The keys whose values are a range on a log scale.
+    logarithmic: Vec<String>,
 }
 
 impl Sweep {
@@ -30,7 +46,7 @@ impl Sweep {
         let sweep = match &experiment["sweep"] {
             Value::Null => Self::default(),
             Value::Object(_) => return Err(Fault::new("sweep", "expected a list of axes; start each with `- `")),
-            axes => Self { axes: Fault::read(axes).map_err(|fault| fault.within("sweep"))? },
+            axes => Self::read(axes).map_err(|fault| fault.within("sweep"))?,
         };
         let mut points = 1_usize;
         for (index, axis) in sweep.axes.iter().enumerate() {
@@ -52,6 +68,37 @@ impl Sweep {
             return Err(Fault::new("sweep", format!("found {points} points; the limit is {MAX_POINTS}")));
         }
         Ok(sweep)
+    }
+
+    /// The axes as they are written, with each range turned into its values.
+    fn read(tree: &Value) -> Result<Self, Fault> {
+        let (mut sweep, mut made) = (Self::default(), 0);
+        for (index, written) in Fault::read::<Vec<IndexMap<String, Value>>>(tree)?.into_iter().enumerate() {
+            let mut axis = IndexMap::new();
+            for (key, tree) in written {
+                let values = SweptValues::read(&tree).and_then(|values| match values {
+                    SweptValues::List(values) => Ok(values),
+                    SweptValues::Range(range) if made + range.steps() > MAX_RANGE_VALUES => Err(Fault::new(
+                        "steps",
+                        format!("the ranges pass {MAX_RANGE_VALUES} values in all; take fewer steps"),
+                    )),
+                    SweptValues::Range(range) => {
+                        made += range.steps();
+                        sweep.logarithmic.extend(range.is_log().then(|| key.clone()));
+                        range.values(is_count(&key))
+                    }
+                });
+                let values = values.map_err(|fault| fault.within(&format!("[{index}].{key}")))?;
+                axis.insert(key, values);
+            }
+            sweep.axes.push(axis);
+        }
+        Ok(sweep)
+    }
+
+    /// Whether a key's values are a range on a log scale.
+    pub(crate) fn is_log(&self, key: &str) -> bool {
+        self.logarithmic.iter().any(|own| own == key)
     }
 
     /// Whether there is no sweep.

@@ -68,7 +68,8 @@ pub struct Experiment {
     /// Per-node trajectories for nodes.csv.
     pub record: Option<RecordSpec>,
     /// Axes whose product is run. Each maps dotted keys, which move together, to their values.
-    pub sweep: Option<Vec<IndexMap<String, Vec<Value>>>>,
+    #[schemars(with = "Option<Vec<IndexMap<String, difflab_results::SweptValues>>>")]
+    pub sweep: Option<Vec<IndexMap<String, Value>>>,
     /// What to draw.
     pub figure: Option<FigureSpec>,
     /// What to write.

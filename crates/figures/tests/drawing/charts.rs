@@ -95,7 +95,7 @@ fn single_peaks_survive_among_a_million_points() {
 
 #[test]
 fn a_ragged_model_is_thinned_until_its_dashes_show() {
-    let model = Some(Model { style: 0, label: "Model".into() });
+    let model = Some(Model { label: "Model".into(), ..Model::default() });
     let page = Page::of(&plain(vec![Series { model, ..curve(0, 100_000, |n| n % 2.0) }]));
     let dashed = page.shapes.iter().rfind(|shape| shape.dashed).unwrap();
     assert!((20..120).contains(&dashed.points.len()));

@@ -1,6 +1,9 @@
 //! [`Page::of`] makes the assertions that these tests share.
 
-use difflab_figures::{Axis, Chart, Figure, Model, NetworkMap, Panel, Scale, Series, Shading, Stems, Width};
+use difflab_figures::{
+    Axis, Cell, Chart, Corner, Figure, Font, HeatMap, Inset, LegendPlace, Model, NetworkMap, Panel, Scale, Series,
+    Shading, Stems, Style, Width,
+};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -57,10 +60,21 @@ fn any_data_gives_a_valid_figure() {
     for seed in 0..3000 {
         let mut random = Random(ChaCha8Rng::seed_from_u64(seed));
         let width = if seed % 2 == 0 { Width::Column } else { Width::Page };
-        let figure = Figure { title: random.text(), width, panels: random.list(4, Random::panel) };
+        let places = [
+            LegendPlace::Above,
+            LegendPlace::Below,
+            LegendPlace::Right,
+            LegendPlace::Inside(None),
+            LegendPlace::Hidden,
+        ];
+        let (font, legend) =
+            (if seed % 3 == 0 { Font::Serif } else { Font::Sans }, places[seed as usize % places.len()]);
+        let (panels, captions) = (random.list(4, Random::panel), random.list(2, Random::text));
+        let figure = Figure { title: random.text(), width, panels, captions, font, legend };
         Page::of(&figure);
         if seed < 20 {
             difflab_figures::pdf(&figure.svg()).unwrap();
+            difflab_figures::pgf(&figure.svg(), str::to_owned).unwrap();
         }
     }
 }
@@ -88,7 +102,21 @@ impl Random {
 
     fn text(&mut self) -> String {
         let long = "W".repeat(90);
-        let parts = ["7", " ", "<&\"", "\u{1}", "\u{ffff}", "μ", "節", "e\u{301}", "a few words ", "]]>", &long];
+        let parts = [
+            "7",
+            " ",
+            "<&\"",
+            "\u{1}",
+            "\u{ffff}",
+            "μ",
+            "節",
+            "e\u{301}",
+            "a few words ",
+            "]]>",
+            r"$\sigma_v^2 < 1$",
+            "$",
+            &long,
+        ];
         self.list(3, |random| *parts.choose(&mut random.0).unwrap()).concat()
     }
 
@@ -105,7 +133,12 @@ impl Random {
         Series {
             group: *[0, 1, 7, usize::MAX].choose(&mut self.0).unwrap(),
             label: self.text(),
-            model: self.maybe(|random| Model { style: random.0.random_range(0..9), label: random.text() }),
+            model: self.maybe(|random| Model {
+                style: random.0.random_range(0..9),
+                label: random.text(),
+                ..Model::default()
+            }),
+            style: Style::default(),
             x: self.numbers(),
             y: self.numbers(),
             band: self.maybe(|random| [random.numbers(), random.numbers()]),
@@ -116,7 +149,7 @@ impl Random {
 
     fn panel(&mut self) -> Panel {
         let labels = self.list(8, Self::text);
-        match self.0.random_range(0..4) {
+        match self.0.random_range(0..5) {
             0 => Panel::Stems(Stems { x_label: self.text(), y_label: self.text(), labels, values: self.numbers() }),
             1 => Panel::Network(NetworkMap {
                 one_way: 3,
@@ -126,7 +159,29 @@ impl Random {
                 labels,
                 edges: self.list(8, |random| (random.0.random_range(0..9), random.0.random_range(0..9))),
             }),
-            _ => Panel::Chart(Chart { x: self.axis(), y: self.axis(), series: self.list(3, Self::series) }),
+            2 => Panel::Heat(HeatMap {
+                x: self.axis(),
+                y: self.axis(),
+                colour: self.axis(),
+                columns: self.numbers(),
+                rows: self.numbers(),
+                cells: self.list(40, |random| {
+                    *[Cell::Value(random.number()), Cell::Unsettled, Cell::Diverged].choose(&mut random.0).unwrap()
+                }),
+            }),
+            _ => Panel::Chart(Chart {
+                x: self.axis(),
+                y: self.axis(),
+                series: self.list(3, Self::series),
+                inset: self.maybe(|random| {
+                    Box::new(Inset {
+                        x: random.axis(),
+                        y: random.axis(),
+                        size: [random.number(), random.number()],
+                        corner: random.maybe(|_| Corner::TopLeft),
+                    })
+                }),
+            }),
         }
     }
 }

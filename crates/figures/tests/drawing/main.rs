@@ -10,7 +10,7 @@ mod samples;
 use difflab_figures::{Axis, Chart, Figure, Panel, Series};
 
 fn chart(x: Axis, y: Axis, series: Vec<Series>) -> Figure {
-    samples::column(vec![Panel::Chart(Chart { x, y, series })])
+    samples::column(vec![Panel::Chart(Chart { x, y, series, inset: None })])
 }
 
 fn plain(series: Vec<Series>) -> Figure {

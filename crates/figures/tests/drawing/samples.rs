@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 pub fn column(panels: Vec<Panel>) -> Figure {
-    Figure { title: "Sample".into(), width: Width::Column, panels }
+    Figure { title: "Sample".into(), width: Width::Column, panels, ..Figure::default() }
 }
 
 pub fn axis(label: &str) -> Axis {
@@ -37,10 +37,10 @@ pub fn learning_curves(count: usize) -> Figure {
     }
     let names = ["Mean-square model", "Step model (paper)", "Drift model (difflab)"];
     for (group, style, switch) in [(0, 0, 0.0), (1, 0, 0.0), (2, 1, 148.0), (2, 2, 156.0)] {
-        let model = Some(Model { style, label: names[style].into() });
+        let model = Some(Model { style, label: names[style].into(), ..Model::default() });
         errors.push(Series { model: model.clone(), ..curve(group, count, |n| error(group, n, switch)) });
         rates.push(Series { model, ..curve(group, count, |n| sampled(group, n, switch)) });
     }
-    let panel = |label, series| Panel::Chart(Chart { x: axis("Iteration n"), y: axis(label), series });
+    let panel = |label, series| Panel::Chart(Chart { x: axis("Iteration n"), y: axis(label), series, inset: None });
     column(vec![panel("NMSD (dB)", errors), panel("Sampling probability", rates)])
 }

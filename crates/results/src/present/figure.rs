@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use difflab_figures::{self as figures, Figure, Series, Stems};
 
 use super::layout::{Along, Chart, Layout, NODE_AXIS, Panel, Plot, is_column_of};
+use super::looks::Looks;
 use crate::rows::{Curve, NodeModel, NodeSummary, Summary};
 use crate::{Column, Origin, Results, Row, Unit, settings};
 
@@ -15,7 +16,7 @@ const ROUNDING_DB: f64 = 330.0;
 
 pub(crate) fn figure(results: &Results, layout: &Layout) -> Figure {
     let drawn = &results.manifest.drawn;
-    let mut painter = Painter { results, groups: IndexSet::new(), is_one_point: false };
+    let mut painter = Painter { results, looks: &layout.looks, groups: IndexSet::new(), is_one_point: false };
     let panels = layout.panels.iter().map(|panel| match panel {
         Panel::Network(map) => figures::Panel::Network(map.draw(results)),
         Panel::Stems(label, values) => figures::Panel::Stems(Stems {
@@ -25,17 +26,20 @@ pub(crate) fn figure(results: &Results, layout: &Layout) -> Figure {
             values: values.clone(),
         }),
         Panel::Chart(chart) => figures::Panel::Chart(painter.chart(chart)),
+        Panel::Heat(heat) => figures::Panel::Heat(heat.draw(results)),
     });
-    Figure { title: results.title().into(), width: layout.width, panels: panels.collect() }
+    Figure {
+        title: results.title().into(),
+        width: layout.width,
+        panels: panels.collect(),
+        captions: layout.captions.clone(),
+        font: layout.font,
+        legend: layout.looks.legend,
+    }
 }
 
-fn model(source: Origin) -> Option<figures::Model> {
-    let Origin::Model(name) = source else { return None };
-    Some(figures::Model { style: name as usize, label: name.title().into() })
-}
-
-/// One curve, with no group yet. `row` is its row of the summary.
-fn curve_series(curve: &Curve, row: &Summary, x: Column<Curve>, y: Column<Curve>) -> Series {
+/// One curve, as a series that is still `blank`. `row` is its row of the summary.
+fn curve_series(curve: &Curve, row: &Summary, x: Column<Curve>, y: Column<Curve>, blank: Series) -> Series {
     let (low, high) = (Curve::nmsd_low_db.numbers(curve), Curve::nmsd_high_db.numbers(curve));
     // A band with no lower edge shows its upper half, and hides no other curve.
     let mut values = y.numbers(curve).to_vec();
@@ -51,17 +55,17 @@ fn curve_series(curve: &Curve, row: &Summary, x: Column<Curve>, y: Column<Curve>
         values.iter_mut().filter(|level| **level < start - ROUNDING_DB).for_each(|level| *level = f64::NAN);
     }
     Series {
-        model: model(curve.source),
         x: x.numbers(curve).to_vec(),
         y: values,
         band: (y == Curve::nmsd_db && !high.is_empty()).then(|| [low, high.to_vec()]),
         diverges: row.has_diverged() && y.unit == Unit::Decibels,
-        ..Series::default()
+        ..blank
     }
 }
 
 struct Painter<'a> {
     results: &'a Results,
+    looks: &'a Looks,
     /// An algorithm and the settings that tell its series apart. Its place here picks its colour in every panel.
     groups: IndexSet<(&'a str, Vec<String>)>,
     /// Whether the chart in hand shows one point of a sweep.
@@ -69,13 +73,9 @@ struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
-    /// The group and the legend text of a row, leaving out the axis along which it is drawn.
-    fn group(&mut self, row: &'a Summary, except: Option<usize>) -> (usize, String) {
-        self.part_of_group(row, except, Vec::new())
-    }
-
-    /// The same for one of its `details`, such as a node.
-    fn part_of_group(&mut self, row: &'a Summary, except: Option<usize>, details: Vec<String>) -> (usize, String) {
+    /// A row's series without its values: its group, legend text and look. They leave out the axis along which it is
+    /// drawn, and `details` tell it from others of the row, such as those of other nodes.
+    fn blank(&mut self, row: &'a Summary, except: Option<usize>, details: Vec<String>) -> Series {
         // Where each chart shows one point, an algorithm keeps its colour from chart to chart.
         let swept = if self.is_one_point {
             Vec::new()
@@ -83,9 +83,9 @@ impl<'a> Painter<'a> {
             self.results.sweep().describe(row.point, &row.algorithm, except)
         };
         let settings = [swept, details].concat();
-        let label =
-            [row.label.as_str()].into_iter().chain(settings.iter().map(String::as_str)).collect::<Vec<_>>().join(", ");
-        (self.groups.insert_full((row.algorithm.as_str(), settings)).0, label)
+        let (label, style) = self.looks.entry(row, &settings);
+        let group = self.groups.insert_full((row.algorithm.as_str(), settings)).0;
+        Series { group, label, style, model: self.looks.model(row.source), ..Series::default() }
     }
 
     fn chart(&mut self, chart: &Chart) -> figures::Chart {
@@ -108,7 +108,7 @@ impl<'a> Painter<'a> {
             }
             Plot::Trajectories { y, nodes } => self.trajectories(&rows, y, nodes.as_deref()),
         };
-        figures::Chart { x: x_axis, y: chart.y.clone(), series }
+        figures::Chart { x: x_axis, y: chart.y.clone(), series, inset: chart.inset.clone().map(Box::new) }
     }
 
     fn curves(&mut self, rows: &[&'a Summary], x: Column<Curve>, y: Column<Curve>) -> Vec<Series> {
@@ -118,8 +118,8 @@ impl<'a> Painter<'a> {
         // A sweep repeats the curves of an algorithm that it does not touch.
         let mut seen = HashSet::new();
         let series = drawable.filter_map(|(curve, row)| {
-            let (group, label) = self.group(row, None);
-            seen.insert((group, row.source)).then(|| Series { group, label, ..curve_series(curve, row, x, y) })
+            let blank = self.blank(row, None, Vec::new());
+            seen.insert((blank.group, row.source)).then(|| curve_series(curve, row, x, y, blank))
         });
         series.collect()
     }
@@ -136,16 +136,8 @@ impl<'a> Painter<'a> {
         let drawable = rows.iter().filter_map(|&row| Some((*values.get(&row.identity())?, row)));
         let mut seen = HashSet::new();
         let series = drawable.filter(|(y, _)| y.iter().any(|y| !y.is_nan())).filter_map(|(y, row)| {
-            let ((group, label), x) = (self.group(row, None), (0..y.len()).map(|node| node as f64).collect());
-            seen.insert((group, row.source)).then(|| Series {
-                group,
-                label,
-                x,
-                y: y.into(),
-                model: model(row.source),
-                points: true,
-                ..Series::default()
-            })
+            let (blank, x) = (self.blank(row, None, Vec::new()), (0..y.len()).map(|node| node as f64).collect());
+            seen.insert((blank.group, row.source)).then(|| Series { x, y: y.into(), points: true, ..blank })
         });
         series.collect()
     }
@@ -164,8 +156,8 @@ impl<'a> Painter<'a> {
             for (column, y) in &columns {
                 let details =
                     [has_several.then(|| format!("node {}", own.node)), (columns.len() > 1).then(|| column.clone())];
-                let (group, label) = self.part_of_group(row, None, details.into_iter().flatten().collect());
-                series.push(Series { group, label, x: own.n.clone(), y: y.clone(), ..Series::default() });
+                let blank = self.blank(row, None, details.into_iter().flatten().collect());
+                series.push(Series { x: own.n.clone(), y: y.clone(), ..blank });
             }
         }
         series
@@ -204,10 +196,8 @@ impl<'a> Painter<'a> {
             let unbounded = column.unit == Unit::Decibels && (row.has_diverged() || row.is_unstable());
             let y = if unbounded { f64::INFINITY } else { column.number(row) };
             let [low, high] = edges.map(|edge| edge.map_or(f64::NAN, |edge| edge.number(row)));
-            let (group, label) = self.group(row, except);
-            let start =
-                || (Series { group, label, model: model(row.source), points: true, ..Series::default() }, Vec::new());
-            lines.entry((group, row.source)).or_insert_with(start).1.push([x, y, low, high]);
+            let series = Series { points: true, ..self.blank(row, except, Vec::new()) };
+            lines.entry((series.group, row.source)).or_insert((series, Vec::new())).1.push([x, y, low, high]);
         }
         let finish = |(series, mut points): (Series, Vec<[f64; 4]>)| {
             points.retain(|point| !point[0].is_nan());

@@ -2,7 +2,7 @@
 
 use super::digest::Digest;
 use super::remarks::remarks;
-use super::typeset::escape;
+use super::typeset::{escape, label};
 use crate::Results;
 
 pub fn table(results: &Results) -> String {
@@ -11,7 +11,7 @@ pub fn table(results: &Results) -> String {
     let Digest { headings, rows, text_columns } = digest;
     let line = |cells: &[String], numbers: usize| {
         let cell = |(index, cell): (usize, &String)| {
-            escape(&if index < numbers { cell.clone() } else { cell.replace('-', "−") })
+            if index < numbers { label(cell) } else { escape(&cell.replace('-', "−")) }
         };
         format!("  {} \\\\\n", cells.iter().enumerate().map(cell).collect::<Vec<_>>().join(" & "))
     };

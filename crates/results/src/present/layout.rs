@@ -4,8 +4,11 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use difflab_algorithms::Level;
-use difflab_figures::{Axis, Scale, Width};
+use difflab_figures::{Axis, Font, Inset, Scale, Width};
 
+use super::heat::Heat;
+use super::inset::inset;
+use super::looks::{Looks, Subjects};
 use super::map::Map;
 use super::spec::{self, ChartSpec, FigureSpec, Format, OutputSpec, PanelSpec, Picture};
 use crate::error::Fault;
@@ -20,6 +23,10 @@ pub struct Layout {
     pub(crate) width: Width,
     pub(crate) formats: Vec<Format>,
     pub(crate) panels: Vec<Panel>,
+    /// The title of each panel, or nothing.
+    pub(crate) captions: Vec<String>,
+    pub(crate) font: Font,
+    pub(crate) looks: Looks,
 }
 
 pub(crate) enum Panel {
@@ -27,6 +34,7 @@ pub(crate) enum Panel {
     /// A value at each node, with its label.
     Stems(&'static str, Vec<f64>),
     Chart(Box<Chart>),
+    Heat(Box<Heat>),
 }
 
 pub(crate) struct Chart {
@@ -35,6 +43,7 @@ pub(crate) struct Chart {
     pub y: Axis,
     pub only: Option<Vec<String>>,
     pub point: Option<usize>,
+    pub inset: Option<Inset>,
 }
 
 /// What a chart draws against what.
@@ -88,7 +97,18 @@ impl Layout {
             PanelSpec::Map(spec) => Map::new(spec.network, manifest, algorithms, &sweep)
                 .map(Panel::Network)
                 .map_err(|fault| fault.within("network")),
-            PanelSpec::Chart(spec) => Ok(Panel::Chart(Box::new(Chart::new(*spec, manifest, algorithms, &sweep)?))),
+            PanelSpec::Chart(spec) => Ok(match spec.color.clone() {
+                Some(column) => Panel::Heat(Box::new(Heat::new(&column, *spec, manifest, algorithms, &sweep)?)),
+                None => Panel::Chart(Box::new(Chart::new(*spec, manifest, algorithms, &sweep)?)),
+            }),
+        };
+        let titled = |spec: PanelSpec| {
+            let title = match &spec {
+                PanelSpec::Picture(_) => None,
+                PanelSpec::Map(map) => map.title.clone(),
+                PanelSpec::Chart(chart) => chart.title.clone(),
+            };
+            check(spec).map(|panel| (panel, title.unwrap_or_default()))
         };
         let read = |tree: &Value| match tree {
             Value::String(_) => Fault::read(tree).map(PanelSpec::Picture),
@@ -101,10 +121,10 @@ impl Layout {
             }
             Some(trees) => (trees.iter().enumerate())
                 .map(|(index, tree)| {
-                    read(tree).and_then(check).map_err(|fault| fault.within(&format!("figure.panels[{index}]")))
+                    read(tree).and_then(titled).map_err(|fault| fault.within(&format!("figure.panels[{index}]")))
                 })
                 .collect(),
-            None => default_panels(manifest, algorithms, &sweep).into_iter().map(check).collect(),
+            None => default_panels(manifest, algorithms, &sweep).into_iter().map(titled).collect(),
         };
         let width = match figure.width {
             spec::Width::Column => Width::Column,
@@ -112,7 +132,17 @@ impl Layout {
         };
         let wanted = output.unwrap_or_default().formats;
         let formats = Format::ALL.into_iter().filter(|format| *format == Format::Svg || wanted.contains(format));
-        Ok(Self { width, formats: formats.collect(), panels: panels? })
+        let (panels, captions) = panels?;
+        let looks = Looks::new(&figure, &Subjects { manifest, algorithms, sweep: &sweep })
+            .map_err(|fault| fault.within("figure"))?;
+        Ok(Self {
+            width,
+            formats: formats.collect(),
+            panels,
+            captions,
+            font: figure.font.unwrap_or_default().into(),
+            looks,
+        })
     }
 
     /// The files that present a result, and can be made again from its tables.
@@ -124,7 +154,7 @@ impl Layout {
     pub(crate) fn tables(&self, manifest: &Manifest) -> IndexSet<&'static str> {
         let tables = |panel: &Panel| match panel {
             Panel::Network(map) => map.files().collect(),
-            Panel::Stems(..) => Vec::new(),
+            Panel::Stems(..) | Panel::Heat(_) => Vec::new(),
             Panel::Chart(chart) => match chart.plot {
                 Plot::Curves { .. } => vec![Curve::FILE],
                 Plot::Summary { .. } => Vec::new(),
@@ -274,6 +304,16 @@ pub(super) fn find_point(point: Option<usize>, sweep: &Sweep) -> Result<Option<u
 
 impl Chart {
     fn new(spec: ChartSpec, manifest: &Manifest, algorithms: &IndexSet<String>, sweep: &Sweep) -> Result<Self, Fault> {
+        let of_heat_maps = [
+            ("y", sweep.values(&spec.y).is_some() && column::<Summary>(&spec.y, "steady_").is_none()),
+            ("color_range", spec.color_range.is_some()),
+            ("color_scale", spec.color_scale.is_some()),
+            ("color_label", spec.color_label.is_some()),
+            ("source", spec.source.is_some()),
+        ];
+        if let Some((key, _)) = of_heat_maps.into_iter().find(|&(_, is_given)| is_given) {
+            return Err(Fault::new(key, "this belongs to a heat map; add `color`, such as `color: nmsd`"));
+        }
         let plot = Plot::new(&spec, manifest, sweep)?;
         let (name, unit, y_label) = match &plot {
             Plot::Curves { y, .. } => (y.name, y.unit, y.axis_label()),
@@ -295,9 +335,10 @@ impl Chart {
             Plot::Nodes { .. } => (NODE_AXIS.into(), false),
             Plot::Trajectories { .. } => (Curve::n.axis_label(), false),
             Plot::Summary { x: Along::Algorithm, .. } => (String::new(), false),
-            Plot::Summary { x: Along::Swept(key), .. } => {
-                (swept_label(sweep.short_name(key)), spans_decades(sweep.values(key).map_or(&[], |v| v.0)))
-            }
+            Plot::Summary { x: Along::Swept(key), .. } => (
+                swept_label(sweep.short_name(key)),
+                sweep.is_log(key) || spans_decades(sweep.values(key).map_or(&[], |v| v.0)),
+            ),
         };
         let x_scale = spec
             .x_scale
@@ -308,7 +349,9 @@ impl Chart {
         }
         let whole_share = (name == Curve::sampled.name && spec.y_scale != Some(spec::Scale::Log)).then_some([0.0, 1.0]);
         let y = axis("y", spec.y_label.unwrap_or(y_label), spec.y_range.or(whole_share), spec.y_scale)?;
-        Ok(Self { plot, x, y, only: spec.only, point: find_point(spec.point, sweep)? })
+        let inset =
+            spec.inset.map(|spec| inset(spec, &plot, [&x, &y], manifest, sweep).map_err(|fault| fault.within("inset")));
+        Ok(Self { inset: inset.transpose()?, plot, x, y, only: spec.only, point: find_point(spec.point, sweep)? })
     }
 }
 
@@ -333,7 +376,12 @@ fn spans_decades(values: &[Value]) -> bool {
     matches!(numbers[..], [low, _, .., high] if low > 0.0 && high >= 20.0 * low && numbers[(numbers.len() - 1) / 2] < high / 4.0)
 }
 
-fn axis(name: &str, label: String, range: Option<[f64; 2]>, scale: Option<spec::Scale>) -> Result<Axis, Fault> {
+pub(super) fn axis(
+    name: &str,
+    label: String,
+    range: Option<[f64; 2]>,
+    scale: Option<spec::Scale>,
+) -> Result<Axis, Fault> {
     let scale = if scale == Some(spec::Scale::Log) { Scale::Log } else { Scale::Linear };
     match range {
         Some([low, high]) if low >= high || (scale == Scale::Log && low <= 0.0) => {
@@ -344,7 +392,7 @@ fn axis(name: &str, label: String, range: Option<[f64; 2]>, scale: Option<spec::
     }
 }
 
-fn swept_label(key: &str) -> String {
+pub(super) fn swept_label(key: &str) -> String {
     let label = match key {
         "p" => "Probability p",
         "mu" => "Step size μ",

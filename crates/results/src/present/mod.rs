@@ -2,8 +2,11 @@
 
 pub(crate) mod digest;
 mod figure;
+mod heat;
+mod inset;
 mod latex;
 mod layout;
+mod looks;
 mod map;
 mod mat;
 pub(crate) mod overlay;
@@ -52,6 +55,7 @@ pub(crate) fn write(results: &Results, format: Format, svg: &str, out: &mut dyn 
         Format::Svg => out.write_all(svg.as_bytes()),
         Format::Pdf => out.write_all(&difflab_figures::pdf(svg).map_err(io::Error::other)?),
         Format::Png => out.write_all(&difflab_figures::png(svg).map_err(io::Error::other)?),
+        Format::Pgf => out.write_all(difflab_figures::pgf(svg, typeset::label).map_err(io::Error::other)?.as_bytes()),
         Format::Tex => out.write_all(latex::table(results).as_bytes()),
         Format::Mat => mat::write(results, out),
     }

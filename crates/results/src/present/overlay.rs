@@ -47,8 +47,10 @@ pub(crate) fn figure(results: [&Results; 2]) -> Figure {
             }
             let label =
                 series.model.iter().fold(series.label.clone(), |label, model| format!("{label}, {}", model.label));
-            let (group, model) =
-                (groups.insert_full(label.clone()).0, is_old.then(|| Model { style: 0, label: "Old result".into() }));
+            let (group, model) = (
+                groups.insert_full(label.clone()).0,
+                is_old.then(|| Model { label: "Old result".into(), ..Model::default() }),
+            );
             overlay.series.push(Series {
                 group,
                 label,
@@ -58,5 +60,10 @@ pub(crate) fn figure(results: [&Results; 2]) -> Figure {
             });
         }
     }
-    Figure { title: "Comparison".into(), width: Width::Page, panels: overlay.into_iter().map(Panel::Chart).collect() }
+    Figure {
+        title: "Comparison".into(),
+        width: Width::Page,
+        panels: overlay.into_iter().map(Panel::Chart).collect(),
+        ..Figure::default()
+    }
 }

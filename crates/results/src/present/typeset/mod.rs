@@ -7,6 +7,8 @@ mod symbols;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use difflab_figures::Piece;
+
 use symbols::{ACCENTS, ACCENTS_BELOW, COMPANION, GREEK, MATHEMATICS, SUBSCRIPTS, SUPERSCRIPTS, T1_ONLY, TEXT};
 
 /// TeX's lines and widths have limits, and this many characters are wider than any page.
@@ -34,6 +36,16 @@ impl Glyph {
             Self::Math(source) => source,
         }
     }
+}
+
+/// A user's label: its formulas as mathematics, if they are within the subset that figures know, and the rest as text.
+pub fn label(text: &str) -> String {
+    let end = text.char_indices().nth(LONGEST).map_or(text.len(), |(at, _)| at);
+    let pieces = difflab_figures::pieces(&text[..end]).into_iter().map(|piece| match piece {
+        Piece::Text(text) => escape(text),
+        Piece::Maths(formula) => format!("${}$", formula.latex()),
+    });
+    pieces.chain((end < text.len()).then(|| escape("…"))).collect()
 }
 
 pub fn escape(text: &str) -> String {

@@ -1,8 +1,14 @@
 //! The keys `figure` and `output`. The comments here are what editors show through the JSON Schema.
 
+mod colour;
+pub mod looks;
+
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use looks::{Font, InsetPosition, LegendSpec, ModelColor, StyleSpec};
 
 /// What to draw.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -12,6 +18,17 @@ pub struct FigureSpec {
     /// Each is `network`, `noise`, `input`, `{network: …}` or a chart.
     #[schemars(with = "Option<Vec<PanelSpec>>")]
     pub panels: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) font: Option<Font>,
+    /// A position, or `{position, labels}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<LegendSpec>")]
+    pub(super) legend: Option<Value>,
+    /// By the name of an algorithm or a model, or by the whole text of a legend's entry.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub(super) styles: IndexMap<String, StyleSpec>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) model_color: Option<ModelColor>,
 }
 
 impl FigureSpec {
@@ -53,6 +70,8 @@ pub enum Picture {
 #[serde(deny_unknown_fields)]
 pub struct MapPanel {
     pub network: MapSpec,
+    /// Written under the panel, after its letter.
+    pub title: Option<String>,
 }
 
 /// The network, with something to see on it.
@@ -83,6 +102,7 @@ pub struct ChartSpec {
     /// `n`, a cost (`samples`, `multiplications`, `transmissions`, `bits`), a swept key, `algorithm` or `node`.
     pub x: Option<String>,
     /// A column of curves.csv or summary.csv, of node_summary.csv against `node`, or what `record` keeps. The ending `_db` may be left out.
+    /// With `color`, a swept key.
     pub y: String,
     pub x_range: Option<[f64; 2]>,
     pub y_range: Option<[f64; 2]>,
@@ -94,8 +114,32 @@ pub struct ChartSpec {
     pub only: Option<Vec<String>>,
     /// The recorded nodes whose trajectories to draw. The default is all.
     pub nodes: Option<Vec<Value>>,
-    /// The one point of the sweep to draw, counted from 1. The default is all.
+    /// The one point of the sweep to draw, counted from 1. The default is all. A heat map is the one through it.
     pub point: Option<usize>,
+    /// Written under the panel, after its letter.
+    pub title: Option<String>,
+    pub inset: Option<InsetSpec>,
+    /// Makes a heat map of this column of summary.csv, over the swept keys `x` and `y`.
+    #[serde(alias = "colour")]
+    pub color: Option<String>,
+    pub color_range: Option<[f64; 2]>,
+    pub color_scale: Option<Scale>,
+    pub color_label: Option<String>,
+    /// Whose values a heat map shows: `simulation`, or a model.
+    pub source: Option<String>,
+}
+
+/// A part of the chart, enlarged within its frame.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct InsetSpec {
+    pub x_range: [f64; 2],
+    /// The default holds what the curves do within `x_range`.
+    pub y_range: Option<[f64; 2]>,
+    #[serde(default)]
+    pub position: InsetPosition,
+    /// Its width and height, as shares of the chart's.
+    pub size: Option<[f64; 2]>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -117,7 +161,7 @@ pub struct OutputSpec {
 
 impl Default for OutputSpec {
     fn default() -> Self {
-        Self { formats: Format::ALL.into(), every: 1 }
+        Self { formats: Format::DEFAULT.into(), every: 1 }
     }
 }
 
@@ -134,12 +178,15 @@ pub enum Format {
     Tex,
     /// curves.mat.
     Mat,
+    /// figure.pgf, whose text LaTeX sets.
+    Pgf,
 }
 
 impl Format {
-    pub const ALL: [Self; 5] = [Self::Svg, Self::Pdf, Self::Png, Self::Tex, Self::Mat];
+    pub const ALL: [Self; 6] = [Self::Svg, Self::Pdf, Self::Png, Self::Tex, Self::Mat, Self::Pgf];
+    const DEFAULT: [Self; 5] = [Self::Svg, Self::Pdf, Self::Png, Self::Tex, Self::Mat];
 
     pub fn file(self) -> &'static str {
-        ["figure.svg", "figure.pdf", "figure.png", "summary.tex", "curves.mat"][self as usize]
+        ["figure.svg", "figure.pdf", "figure.png", "summary.tex", "curves.mat", "figure.pgf"][self as usize]
     }
 }
