@@ -1,4 +1,4 @@
-//! `summary.tex`, through pdfLaTeX itself.
+//! `summary.tex` and `figure.pgf`, through pdfLaTeX itself.
 
 use std::fs;
 use std::io::Write;
@@ -20,10 +20,15 @@ fn table(labels: &[String]) -> String {
     let mut document = Document::from_yaml("labels", EXPERIMENT, "".as_ref()).unwrap();
     let algorithm = |(index, label)| (format!("a{index}"), json!({"label": label, "adapt": {"lms": {"mu": 0.1}}}));
     document.set_value("algorithms", labels.iter().enumerate().map(algorithm).collect()).unwrap();
+    written(document, "summary.tex")
+}
+
+/// One of the files that an experiment writes.
+fn written(document: Document, file: &str) -> String {
     let results = Study::new(document, Program::default(), Mode::Simulate).unwrap().run(RunOptions::default()).unwrap();
     let out = tempfile::tempdir().unwrap();
     results.save(&Folder::open(out.path(), &[]).unwrap()).unwrap();
-    fs::read_to_string(out.path().join("summary.tex")).unwrap()
+    fs::read_to_string(out.path().join(file)).unwrap()
 }
 
 #[test]
@@ -33,6 +38,9 @@ fn labels_are_typeset_or_visibly_replaced() {
         ("μ̂ ∈ ℝ", r"$\hat{\mu}$ $\in$ $\mathbb{R}$"),
         ("e\u{301}í", r"\'{e}\'{\i}"),
         ("a--b ''c !`", r"a-{}-b '{}'c !{\`{}}"),
+        (r"$\sigma_v^2$, $\Delta n$", r"$\sigma _{v}^{2}$, $\Delta n$"),
+        ("costs $5 or $6", r"costs \$5 or \$6"),
+        (r"$\input{x}$", r"\${\textbackslash}input\{x\}\$"),
         ("中", r"{\fboxsep=1pt\fbox{\tiny U+4E2D}}"),
     ] {
         let table = table(&[label.into()]);
@@ -57,18 +65,58 @@ fn hard_labels() -> Vec<String> {
     labels
 }
 
+/// Every three in a row of the parts that formulas are made of, whether they make one or not.
+fn hard_formulas() -> Vec<String> {
+    let parts = ["x", "'", "_", "^", "^2", "{}", r"\hat", r"{\bar x^a}", r"\mathbf", r"\max", r"\sum", r"\,", r"\text{a-b c}", "μ"];
+    let pairs = parts.iter().flat_map(|first| parts.map(|second| format!("{first} {second}")));
+    let formulas: Vec<String> = pairs.flat_map(|pair| parts.map(|third| format!("${pair} {third}$ "))).collect();
+    formulas.chunks(8).map(<[String]>::concat).collect()
+}
+
 #[test]
 fn any_label_compiles() {
-    let has_latex = Command::new("kpsewhich").arg("booktabs.sty").output().is_ok_and(|found| found.status.success());
+    let tables: Vec<String> = [hard_labels(), hard_formulas()].concat().chunks(40).map(table).collect();
+    compile(&tables, "booktabs.sty");
+}
+
+const FIGURE: &str = r"
+runs: 4
+iterations: 20000
+network: {ring: {nodes: 4}}
+signals: {taps: 2, noise: {variance: 0.01}}
+algorithms:
+  a: {label: '$\mu_k$ & $\input{x}$ 5% #1 $5', adapt: {lms: {mu: 0.1}}, models: [mean_square]}
+sweep:
+  - algorithms.a.adapt.lms.mu: {from: 1e-6, to: 10, steps: 8, scale: log}
+  - signals.taps: [2, 3]
+figure:
+  width: page
+  panels:
+    - {y: nmsd, y_label: '$\sigma_v^2$', inset: {x_range: [1, 500]}, title: '\end{pgfpicture} 中'}
+    - {x: algorithms.a.adapt.lms.mu, y: signals.taps, color: nmsd}
+    - {network: {color: degree}}
+    - noise
+output: {formats: [pgf]}
+";
+
+#[test]
+fn a_figure_of_every_kind_of_panel_compiles() {
+    let picture = written(Document::from_yaml("figure", FIGURE, "".as_ref()).unwrap(), "figure.pgf");
+    assert!(picture.contains(r"$\mu _{k}$ \& \${\textbackslash}input") && picture.contains(r"{$\sigma _{v}^{2}$}"));
+    assert!(!picture.contains(r"\input{") && picture.matches(r"\end{pgfpicture}").count() == 1);
+    compile(&[picture], "pgf.sty");
+}
+
+/// Compiles a page for each file, with the packages that its first line names, unless `needed` is not installed.
+fn compile(files: &[String], needed: &str) {
+    let has_latex = Command::new("kpsewhich").arg(needed).output().is_ok_and(|found| found.status.success());
     if !has_latex {
         // The test harness would hide what `eprintln!` says.
-        return writeln!(std::io::stderr(), "Skipped compiling summary.tex: pdfLaTeX with booktabs is missing.")
-            .unwrap();
+        return writeln!(std::io::stderr(), "Skipped compiling: pdfLaTeX with {needed} is missing.").unwrap();
     }
-    let tables: Vec<String> = hard_labels().chunks(40).map(table).collect();
-    let packages = tables[0].lines().next().and_then(|line| line.strip_prefix("% Needs ")?.strip_suffix('.')).unwrap();
+    let packages = files[0].lines().next().and_then(|line| line.strip_prefix("% Needs ")?.strip_suffix('.')).unwrap();
     for encoding in ["OT1", "T1"] {
-        let (home, body) = (tempfile::tempdir().unwrap(), tables.join("\\newpage\n"));
+        let (home, body) = (tempfile::tempdir().unwrap(), files.join("\\newpage\n"));
         let preamble = format!(r"\documentclass{{article}} \usepackage[{encoding}]{{fontenc}} {packages}");
         fs::write(home.path().join("paper.tex"), format!("{preamble}\n\\begin{{document}}\n{body}\\end{{document}}\n"))
             .unwrap();

@@ -3,6 +3,7 @@
 mod closed_forms;
 mod comparing;
 mod delay_line;
+mod drawing;
 mod errors;
 mod files;
 mod formula_model;

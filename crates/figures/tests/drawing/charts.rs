@@ -127,3 +127,15 @@ fn each_point_above_the_frame_gets_an_arrowhead() {
     let top = page.frame()[1];
     assert_eq!(page.shapes.iter().filter(|shape| shape.points.len() == 4 && shape.points[0][1] == top).count(), 2);
 }
+
+#[test]
+fn a_model_has_its_groups_colour_only_where_black_would_not_tell_whose_it_is() {
+    let is_coloured = |groups: usize, offset: f64| {
+        let mut series: Vec<Series> = (0..groups).map(|group| curve(group, 100, |n| n + 50.0 * group as f64)).collect();
+        series.push(Series { model: Some(Model::default()), ..curve(0, 100, |n| n + offset) });
+        let page = Page::of(&plain(series));
+        let stroke = &page.shapes.iter().rfind(|shape| shape.dashed).unwrap().stroke;
+        u8::from_str_radix(&stroke[5..], 16).unwrap() > 0x80
+    };
+    assert_eq!([is_coloured(2, 0.5), is_coloured(2, 25.0), is_coloured(1, 25.0)], [false, true, false]);
+}

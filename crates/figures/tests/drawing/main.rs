@@ -2,7 +2,10 @@
 
 mod charts;
 mod export;
+mod heat;
+mod insets;
 mod limits;
+mod maths;
 mod networks;
 mod page;
 mod samples;
