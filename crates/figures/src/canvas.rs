@@ -156,9 +156,11 @@ impl Canvas {
             escaped(line)
         );
         let length = |share: f64| (share * size * UNITS_PER_POINT).round() as i32;
-        let (mut pen, mut rise) = (share * runs.last().map_or(0.0, |run| run.right), 0.0);
+        let shift = share * runs.last().map_or(0.0, |run| run.right);
+        let (mut pen, mut rise) = (shift, 0.0);
         for run in runs {
-            self.body += "<tspan";
+            // A viewer goes on from where its own font left off. Our exports start afresh from `data-x`.
+            self.body += &format!(r#"<tspan data-x="{}""#, x + length(pen - shift));
             let own_size = if run.size == 1.0 { 0 } else { length(run.size) };
             for (name, value) in
                 [("dx", length(run.left - pen)), ("dy", length(rise) - length(run.rise)), ("font-size", own_size)]

@@ -27,7 +27,10 @@ fn parse(svg: &str) -> Result<(usvg::Tree, String), Error> {
     }
     fonts.set_serif_family("DejaVu Serif");
     fonts.set_sans_serif_family("DejaVu Sans");
-    let document = usvg::roxmltree::Document::parse(svg).map_err(failed)?;
+    // usvg loses letters where two faces of one line differ in their accents or ligatures. A run with an `x` of its own
+    // is shaped alone.
+    let svg = svg.replace("<tspan data-x=", "<tspan x=");
+    let document = usvg::roxmltree::Document::parse(&svg).map_err(failed)?;
     let title = document.descendants().find(|node| node.has_tag_name("title")).and_then(|node| node.text());
     Ok((usvg::Tree::from_xmltree(&document, &options).map_err(failed)?, title.unwrap_or_default().to_owned()))
 }

@@ -1,4 +1,4 @@
-use difflab_figures::{Axis, Piece, pieces};
+use difflab_figures::{Axis, Figure, Font, Piece, pdf, pieces};
 
 use crate::chart;
 use crate::samples::axis;
@@ -16,7 +16,11 @@ fn formulas_are_written_anew_for_latex() {
         ("$μ ≤ 10^{-3}$", r"\mu \leq 10^{-3}"),
         (r"$\hat{\mathbf w}_\text{a b}$", r"{\hat{\mathbf{w}}}_{\mathrm{a\ b}}"),
     ] {
-        assert!(matches!(&pieces(label)[..], [Piece::Maths(formula)] if formula.latex() == expected), "{:?}", pieces(label));
+        assert!(
+            matches!(&pieces(label)[..], [Piece::Maths(formula)] if formula.latex() == expected),
+            "{:?}",
+            pieces(label)
+        );
     }
 }
 
@@ -24,7 +28,8 @@ fn formulas_are_written_anew_for_latex() {
 fn all_else_stays_text() {
     let deep = format!("${}x{}$", "{".repeat(50), "}".repeat(50));
     let prices = ["costs $5 or $6", "$5-$6", "5$ or 6$", "$", "$$"];
-    let unknown = [r"$\input{x}$", r"$\mu\def$", r"$\text{\input x}$", "$^^5cinput$", "$a%b$", "$a#$", "$a&b$", r"$\é$"];
+    let unknown =
+        [r"$\input{x}$", r"$\mu\def$", r"$\text{\input x}$", "$^^5cinput$", "$a%b$", "$a#$", "$a&b$", r"$\é$"];
     let broken = ["$x^a^b$", "$x_$", "${x$", "$x}$", r"$\hat$", r"$x\$", &deep];
     for label in [&prices[..], &unknown, &broken].concat() {
         assert_eq!(pieces(label), [Piece::Text(label)]);
@@ -49,4 +54,12 @@ fn lines_break_between_formulas_and_never_within_one() {
     let svg = with_label(&r"$\mu_k = 0.1 + a$ ".repeat(12));
     assert!(svg.matches("aria-label").count() > 1);
     assert_eq!(svg.matches(">μ</tspan>").count(), 12);
+}
+
+#[test]
+fn an_export_keeps_the_letters_beside_an_accent() {
+    let figure = chart(axis(r"$\|\tilde{\mathbf w}_k\|$"), Axis::default(), Vec::new());
+    let bytes = pdf(&Figure { font: Font::Serif, ..figure }.svg()).unwrap();
+    // A face is embedded only if some letter is drawn in it, and only `k` is italic.
+    assert!(String::from_utf8_lossy(&bytes).contains("DejaVuSerifCondensed-Italic"));
 }
