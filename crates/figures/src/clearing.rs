@@ -31,27 +31,33 @@ pub struct Places {
     pub inset: Option<Rect>,
     /// How much of the curves those hide.
     hidden: usize,
+    /// Whether the legend covers the inset, or found no place clear of the curves though it was free to choose.
+    pub is_crowded: bool,
 }
 
 pub fn find(chart: &Chart, axes: &Axes, frame: &Rect, legend: Option<Wanted>) -> Places {
-    let mut places = Places::default();
     if legend.is_none() && chart.inset.is_none() {
-        return places;
+        return Places::default();
     }
     let inked = inked(chart, axes, frame);
     let mut taken: Vec<Rect> = inset::source(chart, axes, frame).into_iter().collect();
+    let mut place = |wanted: Option<Wanted>| {
+        let found = wanted.map(|wanted| best(wanted, frame, &inked, &taken));
+        taken.extend(found.map(|(_, place)| place));
+        found.map_or((0, None), |(hidden, place)| (hidden, Some(place)))
+    };
     let inset = chart.inset.as_ref().map(|inset| inset::wanted(inset, frame));
-    let mut boxes = [(legend, &mut places.legend), (inset, &mut places.inset)];
     // One that may go anywhere makes way for one that may not.
-    boxes.sort_by_key(|(wanted, _)| wanted.is_some_and(|wanted| wanted.corner.is_none()));
-    for (wanted, place) in boxes {
-        let Some(wanted) = wanted else { continue };
-        let (hidden, best) = best(wanted, frame, &inked, &taken);
-        taken.push(best);
-        *place = Some(best);
-        places.hidden += hidden;
-    }
-    places
+    let is_legend_free = legend.is_some_and(|wanted| wanted.corner.is_none());
+    let ((under_legend, legend), (under_inset, inset)) = if is_legend_free {
+        let inset = place(inset);
+        (place(legend), inset)
+    } else {
+        (place(legend), place(inset))
+    };
+    let collide = legend.zip(inset).is_some_and(|(legend, inset)| legend.overlaps(&inset));
+    let is_crowded = collide || (is_legend_free && under_legend > 0);
+    Places { legend, inset, hidden: under_legend + under_inset, is_crowded }
 }
 
 /// Raises the top of an automatic range, if that gets the boxes off the curves.

@@ -15,6 +15,8 @@ use crate::text::{SIZE, SMALL};
 const POINTER: RGBColor = RGBColor(0x60, 0x60, 0x60);
 /// Between the frame and tick labels.
 const SPACE: f64 = 2.0;
+/// Enough for the labels of the two axes to pass each other at the corner.
+const SPACE_BELOW: f64 = 3.0;
 const TICK: f64 = 2.0;
 
 /// Its box, with the labels of its ticks.
@@ -37,11 +39,15 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, axes: &Axes, outer: &Rect, place
     let Some(inset) = &chart.inset else { return };
     let zoomed = chart::axes([&inset.x, &inset.y], &chart.series, axes.font);
     let width = |label: &str| axes.font.width(label) * SMALL / SIZE;
-    let (top, bottom) = (place.top + SMALL / 2.0, place.bottom - SMALL - SPACE);
+    let (top, bottom) = (place.top + SMALL / 2.0, place.bottom - SMALL - SPACE_BELOW);
     let y_ticks = zoomed.y.ticks(bottom - top, |_| 1.5 * SMALL);
     let labels = y_ticks.iter().filter_map(|tick| tick.label.as_deref()).map(width).fold(0.0, f64::max);
     let left = place.left + (labels + SPACE).min(place.width() / 2.0);
     let frame = Rect { left, top, right: place.right - SPACE, bottom };
+    // The chart's own labels can leave it a mere sliver.
+    if frame.width() < SMALL {
+        return;
+    }
 
     canvas.polygon(&place.corners(), WHITE);
     if let Some(source) = source(chart, axes, outer) {
@@ -62,13 +68,17 @@ pub fn draw(canvas: &mut Canvas, chart: &Chart, axes: &Axes, outer: &Rect, place
             canvas.line(&[[x, frame.top], [x, frame.bottom]], GRID, 0.3);
             // The last label may use the margin, but must not reach the chart's own frame.
             if x + width(label) / 2.0 < outer.right && x - width(label) / 2.0 > outer.left {
-                canvas.text(label, [x, frame.bottom + SPACE + SMALL / 2.0], SMALL, HPos::Center);
+                canvas.text(label, [x, frame.bottom + SPACE_BELOW + SMALL / 2.0], SMALL, HPos::Center);
             }
         }
         canvas.line(&[[x, frame.bottom], [x, frame.bottom - TICK]], INK, THIN);
     }
     canvas.outline(&frame.corners(), INK, THIN);
     chart::draw(canvas, &chart.series, &zoomed, &frame, budget);
+    let places = || chart.series.iter().flat_map(|series| &series.x).map(|&x| zoomed.x.fraction(x));
+    if places().all(|place| place < 0.0) || places().all(|place| place > 1.0) {
+        canvas.text("No data here", frame.centre(), SMALL, HPos::Center);
+    }
 }
 
 /// An arrow from what is enlarged towards the inset's frame, which stops short of its labels.

@@ -100,18 +100,23 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// Clears a place in each chart for its inset and its legend. A legend for which there is none goes above.
     fn make_room_inside(&mut self) {
         for index in 0..self.panels.len() {
             let frame = self.frame(index, 0.0);
-            for legend in self.legends.iter_mut().filter(|legend| legend.is_inside(index)) {
-                if !legend.fits(&frame) {
-                    legend.place = LegendPlace::Above;
+            let (Panel::Chart(chart), Some(axes)) = (&self.panels[index], &mut self.axes[index]) else { continue };
+            if let Some(legend) = self.legends.iter_mut().find(|legend| legend.is_inside(index)) {
+                let (wanted, mut raised) = (Some(legend.wanted(&frame)), axes.clone());
+                if legend.fits(&frame) {
+                    clearing::make_room(chart, &mut raised, &frame, wanted);
+                    if !clearing::find(chart, &raised, &frame, wanted).is_crowded {
+                        *axes = raised;
+                        continue;
+                    }
                 }
+                legend.place = LegendPlace::Above;
             }
-            let wanted = self.legend_inside(index).map(|legend| legend.wanted(&frame));
-            if let (Panel::Chart(chart), Some(axes)) = (&self.panels[index], &mut self.axes[index]) {
-                clearing::make_room(chart, axes, &frame, wanted);
-            }
+            clearing::make_room(chart, axes, &frame, None);
         }
     }
 

@@ -81,7 +81,7 @@ pub enum LegendPlace {
     Below,
     /// In a margin at the right of the figure.
     Right,
-    /// Within a chart's frame: in this corner, or else clear of the curves. One that is too large goes above.
+    /// Within a chart's frame: in this corner, or else clear of the curves. One that finds no room goes above.
     Inside(Option<Corner>),
     /// Nowhere.
     Hidden,
