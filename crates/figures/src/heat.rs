@@ -21,6 +21,8 @@ const LEVELS: u8 = 128;
 const BAR_GAP: f64 = 6.0;
 const BAR_WIDTH: f64 = 7.0;
 const SPACE: f64 = 3.0;
+/// Between the labels of the bar's ticks and its title.
+const TITLE_GAP: f64 = 2.5;
 /// The length of the point on an end of the bar beyond which there are values.
 const POINT: f64 = 5.0;
 /// In a smaller cell a mark would be a blot, and the fill alone tells.
@@ -91,12 +93,15 @@ impl<'a> Bar<'a> {
         // Without values, any ticks would be made up.
         let mut ticks = scale.ticks(cell.height(), |_| 15.0);
         ticks.retain(|_| values(map).any(f64::is_finite));
+        for label in ticks.iter_mut().filter_map(|tick| tick.label.as_mut()) {
+            *label = font.shorten(label, 0.3 * cell.width());
+        }
         let labels_width = font.widest(ticks.iter().filter_map(|tick| tick.label.as_ref()));
         Self { scale, ticks, labels_width, title: font.wrap(&map.colour.label, cell.height() + SIZE, 2) }
     }
 
     fn width(&self) -> f64 {
-        BAR_GAP + BAR_WIDTH + SPACE + self.labels_width + 1.0 + self.title.len() as f64 * LEADING
+        BAR_GAP + BAR_WIDTH + SPACE + self.labels_width + TITLE_GAP + self.title.len() as f64 * LEADING
     }
 
     fn draw(&self, canvas: &mut Canvas, map: &HeatMap, frame: &Rect) {
@@ -122,7 +127,7 @@ impl<'a> Bar<'a> {
             tick.label.iter().for_each(|label| canvas.text(label, [right + SPACE, y], SIZE, HPos::Left));
         }
         for (row, line) in self.title.iter().enumerate() {
-            let x = right + SPACE + self.labels_width + 1.0 + (row as f64 + 0.5) * LEADING;
+            let x = right + SPACE + self.labels_width + TITLE_GAP + (row as f64 + 0.5) * LEADING;
             canvas.upright_text(line, [x, frame.centre()[1]], SIZE, HPos::Center);
         }
     }

@@ -148,7 +148,7 @@ impl<'a> Ruler<'a> {
         let mut spacing = room("0");
         loop {
             let share = spacing / length;
-            let ticks = if !self.categories.is_empty() {
+            let mut ticks = if !self.categories.is_empty() {
                 self.category_ticks(share)
             } else if self.log && high - low >= 1.0 {
                 ticks::logarithmic(self.range, share * (high - low))
@@ -157,6 +157,8 @@ impl<'a> Ruler<'a> {
                 let least = if self.whole && high - low >= 1.0 { 1.0 } else { 1e-300 };
                 ticks::linear([low, high], Step::at_least((share * (high - low)).max(least)))
             };
+            // A heat map may have more names than cells.
+            ticks.retain(|tick| (-1e-3..=1.0 + 1e-3).contains(&self.fraction(tick.value)));
             if share >= 1.0 || fit(&ticks) {
                 return ticks;
             }
