@@ -12,12 +12,11 @@ use crate::figure::Panel;
 use crate::font::Font;
 use crate::geometry::{Point, Rect};
 use crate::look::LegendPlace;
-use crate::style::{GRID, INK, Pen, Stroke, THIN};
-use crate::text::{LEADING, SIZE};
+use crate::style::{GRID, INK, Pen, SAMPLE, Stroke, THIN};
+use crate::text::{self, LEADING, SIZE};
 
-const KEY: f64 = 15.6;
 /// From the start of a key to its text.
-const INDENT: f64 = KEY + 3.5;
+const INDENT: f64 = SAMPLE + 3.5;
 const BETWEEN_COLUMNS: f64 = 5.0;
 /// Beyond this, styles repeat.
 const MAX_GROUPS: usize = 40;
@@ -200,7 +199,7 @@ fn block<'a>(items: impl Iterator<Item = (Key, &'a str)>, most: usize, room: f64
         let lines = font.wrap(label, room - INDENT, 4);
         Entry { key, width: INDENT + font.widest(&lines), lines }
     };
-    let mut items = items.filter(|(_, label)| !label.trim().is_empty());
+    let mut items = items.filter(|(_, label)| !text::clean(label).is_empty());
     let mut entries: Vec<Entry> = items.by_ref().take(most).map(entry).collect();
     match items.count() {
         0 => {}
@@ -225,13 +224,13 @@ fn total(widths: &[f64]) -> f64 {
 
 impl Entry {
     fn draw(&self, canvas: &mut Canvas, [x, y]: Point) {
-        let sample = std::iter::once(vec![[x, y], [x + KEY, y]]);
+        let sample = std::iter::once(vec![[x, y], [x + SAMPLE, y]]);
         match self.key {
             Key::Group { pen, measured } => {
                 if measured {
                     pen.stroke.draw(canvas, sample);
                 }
-                pen.marker(canvas, [x + KEY / 2.0, y]);
+                pen.marker(canvas, [x + SAMPLE / 2.0, y]);
             }
             Key::Model(stroke) => stroke.draw(canvas, sample),
             Key::None => {}

@@ -12,6 +12,8 @@ pub const GRID: RGBColor = RGBColor(0xE2, 0xE2, 0xE2);
 const MEASURED_WIDTH: f64 = 1.1;
 const MODEL_WIDTH: f64 = 0.75;
 pub const THIN: f64 = 0.5;
+/// A length of line that shows its pattern.
+pub const SAMPLE: f64 = 15.6;
 
 /// Okabe and Ito's hues for colour-blind readers, light enough for dark dashes to show on them. The first three are
 /// also even steps of grey.
@@ -128,8 +130,7 @@ impl Pen {
     }
 }
 
-/// Also stands for a model where it has a value but no line.
-pub fn cross(canvas: &mut Canvas, [x, y]: Point, colour: RGBColor) {
+fn cross(canvas: &mut Canvas, [x, y]: Point, colour: RGBColor) {
     for lean in [-2.2, 2.2] {
         canvas.line(&[[x - 2.2, y - lean], [x + 2.2, y + lean]], colour, 0.7);
     }

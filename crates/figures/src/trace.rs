@@ -6,7 +6,7 @@ use crate::decimate::{Keep, extremes, straighten};
 use crate::figure::Series;
 use crate::geometry::{Point, Rect, between, distance, is_gap, pieces};
 use crate::look::ModelColour;
-use crate::style::{self, Pen, Stroke};
+use crate::style::{Pen, SAMPLE, Stroke};
 
 /// Well under a line's width, so that what decimation drops lies under what it keeps.
 const COLUMN: f64 = 0.3;
@@ -107,8 +107,14 @@ impl<'a> Trace<'a> {
             spots.extend(self.spaced(stagger, coarseness));
         }
         for spot in spots {
-            if self.leads { pen.marker(canvas, spot) } else { style::cross(canvas, spot, self.stroke().colour) }
+            if self.leads { pen.marker(canvas, spot) } else { self.sample(canvas, spot) }
         }
+    }
+
+    /// Where a model has a value but no line, a piece of line like the legend's tells which model it is.
+    fn sample(&self, canvas: &mut Canvas, [x, y]: Point) {
+        let line = self.window.clip_line(&[[x - SAMPLE / 2.0, y], [x + SAMPLE / 2.0, y]]);
+        self.stroke().draw(canvas, pieces(&line).map(<[Point]>::to_vec));
     }
 
     /// Points of the curve at even steps across the frame, or one in its middle if it is too short to meet any.

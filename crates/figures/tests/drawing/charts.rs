@@ -139,3 +139,14 @@ fn a_model_has_its_groups_colour_only_where_black_would_not_tell_whose_it_is() {
     };
     assert_eq!([is_coloured(2, 0.5), is_coloured(2, 25.0), is_coloured(1, 25.0)], [false, true, false]);
 }
+
+#[test]
+fn a_lone_value_of_a_model_is_a_piece_of_its_line() {
+    let point = |y: f64| Series { x: vec![1.0], y: vec![y], points: true, ..curve(0, 1, |n| n) };
+    let model = Some(Model { label: "Theory".into(), ..Model::default() });
+    let page = Page::of(&plain(vec![point(1.0), Series { model, ..point(2.0) }]));
+    let dashed: Vec<_> = page.shapes.iter().filter(|shape| shape.dashed).map(|shape| &shape.points).collect();
+    let [in_legend, in_chart] = dashed[..] else { panic!("{dashed:?}") };
+    let length = |line: &[[f64; 2]]| line[1][0] - line[0][0];
+    assert!(in_chart[0][1] > page.frame()[1] && (length(in_chart) - length(in_legend)).abs() <= 1.0);
+}
