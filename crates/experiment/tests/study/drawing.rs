@@ -120,7 +120,7 @@ fn point_chooses_the_slice_of_a_third_axis() {
 fn bad_figures_are_refused_by_their_key() {
     let heat = |rest: &str| format!("figure.panels=[{{x: {MU}, y: signals.taps, {rest}}}]");
     let cases: &[(&[&str], &str)] = &[
-        (&[HEAT], "color: a heat map needs a `sweep` of two axes"),
+        (&[HEAT], "color: `nmsd` here asks for a heat map, which needs a `sweep` of two axes"),
         (&[GRID, HEAT, SECOND], "only: a heat map shows one algorithm"),
         (&[GRID, &heat("color: nmds")], "color: found `nmds`"),
         (&[GRID, &heat("title: Map")], "y: this belongs to a heat map"),
@@ -133,6 +133,8 @@ fn bad_figures_are_refused_by_their_key() {
         (&["figure.styles.c.color=red"], "figure.styles.c: found `c`, expected an algorithm (a)"),
         (&["figure.styles.a.color=rouge"], "figure.styles.a.color: found `rouge`"),
         (&["figure.styles={a: {color: null}}"], "with its quotes"),
+        (&["figure.styles.a.color=[1, 0, 0]"], "color: found `[1, 0, 0]`, expected '#RRGGBB'"),
+        (&["figure.legend=false"], "figure.legend: found `false`, expected a position"),
         (&["figure.styles.a.width=50"], "figure.styles.a.width: found 50"),
         (&["figure.styles.step.marker=plus"], "figure.styles.step.marker"),
         (&["figure.legend=left"], "figure.legend: unknown choice `left`"),

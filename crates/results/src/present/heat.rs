@@ -95,7 +95,10 @@ impl Heat {
         sweep: &Sweep,
     ) -> Result<Self, Fault> {
         if sweep.leading_keys().count() < 2 {
-            return Err(Fault::new("color", "a heat map needs a `sweep` of two axes, each starting with `- `"));
+            let needs = "which needs a `sweep` of two axes, each starting with `- `";
+            let message =
+                format!("`{name}` here asks for a heat map, {needs}; a line's colour goes in `figure.styles`");
+            return Err(Fault::new("color", message));
         } else if let Some(key) = spec.inset.as_ref().map(|_| "inset").or(spec.nodes.as_ref().map(|_| "nodes")) {
             return Err(Fault::new(key, "a heat map has none; remove this key, or `color`"));
         }

@@ -85,7 +85,11 @@ impl Looks {
             Some(position @ Value::String(_)) => {
                 Fault::read(position).map(|position| LegendKeys { position, ..LegendKeys::default() })
             }
-            Some(keys) => Fault::read(keys),
+            Some(keys @ Value::Object(_)) => Fault::read(keys),
+            Some(other) => {
+                let expected = "a position, such as `below` or `none`, or {position, labels}";
+                Err(Fault::new("", format!("found `{}`, expected {expected}", settings::show(other))))
+            }
         };
         let LegendKeys { position, labels } = legend.map_err(|fault| fault.within("legend"))?;
         let label = |(key, text): (String, String)| {

@@ -1,8 +1,11 @@
 //! A colour, as an experiment writes it.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
 
 use difflab_figures::Colour;
+
+use crate::settings;
 
 /// The first eight are those that algorithms get by default, in their order.
 const NAMES: [(&str, u32); 12] = [
@@ -33,7 +36,11 @@ impl WrittenColour {
             let names = NAMES.map(|(name, _)| name).join(", ");
             de::Error::custom(format!("found {found}, expected '#RRGGBB' with its quotes, or one of {names}"))
         };
-        let written = Option::<String>::deserialize(tree)?.ok_or_else(|| refusal("nothing"))?;
+        let written = match Value::deserialize(tree)? {
+            Value::String(written) => written,
+            Value::Null => return Err(refusal("nothing")),
+            other => return Err(refusal(&format!("`{}`", settings::show(&other)))),
+        };
         let named = NAMES.iter().find(|(name, _)| *name == written).map(|(_, code)| *code);
         let [_, red, green, blue] =
             named.or_else(|| code(&written)).ok_or_else(|| refusal(&format!("`{written}`")))?.to_be_bytes();
