@@ -67,7 +67,22 @@ fn hard_labels() -> Vec<String> {
 
 /// Every three in a row of the parts that formulas are made of, whether they make one or not.
 fn hard_formulas() -> Vec<String> {
-    let parts = ["x", "'", "_", "^", "^2", "{}", r"\hat", r"{\bar x^a}", r"\mathbf", r"\max", r"\sum", r"\,", r"\text{a-b c}", "μ"];
+    let parts = [
+        "x",
+        "'",
+        "_",
+        "^",
+        "^2",
+        "{}",
+        r"\hat",
+        r"{\bar x^a}",
+        r"\mathbf",
+        r"\max",
+        r"\sum",
+        r"\,",
+        r"\text{a-b c}",
+        "μ",
+    ];
     let pairs = parts.iter().flat_map(|first| parts.map(|second| format!("{first} {second}")));
     let formulas: Vec<String> = pairs.flat_map(|pair| parts.map(|third| format!("${pair} {third}$ "))).collect();
     formulas.chunks(8).map(<[String]>::concat).collect()
@@ -112,7 +127,8 @@ fn compile(files: &[String], needed: &str) {
     let has_latex = Command::new("kpsewhich").arg(needed).output().is_ok_and(|found| found.status.success());
     if !has_latex {
         // The test harness would hide what `eprintln!` says.
-        return writeln!(std::io::stderr(), "Skipped compiling: pdfLaTeX with {needed} is missing.").unwrap();
+        let note = format!("Skipped compiling: pdfLaTeX with {needed} is missing.\n");
+        return std::io::stderr().write_all(note.as_bytes()).unwrap();
     }
     let packages = files[0].lines().next().and_then(|line| line.strip_prefix("% Needs ")?.strip_suffix('.')).unwrap();
     for encoding in ["OT1", "T1"] {
