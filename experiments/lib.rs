@@ -19,6 +19,7 @@ pub const SHIPPED: &[(&str, &str)] = &shipped![
     "fig3",
     "less-data",
     "fair",
+    "dtras-map",
     "tracking",
     "combination-rules",
     "strategies",

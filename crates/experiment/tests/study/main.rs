@@ -4,6 +4,7 @@ mod caching;
 mod closed_forms;
 mod comparing;
 mod delay_line;
+mod drawing;
 mod draws;
 mod errors;
 mod files;

@@ -95,7 +95,7 @@ fn single_peaks_survive_among_a_million_points() {
 
 #[test]
 fn a_ragged_model_is_thinned_until_its_dashes_show() {
-    let model = Some(Model { style: 0, label: "Model".into() });
+    let model = Some(Model { label: "Model".into(), ..Model::default() });
     let page = Page::of(&plain(vec![Series { model, ..curve(0, 100_000, |n| n % 2.0) }]));
     let dashed = page.shapes.iter().rfind(|shape| shape.dashed).unwrap();
     assert!((20..120).contains(&dashed.points.len()));
@@ -126,4 +126,27 @@ fn each_point_above_the_frame_gets_an_arrowhead() {
     let page = Page::of(&plain(vec![sweep]));
     let top = page.frame()[1];
     assert_eq!(page.shapes.iter().filter(|shape| shape.points.len() == 4 && shape.points[0][1] == top).count(), 2);
+}
+
+#[test]
+fn a_model_has_its_groups_colour_only_where_black_would_not_tell_whose_it_is() {
+    let is_coloured = |groups: usize, offset: f64| {
+        let mut series: Vec<Series> = (0..groups).map(|group| curve(group, 100, |n| n + 50.0 * group as f64)).collect();
+        series.push(Series { model: Some(Model::default()), ..curve(0, 100, |n| n + offset) });
+        let page = Page::of(&plain(series));
+        let stroke = &page.shapes.iter().rfind(|shape| shape.dashed).unwrap().stroke;
+        u8::from_str_radix(&stroke[5..], 16).unwrap() > 0x80
+    };
+    assert_eq!([is_coloured(2, 0.5), is_coloured(2, 25.0), is_coloured(1, 25.0)], [false, true, false]);
+}
+
+#[test]
+fn a_lone_value_of_a_model_is_a_piece_of_its_line() {
+    let point = |y: f64| Series { x: vec![1.0], y: vec![y], points: true, ..curve(0, 1, |n| n) };
+    let model = Some(Model { label: "Theory".into(), ..Model::default() });
+    let page = Page::of(&plain(vec![point(1.0), Series { model, ..point(2.0) }]));
+    let dashed: Vec<_> = page.shapes.iter().filter(|shape| shape.dashed).map(|shape| &shape.points).collect();
+    let [in_legend, in_chart] = dashed[..] else { panic!("{dashed:?}") };
+    let length = |line: &[[f64; 2]]| line[1][0] - line[0][0];
+    assert!(in_chart[0][1] > page.frame()[1] && (length(in_chart) - length(in_legend)).abs() <= 1.0);
 }
