@@ -122,6 +122,15 @@ impl Tuning {
                 positions.into_iter().enumerate().for_each(|(place, position)| tuner.record(position, row(place)));
             }
             Waiting::Report => {
+                // Others have been tuned to the baseline as it is.
+                let is_fixed = |tuner: &Tuner| self.baseline.is_some() && self.experiment["baseline"] == tuner.name;
+                let is_settled = |tuner: &Tuner| {
+                    tables.summary.iter().find(|row| row.algorithm == tuner.name).is_none_or(|row| row.converged)
+                };
+                let unsettled = self.tuners.iter_mut().filter(|tuner| !is_fixed(tuner) && !is_settled(tuner));
+                if unsettled.map(Tuner::step_back).fold(false, |any, has_moved| any | has_moved) {
+                    return None;
+                }
                 self.tuners.iter().for_each(|tuner| tables.add_tuned(tuner.outcome(self.point)));
                 return Some(tables);
             }

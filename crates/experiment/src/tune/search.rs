@@ -13,7 +13,7 @@ use super::surface::{Surface, distance};
 
 /// The most candidates for one parameter, and for each of several.
 const BUDGET_OF_ONE: usize = 11;
-const BUDGET_OF_EACH: usize = 32;
+const BUDGET_OF_EACH: usize = 22;
 /// Positions that are closer than this count as the same.
 const SAME: f64 = 2e-4;
 /// The first step from where a model points.
@@ -105,7 +105,7 @@ impl Search<'_> {
             _ => {
                 let everywhere = match axes {
                     1 => vec![vec![0.5], vec![0.2], vec![0.8]],
-                    _ => spread(axes).take(8 * axes).collect(),
+                    _ => spread(axes).take(6 * axes).collect(),
                 };
                 self.start.map(Vec::from).into_iter().chain(everywhere).collect()
             }
@@ -172,7 +172,7 @@ impl Search<'_> {
         let everywhere = cloud.by_ref().take(128 * axes).chain(self.settled().map(|(position, _)| position.into()));
         everywhere.for_each(|position| consider(&mut best, position));
         for radius in (0..18).map(|round| 0.15 * libm::pow(0.66, f64::from(round))) {
-            for offsets in cloud.by_ref().take(12 * axes * axes) {
+            for offsets in cloud.by_ref().take(6 * axes * axes) {
                 let centre = best
                     .as_ref()
                     .map(|(_, position)| &position[..])

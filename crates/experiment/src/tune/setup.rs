@@ -72,6 +72,7 @@ impl Tuning {
                         start,
                         tried,
                         obstacle,
+                        steps_back: 0,
                     });
                 }
             }

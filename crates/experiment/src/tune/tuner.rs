@@ -9,6 +9,10 @@ use super::goal::Goal;
 use super::knob::Knob;
 use super::search::{Candidate, Search};
 
+/// How often a winner may give way, and by how many dB the first step back is at least worse. Each doubles that.
+const STEPS_BACK: u32 = 4;
+const FIRST_STEP_BACK: f64 = 0.1;
+
 pub struct Tuner {
     pub name: String,
     /// The algorithm without its goal.
@@ -25,6 +29,7 @@ pub struct Tuner {
     pub tried: Vec<Candidate>,
     /// Why there can be no search.
     pub obstacle: Option<String>,
+    pub steps_back: u32,
 }
 
 impl Tuner {
@@ -51,6 +56,22 @@ impl Tuner {
             |row: &&Summary| row.converged && (row.settle_n.is_nan() || row.settle_n <= self.latest_settling);
         let scores = row.filter(has_settled).and_then(|row| self.goal.scores(row));
         self.tried.push(Candidate { position, row: row.cloned().map(Box::new), scores });
+    }
+
+    /// The best values often lie at the edge of what settles, and may be beyond it on other signals. Then the winner and those
+    /// that are about as good give way, if another meets the goal too. Says whether they did.
+    pub fn step_back(&mut self) -> bool {
+        let Some(best) = self.search().winner().and_then(|winner| winner.scores.clone()) else { return false };
+        let edge = self.goal.merit(&best) + FIRST_STEP_BACK * f64::from(1 << self.steps_back);
+        let goal = &self.goal;
+        let is_safer = |scores: &Vec<f64>| goal.shortfall(scores) == 0.0 && goal.merit(scores) > edge;
+        let has_choice = self.tried.iter().filter_map(|own| own.scores.as_ref()).any(is_safer);
+        if goal.is_determined || self.steps_back == STEPS_BACK || !has_choice {
+            return false;
+        }
+        self.tried.iter_mut().for_each(|own| own.scores = own.scores.take().filter(is_safer));
+        self.steps_back += 1;
+        true
     }
 
     /// The algorithm at a position.

@@ -136,6 +136,13 @@ fn what_diverges_or_has_not_settled_never_wins_and_a_missed_goal_says_so() {
 }
 
 #[test]
+fn a_winner_at_the_edge_of_settling_settles_on_the_signals_of_the_report() {
+    let dtras = "algorithms.a={adapt: {lms: {mu: {tune: [0.002, 0.2]}}}, sampling: {dtras: {gamma: {tune: [2, 50]}, delta_n: 100}}, goal: {reach_n: {max: 300}}}";
+    let results = run(ALONE, &[dtras, "runs=16", "sweep=[{seed: [1, 2, 3, 4, 5, 6, 7, 8]}]"]);
+    assert!(results.summary().iter().all(|row| row.converged && row.goal_missed.is_empty()), "{}", results.report());
+}
+
+#[test]
 fn each_mistake_is_named_before_anything_runs() {
     for (settings, words) in [
         (&["algorithms.a.goal=null"][..], "there is no `goal`"),

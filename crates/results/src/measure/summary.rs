@@ -52,7 +52,8 @@ fn switch(point: &Point, means: &Means) -> Option<usize> {
 
 /// The first instant from which a curve stays at or below a level in dB.
 fn reach(curve: &[f64], level: f64) -> Option<usize> {
-    let last_above = curve.iter().rposition(|&power| decibels(power) > level).map_or(0, |place| place + 1);
+    let bound = libm::exp10(level / 10.0);
+    let last_above = curve.iter().rposition(|&power| power > bound).map_or(0, |place| place + 1);
     (last_above..curve.len()).find(|&place| !curve[place].is_nan()).map(|place| place + 1)
 }
 
