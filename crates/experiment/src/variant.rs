@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use difflab_algorithms::Registry;
+use difflab_algorithms::{Quantity, Registry};
 
 use crate::error::Fault;
 use crate::job::Job;
@@ -60,10 +60,16 @@ impl Variant {
     /// Draws are averaged number by number, so they must measure the same things.
     fn check_alike(&self, job: Job) -> Result<Job, Fault> {
         let models = |job: &Job| job.models().collect::<Vec<_>>();
+        let system = |job: &Job| job.plan.signals.as_ref().and_then(|signals| signals.system.clone());
         if job.plan.network.graph != self.first.plan.network.graph && (job.plan.keeps_weights || job.records_links()) {
             Err(Fault::new(
                 "draws",
                 "the draws have different links, so what lies on links cannot be recorded or drawn",
+            ))
+        } else if job.plan.record.quantities.contains(&Quantity::Weights) && system(&job) != system(&self.first) {
+            Err(Fault::new(
+                "draws",
+                "the draws have different systems, so the mean of their `weights` says nothing; give signals.system",
             ))
         } else if models(&job) != models(&self.first) {
             Err(Fault::new("draws", "different models apply to the draws; list one under `models`"))

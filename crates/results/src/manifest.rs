@@ -65,6 +65,8 @@ pub struct Tuned {
     pub algorithm: String,
     /// Each value, by its dotted key within the algorithm. There are none if no candidate settled.
     pub values: IndexMap<String, f64>,
+    /// The keys of those that lie at an end of their range, which may have decided them.
+    pub at_ends: Vec<String>,
     /// How many candidates were tried, beside those of a model that led the search.
     pub candidates: usize,
     /// How it falls short of its goal. Empty if it does not.

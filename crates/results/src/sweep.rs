@@ -38,12 +38,15 @@ pub struct Sweep {
     axes: Vec<IndexMap<String, Vec<Value>>>,
     /// The keys whose values are a range on a log scale.
     logarithmic: Vec<String>,
+    /// The baseline, and the algorithms that are tuned to it and so change with it.
+    baseline: String,
+    followers: Vec<String>,
 }
 
 impl Sweep {
     /// The sweep of an experiment. Without one there is a single point.
     pub fn of(experiment: &Value) -> Result<Self, Fault> {
-        let sweep = match &experiment["sweep"] {
+        let mut sweep = match &experiment["sweep"] {
             Value::Null => Self::default(),
             Value::Object(_) => return Err(Fault::new("sweep", "expected a list of axes; start each with `- `")),
             axes => Self::read(axes).map_err(|fault| fault.within("sweep"))?,
@@ -67,6 +70,10 @@ impl Sweep {
         if points > MAX_POINTS {
             return Err(Fault::new("sweep", format!("found {points} points; the limit is {MAX_POINTS}")));
         }
+        let algorithms = experiment["algorithms"].as_object().into_iter().flatten();
+        sweep.followers =
+            algorithms.filter(|(_, tree)| names_baseline(&tree["goal"])).map(|(name, _)| name.clone()).collect();
+        sweep.baseline = experiment["baseline"].as_str().unwrap_or_default().into();
         Ok(sweep)
     }
 
@@ -144,13 +151,17 @@ impl Sweep {
     /// A point in a few words: the first key of each axis, by its shortest distinct name. It leaves out the axis
     /// `except`, and those that change only other algorithms than this one.
     pub(crate) fn describe(&self, point: usize, algorithm: &str, except: Option<usize>) -> Vec<String> {
-        let own = format!("algorithms.{algorithm}.");
-        let matters = |key: &String| !key.starts_with("algorithms.") || format!("{key}.").starts_with(&own);
+        let is_of = |key: &str, name: &str| format!("{key}.").starts_with(&format!("algorithms.{name}."));
+        let is_followed = |key: &str| is_of(key, &self.baseline) && self.followers.iter().any(|own| own == algorithm);
+        let matters = |key: &String| !key.starts_with("algorithms.") || is_of(key, algorithm) || is_followed(key);
         let axes = self.axes.iter().zip(self.position(point)).enumerate().filter(|(index, _)| Some(*index) != except);
         axes.filter_map(|(_, (axis, place))| {
             axis.iter().find(|(key, _)| matters(key)).map(|(key, values)| (key, &values[place]))
         })
-        .map(|(key, value)| format!("{} = {}", symbol(self.short_name(key)), settings::show(value)))
+        .map(|(key, value)| {
+            let owner = if is_followed(key) { "baseline's " } else { "" };
+            format!("{owner}{} = {}", symbol(self.short_name(key)), settings::show(value))
+        })
         .collect()
     }
 
@@ -167,6 +178,10 @@ impl Sweep {
             self.axes.iter().enumerate().filter(|(index, _)| Some(*index) != own_axis).flat_map(|(_, a)| a.keys());
         if others.into_iter().any(|other| last_name(other) == last_name(key)) { key } else { last_name(key) }
     }
+}
+
+fn names_baseline(goal: &Value) -> bool {
+    goal == "baseline" || goal.as_object().is_some_and(|keys| keys.values().any(names_baseline))
 }
 
 /// The end of a dotted key, from its last step that is not a position in a list.

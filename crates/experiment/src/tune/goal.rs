@@ -145,6 +145,9 @@ impl Condition {
             Some(number) if number < 0.0 && column.unit != Unit::Decibels => {
                 Err(Fault::new("", format!("found {number}, but this column is never below 0")))
             }
+            Some(number) if number > 1.0 && column.unit == Unit::Share => {
+                Err(Fault::new("", format!("found {number}, but this column is a share from 0 to 1")))
+            }
             None if target != BASELINE => Err(Fault::new(
                 "",
                 format!("found {target}, expected a number, `{BASELINE}`, or those under `max` or `min`"),
@@ -157,6 +160,9 @@ impl Condition {
             _ => Err(Fault::new(key, format!("unknown key `{key}`, expected `max` or `min`"))),
         };
         match Fault::read::<IndexMap<String, Value>>(tree) {
+            Ok(_) if tree["min"].as_f64().zip(tree["max"].as_f64()).is_some_and(|(min, max)| min > max) => {
+                Err(Fault::new("min", "it is above `max`, so nothing can meet both"))
+            }
             Ok(limits) if !limits.is_empty() => limits.iter().map(limit).collect(),
             _ => one(Relation::Equal, tree).map(|condition| vec![condition]),
         }

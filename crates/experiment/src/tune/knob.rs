@@ -45,7 +45,9 @@ impl Knob {
             Ok([low, high]) if low < high && (high - low).is_finite() => {
                 Ok(Self { path: Vec::new(), low, high, is_whole: false })
             }
-            _ => Err(Fault::new(KEY, format!("found {range}, expected `[low, high]` with the lower end first"))),
+            _ => {
+                Err(Fault::new(KEY, format!("found {range}, expected two numbers `[low, high]`, the lower one first")))
+            }
         }
     }
 

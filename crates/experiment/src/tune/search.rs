@@ -28,9 +28,16 @@ pub struct Candidate {
     pub row: Option<Box<Summary>>,
     /// `None` unless it has settled, and has all that the goal asks about.
     pub scores: Option<Vec<f64>>,
+    /// Whether it settles so late that it might not on other signals. It then wins only where no other meets the goal.
+    pub is_late: bool,
 }
 
 impl Candidate {
+    /// Whether it might have settled with more iterations or runs.
+    pub fn is_unsettled(&self) -> bool {
+        !self.has_failed() && self.row.as_ref().is_some_and(|row| !row.converged)
+    }
+
     fn has_failed(&self) -> bool {
         self.row
             .as_ref()
@@ -78,9 +85,22 @@ impl Search<'_> {
 
     /// The candidate that meets the goal best, or else comes nearest. One that has not settled never does.
     pub fn winner(&self) -> Option<&Candidate> {
-        let rank = |scores: &[f64]| (self.goal.shortfall(scores), self.goal.merit(scores));
-        let settled = self.tried.iter().filter_map(|candidate| Some((candidate, rank(candidate.scores.as_ref()?))));
-        settled.min_by(|(_, a), (_, b)| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(candidate, _)| candidate)
+        let rank = |candidate: &Candidate| {
+            let scores = candidate.scores.as_ref()?;
+            Some([self.goal.shortfall(scores), f64::from(candidate.is_late), self.goal.merit(scores)])
+        };
+        let ranked = self.tried.iter().filter_map(|candidate| Some((candidate, rank(candidate)?)));
+        ranked.min_by(|(_, a), (_, b)| a.partial_cmp(b).expect("scores are finite")).map(|(candidate, _)| candidate)
+    }
+
+    /// Whether the search may go on near a candidate. An objective is not followed among the late ones.
+    fn is_open(&self, candidate: &Candidate) -> bool {
+        let is_needed = || {
+            self.winner().is_some_and(|winner| {
+                winner.is_late || winner.scores.as_ref().is_some_and(|scores| self.goal.shortfall(scores) > 0.0)
+            })
+        };
+        candidate.scores.is_some() && (!candidate.is_late || self.goal.is_determined || is_needed())
     }
 
     fn settled(&self) -> impl Iterator<Item = (&[f64], &[f64])> {
@@ -138,7 +158,7 @@ impl Search<'_> {
         let clearances = if self.knobs.len() == 1 { vec![0.0] } else { vec![0.0, 0.012, 0.02 + 0.12 * unspent] };
         for least in clearances {
             let merit = |at: &[f64]| {
-                let is_open = self.clearance(at, &chosen) >= least && self.neighbours(at)[0].scores.is_some();
+                let is_open = self.clearance(at, &chosen) >= least && self.is_open(self.neighbours(at)[0]);
                 surface.as_ref().filter(|_| is_open).map(|surface| self.goal.merit(&surface.scores(at)))
             };
             let is_new = |at: &Vec<f64>| self.clearance(at, &chosen) > SAME;

@@ -20,7 +20,7 @@ use crate::{Error, Mode, Study, limits};
 
 /// How many positions are tried for one at which an algorithm can be built.
 const PROBES: usize = 12;
-/// A candidate must settle within this share of the time from the last change to the steady window.
+/// A candidate is late unless it settles within this share of the time from the last change to the steady window.
 const SETTLING_SHARE: f64 = 0.8;
 /// A model leads the search if it takes at most this share of a simulation's work.
 const GUIDE_SHARE: u64 = 8;
@@ -28,6 +28,12 @@ const GUIDE_SHARE: u64 = 8;
 impl Tuning {
     /// For an `experiment` that has its point's values.
     pub fn new(study: &Study, point: usize, mut experiment: Value) -> Result<Self, Error> {
+        for section in ["network", "signals"] {
+            if let Some(knob) = Knob::all(&experiment[section]).unwrap_or_default().first() {
+                let fault = Fault::new(knob.key(), "only the numbers of an algorithm can be tuned; sweep this one");
+                return Err(study.error_at(point, fault.within(section)));
+            }
+        }
         let mut written = Vec::new();
         let algorithms = experiment.get_mut("algorithms").and_then(Value::as_object_mut);
         for (name, tree) in algorithms.into_iter().flatten() {

@@ -52,10 +52,9 @@ impl Tuner {
     }
 
     pub fn record(&mut self, position: Vec<f64>, row: Option<&Summary>) {
-        let has_settled =
-            |row: &&Summary| row.converged && (row.settle_n.is_nan() || row.settle_n <= self.latest_settling);
-        let scores = row.filter(has_settled).and_then(|row| self.goal.scores(row));
-        self.tried.push(Candidate { position, row: row.cloned().map(Box::new), scores });
+        let scores = row.filter(|row| row.converged).and_then(|row| self.goal.scores(row));
+        let is_late = row.is_some_and(|row| row.settle_n > self.latest_settling);
+        self.tried.push(Candidate { position, row: row.cloned().map(Box::new), scores, is_late });
     }
 
     /// The best values often lie at the edge of what settles, and may be beyond it on other signals. Then the winner and those
@@ -105,12 +104,17 @@ impl Tuner {
                 format!("{cause}. It is shown untuned, with {}", listed(&|_, _| true))
             }
             (Some(row), ends) => match self.goal.misses(row).join("; ") {
-                misses if misses.is_empty() || ends.is_empty() => misses,
-                misses => format!("{misses}, at the end of the range with {ends}"),
+                misses if misses.is_empty() => misses,
+                misses if !ends.is_empty() => format!("{misses}, at the end of the range with {ends}"),
+                misses => match self.tried.iter().filter(|own| own.is_unsettled()).count() {
+                    0 => misses,
+                    count => format!("{misses}; {count} other candidates did not settle, so more iterations may help"),
+                },
             },
         };
+        let at_ends = values().filter(|&(knob, value)| knob.ends_at(value)).map(|(knob, _)| knob.key()).collect();
         let values = values().filter(|_| search.winner().is_some()).map(|(knob, value)| (knob.key(), value)).collect();
-        Tuned { point: point + 1, algorithm: self.name.clone(), values, candidates: self.tried.len(), missed }
+        Tuned { point: point + 1, algorithm: self.name.clone(), values, at_ends, candidates: self.tried.len(), missed }
     }
 
     fn why_none_won(&self) -> String {
@@ -118,7 +122,7 @@ impl Tuner {
         match settled.find_map(|row| self.goal.columns().find(|column| column.number(row).is_nan())) {
             Some(column) => format!("no candidate that settles has a {}", column.name),
             None => format!(
-                "none of {} candidates settles in good time; try more iterations or runs, or another range",
+                "none of {} candidates settles; try more iterations or runs, or another range",
                 self.tried.len()
             ),
         }

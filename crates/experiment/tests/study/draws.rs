@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use difflab_experiment::Results;
 use difflab_results::statistics::{decibels, mean, student};
 
 use crate::support::{bits, row, run, run_with};
@@ -36,6 +37,12 @@ fn draws_are_the_mean_of_single_networks_with_the_interval_of_their_spread() {
         (own.iter().map(|power| (power - mean(&own)) * (power - mean(&own))).sum::<f64>() / (11.0 * 12.0)).sqrt();
     assert!((found.steady_nmsd_high_db - decibels(mean(&own) + student(0.05, 11) * error)).abs() < 1e-9);
     assert!((found.paired_db - decibels(mean(&own) / mean(&powers("alone", "simulation")))).abs() < 1e-9);
+    let taps = |results: &Results| results.tables().estimates[1].taps.0[0].1[0];
+    assert!((taps(&averaged) - taps(&run(RANDOM, &[]))).abs() < 1e-12);
+    assert!(
+        run_with(RANDOM, &["draws=2", "record.quantities=[weights]"], &[])
+            .is_err_and(|error| error.to_string().contains("different systems"))
+    );
     assert_eq!((found.draws, found.simulated_runs), (12.0, 96.0));
     assert_eq!(bits(&run(RANDOM, &["draws=1"])), bits(&run(RANDOM, &[])));
 }

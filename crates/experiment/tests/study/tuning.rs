@@ -63,7 +63,12 @@ fn the_report_is_a_plain_run_with_the_tuned_values_on_other_signals_than_the_sea
 #[test]
 fn goals_follow_the_baseline_a_budget_and_a_sweep() {
     let sign = "algorithms.a={adapt: {sign_error: {mu: {tune: [0.001, 0.1]}}}, goal: {steady_nmsd_db: baseline}}";
-    let results = run(ALONE, &[sign, "sweep=[{algorithms.plain.adapt.lms.mu: [0.02, 0.08]}]"]);
+    let figure = "figure.panels=[{y: nmsd}, {y: tuned.adapt.sign_error.mu}]";
+    let results = run(ALONE, &[sign, figure, "sweep=[{algorithms.plain.adapt.lms.mu: [0.02, 0.08]}]"]);
+    let svg = results.svg().unwrap();
+    assert!(
+        ["s μ = 0.02", "s μ = 0.08", "Tuned mu"].iter().all(|words| svg.contains(words)) && !svg.contains("No data")
+    );
     assert!(results.summary().iter().filter(|row| row.algorithm == "a").all(|row| row.paired_db.abs() < 0.1));
     let folder = tempfile::tempdir().unwrap();
     save(&results, folder.path()).unwrap();
@@ -148,6 +153,10 @@ fn each_mistake_is_named_before_anything_runs() {
         (&["algorithms.a.goal=null"][..], "there is no `goal`"),
         (&["algorithms.a.goal={nmsd: 3}"], "did you mean `steady_nmsd_db`?"),
         (&["algorithms.a.goal={steady_sampled: {most: 0.1}}"], "expected `max` or `min`"),
+        (&["algorithms.a.goal={steady_sampled: 10}"], "a share from 0 to 1"),
+        (&["algorithms.a.goal={steady_nmsd_db: {min: -30, max: -40}}"], "above `max`"),
+        (&["signals.taps={tune: [2, 8]}"], "signals.taps: only the numbers of an algorithm"),
+        (&["figure.panels=[{y: tuned.mu}]"], "no algorithm tunes `mu`"),
         (&["algorithms.a.goal={steady_sampled: low}"], "expected a number, `baseline`"),
         (&["algorithms.a.goal={reach_n: 50}", "reach_db=null"], "`reach_db`"),
         (&["algorithms.a.goal={reach_n: baseline}", "baseline=null"], "top-level key `baseline`"),

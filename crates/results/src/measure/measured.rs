@@ -23,8 +23,10 @@ impl Measured {
         Self { between_draws: is_one_of_many.then(|| tally.as_one_run(simulation.runs)), tally, blame }
     }
 
-    /// Adds the next draw.
-    pub fn add(&mut self, other: Self) {
+    /// Adds the next draw. Its system may be another, so the estimates stay those of the first.
+    pub fn add(&mut self, mut other: Self) {
+        let draws = self.repeats().1 as f64;
+        other.tally.estimates = self.tally.estimates.iter().map(|sum| sum / draws).collect();
         self.tally.add(&other.tally);
         self.tally.levels.clear();
         self.between_draws.iter_mut().zip(&other.between_draws).for_each(|(own, other)| own.add(other));

@@ -1,8 +1,7 @@
 //! The summary cut down and rounded for people, which the screen and LaTeX both show.
 
 use crate::rows::Summary;
-use crate::tables::TUNED;
-use crate::{Column, Reason, Results, Unit};
+use crate::{Column, Reason, Results, Tuned, Unit};
 
 /// The margin in dB beyond which both edges of an interval are shown.
 const LOPSIDED: f64 = 0.6;
@@ -129,9 +128,12 @@ impl Digest {
         let mut digest = Self::new(results, &rows, &[]);
         digest.headings[digest.text_columns - 1] = "Values".into();
         for (cells, row) in digest.rows.iter_mut().zip(rows) {
-            let values = row.tuned.0.iter().filter(|(_, values)| !values[0].is_nan());
-            let values = values.map(|(name, values)| format!("{} = {}", name.trim_start_matches(TUNED), values[0]));
-            cells[digest.text_columns - 1] = values.collect::<Vec<_>>().join(", ");
+            let is_own = |tuned: &&Tuned| tuned.point == row.point + 1 && tuned.algorithm == row.algorithm;
+            let Some(tuned) = results.manifest.tuned.iter().find(is_own) else { continue };
+            let end = |key: &String| if tuned.at_ends.contains(key) { " (end of its range)" } else { "" };
+            let values = tuned.values.iter().map(|(key, value)| format!("{key} = {value}{}", end(key)));
+            let miss = (!tuned.missed.is_empty()).then(|| "goal missed".into());
+            cells[digest.text_columns - 1] = values.chain(miss).collect::<Vec<_>>().join(", ");
         }
         digest
     }

@@ -101,7 +101,9 @@ impl<'a> Painter<'a> {
         let mut x_axis = chart.x.clone();
         let series = match &chart.plot {
             Plot::Curves { x, y } => self.curves(&rows, *x, *y),
-            Plot::Summary { x, y } => self.summary_series(&rows, x, *y, &mut x_axis.categories),
+            Plot::Summary { x, y, tuned } => {
+                self.summary_series(&rows, x, (*y, tuned.as_deref()), &mut x_axis.categories)
+            }
             Plot::Nodes { y } => {
                 x_axis.categories.clone_from(&self.results.manifest.drawn.labels);
                 self.nodes(&rows, *y)
@@ -167,7 +169,7 @@ impl<'a> Painter<'a> {
         &mut self,
         rows: &[&'a Summary],
         along: &Along,
-        column: Column<Summary>,
+        (column, tuned): (Column<Summary>, Option<&str>),
         categories: &mut Vec<String>,
     ) -> Vec<Series> {
         let sweep = self.results.sweep();
@@ -194,7 +196,8 @@ impl<'a> Painter<'a> {
                 }) as f64,
             };
             let unbounded = column.unit == Unit::Decibels && (row.has_diverged() || row.is_unstable());
-            let y = if unbounded { f64::INFINITY } else { column.number(row) };
+            let value = tuned.and_then(|name| row.tuned.get(name)).map_or(column.number(row), |values| values[0]);
+            let y = if unbounded { f64::INFINITY } else { value };
             let [low, high] = edges.map(|edge| edge.map_or(f64::NAN, |edge| edge.number(row)));
             let series = Series { points: true, ..self.blank(row, except, Vec::new()) };
             lines.entry((series.group, row.source)).or_insert((series, Vec::new())).1.push([x, y, low, high]);

@@ -14,6 +14,7 @@ use super::spec::{self, ChartSpec, FigureSpec, Format, OutputSpec, PanelSpec, Pi
 use crate::error::Fault;
 use crate::measure::LAST_VALUE;
 use crate::rows::{Curve, NodeModel, NodeSummary, Summary, Trajectory};
+use crate::tables::TUNED;
 use crate::{Column, Command, Manifest, Row, Sweep, Unit, settings};
 
 pub(super) const NODE_AXIS: &str = "Node k";
@@ -55,6 +56,8 @@ pub(crate) enum Plot {
     Summary {
         x: Along,
         y: Column<Summary>,
+        /// Which of the tuned values, if `y` holds those.
+        tuned: Option<String>,
     },
     Nodes {
         y: Column<NodeSummary>,
@@ -191,6 +194,13 @@ pub(super) fn column<R: Row>(name: &str, prefix: &str) -> Option<Column<R>> {
     spellings.iter().find_map(|name| R::column(name).filter(|column| column.unit != Unit::Text))
 }
 
+fn check_is_tuned(key: &str, manifest: &Manifest) -> Result<(), Fault> {
+    let range = format!("/{}/tune", key.replace('.', "/"));
+    let mut algorithms = manifest.experiment["algorithms"].as_object().into_iter().flatten();
+    let unknown = format!("no algorithm tunes `{key}`; name its whole path, as in `{TUNED}adapt.lms.mu`");
+    algorithms.any(|(_, tree)| tree.pointer(&range).is_some()).then_some(()).ok_or(Fault::new("y", unknown))
+}
+
 /// Whether a column of the curves grows along them, and so can be an x axis.
 fn is_progress(column: &Column<Curve>) -> bool {
     *column == Curve::n || column.unit.is_cost()
@@ -199,6 +209,9 @@ fn is_progress(column: &Column<Curve>) -> bool {
 impl Plot {
     fn new(spec: &ChartSpec, manifest: &Manifest, sweep: &Sweep) -> Result<Self, Fault> {
         let (of_curves, of_summary) = (column::<Curve>(&spec.y, ""), column::<Summary>(&spec.y, "steady_"));
+        let tuned =
+            spec.y.strip_prefix(TUNED).map(|key| check_is_tuned(key, manifest).map(|()| spec.y.clone())).transpose()?;
+        let of_summary = of_summary.or(tuned.as_ref().map(|_| Summary::tuned));
         if spec.x.as_deref() == Some(NodeSummary::node.name) {
             let unknown =
                 || Fault::new("y", format!("found `{}`, expected msd, emse, mse or sampled at each node", spec.y));
@@ -240,7 +253,7 @@ impl Plot {
                 ));
             }
         };
-        Ok(Self::Summary { x, y: of_summary.ok_or_else(unknown_y)? })
+        Ok(Self::Summary { x, y: of_summary.ok_or_else(unknown_y)?, tuned })
     }
 
     fn trajectories(spec: &ChartSpec, manifest: &Manifest) -> Result<Self, Fault> {
@@ -317,6 +330,9 @@ impl Chart {
         let plot = Plot::new(&spec, manifest, sweep)?;
         let (name, unit, y_label) = match &plot {
             Plot::Curves { y, .. } => (y.name, y.unit, y.axis_label()),
+            Plot::Summary { y, tuned: Some(name), .. } => {
+                (y.name, y.unit, format!("Tuned {}", name.rsplit('.').next().unwrap_or_default()))
+            }
             Plot::Summary { y, .. } => (y.name, y.unit, y.axis_label()),
             Plot::Nodes { y } => (y.name, y.unit, y.axis_label()),
             Plot::Trajectories { y, .. } => recorded_axis(y),

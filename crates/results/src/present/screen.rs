@@ -43,7 +43,7 @@ pub fn report(results: &Results) -> String {
     text += &format!("{}, {}{}\n", count(size.nodes, "node"), count(size.links, "link"), draws.unwrap_or_default());
     for (heading, digest) in [
         ("Steady state (± is a 95% interval; costs are per node and iteration)", Digest::summary(results, true)),
-        ("Tuned, on other signals than those above", Digest::tuned(results)),
+        ("Tuned", Digest::tuned(results)),
         ("Model minus simulation", Digest::gaps(results)),
     ] {
         if !digest.rows.is_empty() {
