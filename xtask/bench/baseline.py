@@ -7,20 +7,13 @@ filter length and sampling rule, so that its loops unroll, and uses NumPy's fast
 `cargo xtask bench` sends one JSON request a line, and reads one answer a line. Compilation is not timed.
 """
 
-import json
-import sys
-import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
+from harness import Floats, Indices, Outcome, Request, metropolis, serve, timed
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.uint32]
 Kernel = Callable[..., Floats]
 
 RULES = ["always", "random", "dtras", "momentum"]
@@ -171,18 +164,7 @@ def tuned(taps: int, rule: int) -> Kernel:
     return kernel
 
 
-def metropolis(nodes: int, edges: list[list[int]]) -> tuple[Indices, Indices, Floats]:
-    """Where each neighbourhood starts, its members, and their weights."""
-    pairs = np.array(sorted([*edges, *([b, a] for a, b in edges), *([k, k] for k in range(nodes))]))
-    target, source = pairs.T
-    size = np.bincount(target)
-    weight = np.where(target == source, 0.0, 1 / np.maximum(size[target], size[source]))
-    weight[target == source] = 1 - np.bincount(target, weight)
-    return np.searchsorted(target, np.arange(nodes + 1)).astype(np.uint32), source.astype(np.uint32), weight
-
-
-def simulate(request: dict[str, Any], rule: str) -> tuple[float, float]:
-    """The seconds that one sampling rule takes, and its NMSD over the last fifth in dB."""
+def simulate(request: Request, rule: str) -> Outcome:
     noise, system = np.array(request["noise_variance"]), np.array(request["system"])
     start, source, weight = metropolis(len(noise), request["edges"])
     shared = (start, source, weight, noise, np.add.reduceat(weight * noise[source], start[:-1]), system)
@@ -190,20 +172,10 @@ def simulate(request: dict[str, Any], rule: str) -> tuple[float, float]:
     is_tuned = request["grade"] == "tuned"
     kernel, bits = (tuned(len(system), mode), np.random.SFC64) if is_tuned else (plain(), np.random.PCG64)
     kernel(np.random.Generator(bits(0)), *shared, 1, mode)
-
-    began = time.perf_counter()
-    with ThreadPoolExecutor(request["threads"]) as pool:
-        curves = pool.map(lambda run: kernel(np.random.Generator(bits(run)), *shared, iterations, mode), range(runs))
-        nmsd = sum(curves, np.zeros(iterations)) / runs
-    return time.perf_counter() - began, float(10 * np.log10(nmsd[-iterations // 5 :].mean()))
-
-
-def main() -> None:
-    for line in sys.stdin:
-        request = json.loads(line)
-        seconds, levels = zip(*(simulate(request, rule) for rule in request["rules"]), strict=True)
-        print(json.dumps({"seconds": sum(seconds), "nmsd_db": levels}), flush=True)
+    return timed(
+        lambda run: kernel(np.random.Generator(bits(run)), *shared, iterations, mode), runs, request["threads"]
+    )
 
 
 if __name__ == "__main__":
-    main()
+    serve(simulate)

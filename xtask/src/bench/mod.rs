@@ -4,6 +4,8 @@
 
 mod exchange;
 mod formulas;
+mod jax;
+mod kinds;
 mod sides;
 mod sources;
 mod studies;
@@ -13,6 +15,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use serde_json::json;
 
 use crate::shell::{self, cargo, command};
 use sides::{Baseline, Case, Measure, RULES};
@@ -23,6 +26,8 @@ pub enum Part {
     Fig2,
     /// Every network size, filter length and sampling rule
     Grid,
+    /// Other kinds of algorithm, network and signal, each against its own Numba kernel
+    Kinds,
     /// Formulas against their built-in twins, and one against the same rule in Numba
     Formulas,
     /// Each kind of signal against the plain kind that is nearest to it
@@ -35,14 +40,19 @@ pub enum Part {
     Scaling,
     /// The whole command, Python and Dask
     Interfaces,
+    /// Plain dLMS against JAX, which it installs. It runs only when it is named
+    Jax,
 }
 
 const REPEATS: usize = 5;
+/// How far apart the sides may end. Some cases have few runs, and rare samples.
+const TOLERANCE_DB: f64 = 2.0;
 const FIG2: Case = Case { nodes: 20, taps: 10, rules: &RULES, runs: 100, iterations: 3000, threads: 2, ring: false };
 
 pub fn run(parts: &[Part]) -> Result<()> {
     let python = shell::python()?;
-    let (wanted, mut baseline) = (|part| parts.is_empty() || parts.contains(&part), Baseline::start(&python)?);
+    let mut baseline = Baseline::start(&python, "baseline.py")?;
+    let wanted = |part| parts.is_empty() || parts.contains(&part);
     if wanted(Part::Fig2) {
         println!("\n{HEADER}");
         compare(&mut baseline, "Fig. 2, two threads", FIG2, 3 * REPEATS)?;
@@ -58,6 +68,9 @@ pub fn run(parts: &[Part]) -> Result<()> {
     }
     if wanted(Part::Grid) {
         grid(&mut baseline)?;
+    }
+    if wanted(Part::Kinds) {
+        kinds::against_numba(&python)?;
     }
     if wanted(Part::Formulas) {
         formulas::against_twins()?;
@@ -84,6 +97,9 @@ pub fn run(parts: &[Part]) -> Result<()> {
     if wanted(Part::Interfaces) {
         interfaces(&python)?;
     }
+    if parts.contains(&Part::Jax) {
+        jax::against_scan(&python)?;
+    }
     Ok(())
 }
 
@@ -95,10 +111,11 @@ fn compare(baseline: &mut Baseline, name: &str, case: Case, repeats: usize) -> R
     let mut best = [Measure::WORST; 3];
     for _ in 0..repeats {
         let (own, results) = case.simulate()?;
-        let measures = [own, baseline.simulate(case, &results, "plain")?, baseline.simulate(case, &results, "tuned")?];
+        let mut numba = |grade| baseline.simulate(case, &results, &json!({"grade": grade}), TOLERANCE_DB);
+        let measures = [own, numba("plain")?, numba("tuned")?];
         best = std::array::from_fn(|side| best[side].least(measures[side]));
     }
-    let [own, plain, tuned] = best.map(|measure| 1e9 * measure.seconds / case.node_iterations());
+    let [own, plain, tuned] = best.map(|measure| case.nanoseconds(measure));
     // Tuning does not pay at every size, and a user would keep whichever is faster.
     let (tuned, memory) = (tuned.min(plain), [best[0].megabytes, best[2].megabytes]);
     let ratios = [plain / own, tuned / own];

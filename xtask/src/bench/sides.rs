@@ -1,5 +1,6 @@
 //! One case, as difflab runs it and as the baseline does.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Stdio};
@@ -10,9 +11,13 @@ use serde_json::{Map, Value, json};
 
 use difflab_experiment::{Document, Mode, Program, Results, RunOptions, Study};
 
+use super::REPEATS;
 use crate::shell::command;
 
 pub const RULES: [&str; 3] = ["always", "random", "dtras"];
+
+/// Tight enough to tell most kinds of algorithm from plain dLMS.
+const DUEL_TOLERANCE_DB: f64 = 0.3;
 
 /// A rule with ten operations, a power and vector state. The baseline has it too.
 const MOMENTUM: &str = "
@@ -56,8 +61,9 @@ fn with_peak<T>(process: u32, work: impl FnOnce() -> T) -> (T, f64) {
 }
 
 impl Case {
-    pub fn node_iterations(self) -> f64 {
-        (self.nodes * self.runs * self.iterations * self.rules.len()) as f64
+    /// The time for each node and iteration of one algorithm.
+    pub fn nanoseconds(self, measure: Measure) -> f64 {
+        1e9 * measure.seconds / (self.nodes * self.runs * self.iterations * self.rules.len()) as f64
     }
 
     /// Times everything from a checked experiment to its tables.
@@ -82,17 +88,24 @@ impl Case {
 
     /// The same for other algorithms, which may name these rules.
     pub fn simulate_these(self, algorithms: Value, rules: Value) -> Result<(Measure, Results)> {
+        self.time(document(self.experiment(algorithms, rules))?)
+    }
+
+    pub fn experiment(self, algorithms: Value, rules: Value) -> Value {
         let size = self.nodes as f64;
         let radius =
             if self.nodes <= 20 { 0.6 } else { (6.0 * libm::log(size) / (std::f64::consts::PI * size)).sqrt() };
-        let experiment = json!({
+        json!({
             "runs": self.runs, "iterations": self.iterations,
             "network": if self.ring { json!({"ring": {"nodes": self.nodes}}) } else { json!({"geometric": {"nodes": self.nodes, "radius": radius}}) },
             "signals": {"taps": self.taps, "noise": {"variance": {"uniform": [0.001, 0.01]}}},
             "rules": rules, "algorithms": algorithms,
-        });
-        let study =
-            Study::new(Document::from_tree("bench", experiment, "".as_ref())?, Program::default(), Mode::Simulate)?;
+        })
+    }
+
+    /// Checks an experiment, and then times it on this case's threads.
+    pub fn time(self, document: Document) -> Result<(Measure, Results)> {
+        let study = Study::new(document, Program::default(), Mode::Simulate)?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build()?;
         let ((results, seconds), megabytes) = with_peak(std::process::id(), || {
             let began = Instant::now();
@@ -102,24 +115,36 @@ impl Case {
     }
 }
 
-/// A running `baseline.py`. It ends when its input is closed.
+pub fn document(experiment: Value) -> Result<Document> {
+    Ok(Document::from_tree("bench", experiment, "".as_ref())?)
+}
+
+/// A running simulator of `xtask/bench`. It ends when its input is closed.
 pub struct Baseline {
     process: Child,
     answers: BufReader<ChildStdout>,
 }
 
 impl Baseline {
-    pub fn start(python: &Path) -> Result<Self> {
-        let mut process =
-            command(python, "xtask/bench/baseline.py").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    pub fn start(python: &Path, script: &str) -> Result<Self> {
+        let mut process = command(python, &format!("xtask/bench/{script}"))
+            // The case says how many threads there are, so BLAS must start none of its own.
+            .env("OPENBLAS_NUM_THREADS", "1")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
         Ok(Self { answers: BufReader::new(process.stdout.take().context("it was piped")?), process })
     }
 
-    /// Runs a case on the network, noise and system of difflab's `results`, and checks that both did the same job.
-    pub fn simulate(&mut self, case: Case, results: &Results, grade: &str) -> Result<Measure> {
-        let mut request = json!(results.manifest())["drawn"].take();
-        let settings = json!({"grade": grade, "rules": case.rules, "runs": case.runs, "iterations": case.iterations, "threads": case.threads});
-        request.as_object_mut().context("it is a map")?.extend(settings.as_object().cloned().unwrap_or_default());
+    /// Runs a case on the network, noise and system of difflab's `results`, and checks that both end within
+    /// `tolerance_db` of each other. `settings` is a map of what else the script needs.
+    pub fn simulate(&mut self, case: Case, results: &Results, settings: &Value, tolerance_db: f64) -> Result<Measure> {
+        let drawn = json!(results.manifest())["drawn"].take();
+        let size =
+            json!({"rules": case.rules, "runs": case.runs, "iterations": case.iterations, "threads": case.threads});
+        let request: BTreeMap<_, _> =
+            [&drawn, &size, settings].into_iter().filter_map(Value::as_object).flatten().collect();
+        let request = serde_json::to_string(&request)?;
         let (answer, megabytes) = with_peak(self.process.id(), || {
             writeln!(self.process.stdin.as_mut().context("it was piped")?, "{request}")?;
             let mut line = String::new();
@@ -131,10 +156,34 @@ impl Baseline {
             let (own, theirs) = (row.window_nmsd_db, answer["nmsd_db"][index].as_f64().unwrap_or(f64::NAN));
             // With μ = 1/M and two taps, rare bursts decide the mean, and no two sets of runs agree.
             ensure!(
-                case.taps == 2 || (own - theirs).abs() < 2.0,
-                "difflab ends at {own} dB and the baseline at {theirs} dB"
+                case.taps == 2 || (own - theirs).abs() < tolerance_db,
+                "with {}, difflab ends at {own} dB and the baseline at {theirs} dB",
+                case.rules[index]
             );
         }
         Ok(Measure { seconds: answer["seconds"].as_f64().context("the baseline gave no time")?, megabytes })
     }
+
+    /// Times `own` and this baseline in turn, and prints a row of the table that [`print_duel_header`] began.
+    pub fn duel(
+        &mut self,
+        name: &str,
+        case: Case,
+        settings: &Value,
+        own: impl Fn() -> Result<(Measure, Results)>,
+    ) -> Result<()> {
+        let mut best = [Measure::WORST; 2];
+        for _ in 0..REPEATS {
+            let (measure, results) = own()?;
+            best = [best[0].least(measure), best[1].least(self.simulate(case, &results, settings, DUEL_TOLERANCE_DB)?)];
+        }
+        let [own, theirs] = best.map(|measure| case.nanoseconds(measure));
+        println!("| {name} | {} | {} | {own:.1} | {theirs:.1} | {:.2} |", case.nodes, case.taps, theirs / own);
+        Ok(())
+    }
+}
+
+pub fn print_duel_header(rival: &str) {
+    println!("\nTimes are ns per node and iteration. The last column is how many times as fast difflab is.\n");
+    println!("| Case | V | M | difflab | {rival} | × {rival} |\n|---|---|---|---|---|---|");
 }
