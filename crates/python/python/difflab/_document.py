@@ -63,7 +63,9 @@ class _Converter:
             named_rows = list(value.index) != list(range(len(value)))
             named_columns = value.ndim == 2 and list(value.columns) != list(range(value.shape[1]))
             if (named_rows or named_columns) and not path.startswith("sweep"):
-                return self._file(path, "csv", _table(value, with_index=named_rows and not path.endswith(("edges", "arcs"))))
+                return self._file(
+                    path, "csv", _table(value, with_index=named_rows and not path.endswith(("edges", "arcs")))
+                )
         array = np.ma.filled(value.astype(float), np.nan) if np.ma.isMaskedArray(value) else np.asarray(value)
         if array.dtype.kind == "c":
             raise ValueError(f"experiment: {path}: found complex numbers, but difflab works with real ones")
