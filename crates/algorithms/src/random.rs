@@ -64,6 +64,22 @@ impl<R: Real> Draws<R> {
         self.values[(self.used - 1) % WORDS]
     }
 
+    /// Gives each place the next number times its own factor.
+    #[inline(always)]
+    pub fn fill<'a>(&mut self, places: impl Iterator<Item = (&'a mut R, f64)>) {
+        // A count in memory would make each number wait for the last.
+        let mut used = self.used;
+        for (place, factor) in places {
+            if used >= WORDS {
+                self.refill();
+                used = self.used;
+            }
+            *place = self.values[used % WORDS] * factor;
+            used += 1;
+        }
+        self.used = used;
+    }
+
     #[cold]
     #[inline(never)]
     fn refill(&mut self) {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use difflab_algorithms::Registry;
+use difflab_algorithms::{Registry, Simulation};
 use difflab_readers::Files;
 use difflab_results::settings::show;
 use difflab_results::{Command, Layout, Sweep, Tables};
@@ -16,7 +16,7 @@ use difflab_results::{Command, Layout, Sweep, Tables};
 use crate::document::{resolved, tree};
 use crate::error::Fault;
 use crate::plan::{Planner, Purpose};
-use crate::run::Key;
+use crate::run::{Key, Size};
 use crate::tune::Tuning;
 use crate::variant::Variant;
 use crate::{Document, Error, Manifest, Results, limits, printable};
@@ -62,14 +62,14 @@ pub struct Study {
     pub(crate) document: Document,
     pub(crate) program: Program,
     pub(crate) program_key: OnceLock<Option<Key>>,
-    sweep: Sweep,
+    pub(crate) sweep: Sweep,
     pub(crate) planner: Planner,
     /// The first point as it was checked, which saves making it again.
     first: Option<(Value, Arc<Variant>)>,
     pub(crate) manifest: Manifest,
     files: Vec<String>,
-    /// Each point's share of [`Study::work`].
-    pub(crate) point_work: Vec<u64>,
+    /// Of each point.
+    pub(crate) sizes: Vec<Size>,
 }
 
 impl Study {
@@ -93,7 +93,7 @@ impl Study {
             first,
             manifest,
             files,
-            point_work: Vec::new(),
+            sizes: Vec::new(),
         };
 
         let (mut values, mut names, mut tables) = (0.0, IndexSet::new(), IndexSet::new());
@@ -106,7 +106,12 @@ impl Study {
             wrong_draw.map_or(Ok(()), Err)?;
             let job = &variant.first;
             let search = (variant.work() / job.plan.algorithms.len().max(1) as u64).saturating_mul(candidates as u64);
-            study.point_work.push(variant.work().saturating_add(search));
+            study.sizes.push(Size {
+                work: variant.work().saturating_add(search),
+                algorithms: job.simulated(),
+                bytes: job.simulation.as_ref().map_or(0.0, Simulation::bytes_per_batch),
+                is_tuned: candidates > 0,
+            });
             values += job.result_values() + job.exported_values();
             if values > limits::RESULT_VALUES {
                 let advice = "keep fewer instants with `output: {every: 100}`, or record and export less";
@@ -147,7 +152,7 @@ impl Study {
 
     /// The total of what [`RunOptions::proceed`](crate::RunOptions::proceed) will hear.
     pub fn work(&self) -> u64 {
-        self.point_work.iter().copied().fold(0, u64::saturating_add)
+        self.sizes.iter().map(|size| size.work).fold(0, u64::saturating_add)
     }
 
     /// The files that the results will be saved as.

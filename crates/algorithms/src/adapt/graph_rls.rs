@@ -31,6 +31,7 @@ impl Rule for GraphRls {
 }
 
 impl Adapt for GraphRls {
+    const IGNORES_BLANKS: bool = true;
     const SEQUENTIAL: bool = true;
     const ONE_AT_CENTRE: bool = true;
 

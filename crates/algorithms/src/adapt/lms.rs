@@ -32,6 +32,8 @@ impl Rule for Lms {
 }
 
 impl Adapt for Lms {
+    const IGNORES_BLANKS: bool = true;
+
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
         sample.step(estimate, node.value(&self.step_size) * sample.error);

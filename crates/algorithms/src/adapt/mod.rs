@@ -30,6 +30,10 @@ pub trait Adapt: Rule {
     /// Whether under `centralized` one filter takes all nodes' samples in that way, in place of a mean of corrections.
     const ONE_AT_CENTRE: bool = false;
 
+    /// Whether a sample whose `error` and `weight` are 0, and which is not the `first`, changes neither the estimate nor the
+    /// state. The engine then gives that to the runs in which a node is not sampled, which is quicker than undoing a step.
+    const IGNORES_BLANKS: bool = false;
+
     /// Turns the estimate w into ψ. Mark it `#[inline(always)]`, or it is compiled without the CPU's wide registers.
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]);
 

@@ -52,6 +52,8 @@ impl Rule for Nlms {
 }
 
 impl Adapt for Nlms {
+    const IGNORES_BLANKS: bool = true;
+
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
         normalised_step(sample, estimate, node.value(&self.step_size) * sample.error, self.epsilon);

@@ -69,6 +69,7 @@ impl Rule for Rls {
 }
 
 impl Adapt for Rls {
+    const IGNORES_BLANKS: bool = true;
     const SEQUENTIAL: bool = true;
 
     #[inline(always)]

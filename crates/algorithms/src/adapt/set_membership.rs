@@ -43,6 +43,8 @@ impl Rule for SetMembership {
 }
 
 impl Adapt for SetMembership {
+    const IGNORES_BLANKS: bool = true;
+
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
         let bound = node.value(&self.bound);

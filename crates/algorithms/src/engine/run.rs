@@ -37,15 +37,14 @@ impl Simulation {
 
     /// Runs a range of batches, which must not be empty, on the current rayon pool. `None` means cancelled.
     pub fn run(&self, batches: Range<usize>, control: Control) -> Option<Tally> {
-        self.run_some(&(0..self.algorithms.len()).collect::<Vec<_>>(), batches, control)
+        self.run_these(&self.algorithms.iter().collect::<Vec<_>>(), batches, control)
     }
 
-    /// The same for the algorithms at some places, which the tally then has in that order.
-    pub fn run_some(&self, places: &[usize], batches: Range<usize>, control: Control) -> Option<Tally> {
-        let algorithms: Vec<&Algorithm> = places.iter().map(|&place| &self.algorithms[place]).collect();
+    /// The same for any algorithms that were built for these signals, in place of its own.
+    pub fn run_these(&self, algorithms: &[&Algorithm], batches: Range<usize>, control: Control) -> Option<Tally> {
         // With too few batches for the threads, algorithms run side by side, at the price of drawing signals again.
         let groups = (control.threads / batches.len()).max(1);
-        self.run_tree(&algorithms, batches, places.len().div_ceil(groups).max(1), control)
+        self.run_tree(algorithms, batches, algorithms.len().div_ceil(groups).max(1), control)
     }
 
     fn run_tree(

@@ -3,7 +3,7 @@
 use std::{any::Any, sync::Arc};
 
 use super::buffers::{Activity, InnerProducts};
-use super::context::{Context, Instant};
+use super::context::{Context, Instant, Regressors};
 use super::erased::erase;
 use super::exchange::{Exchange, SharedSample};
 use super::links::Links;
@@ -11,7 +11,7 @@ use super::memory::Memory;
 use crate::rows::Rows;
 use crate::rule::cost;
 use crate::simd::{Bits, Pack, keep_only, with_pack};
-use crate::{Adapt, NodeValues, Sample, dot};
+use crate::{Adapt, Node, NodeValues, Sample, dot};
 
 /// Eq. (4), at every node, sampled or not: e = d − uᵀx, from the inner products of x.
 #[inline(always)]
@@ -102,41 +102,19 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
         (index, time): (usize, usize),
         sample: &Sample<L>,
         estimate: &mut [L],
-        (bits, live): (Bits, Bits),
+        runs: (Bits, Bits),
     ) -> L {
-        let (mut node, partial) = (self.memory.node(index, time), L::WIDTH > 1 && bits != live);
-        if partial {
-            self.saved.copy_from_slice(estimate);
-            if !node.state.is_empty() {
-                self.states[0].copy_from_slice(node.state);
-            }
-        }
-        self.rule.adapt(&mut node, sample, estimate);
-        if partial {
-            keep_only(bits, estimate, &self.saved);
-            keep_only(bits, node.state, &self.states[0]);
-        }
-        (node.spent + self.costs[index]).only(bits)
+        let mut node = self.memory.node(index, time);
+        apply(&*self.rule, &mut node, sample, estimate, runs, [&mut self.saved, &mut self.states[0]]);
+        (node.spent + self.costs[index]).only(runs.0)
     }
 
     #[inline(always)]
     fn on_own_samples(&mut self, now: &Instant<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>) {
-        let Activity { errors, sampled, live, .. } = &*activity;
-        let (one, mut spent) = (self.memory.zero.constant(1.0), activity.multiplications);
-        for (k, ((&error, &desired), &bits)) in errors.iter().zip(now.desired).zip(sampled).enumerate() {
-            if bits != 0 {
-                let sample = Sample {
-                    node: k,
-                    regressor: now.regressor(k),
-                    desired,
-                    error,
-                    weight: one,
-                    first: one.mask(Bits::MAX),
-                };
-                spent += self.apply((k, now.time), &sample, &mut estimates[k], (bits, *live));
-            }
-        }
-        activity.multiplications = spent;
+        let (stride, saved) = (estimates.stride, [&mut self.saved[..], &mut self.states[0][..]]);
+        let given = (now, &*activity, &self.costs[..]);
+        let spent = each_on_its_own(&*self.rule, &mut self.memory, given, estimates.all_mut(), stride, saved);
+        activity.multiplications += spent;
     }
 
     /// A node uses each sample that a member of its neighbourhood took and could send.
@@ -184,6 +162,69 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
         }
         self.scratch = [trial, change];
     }
+}
+
+/// Applies a rule in the runs of `bits` alone. `saved` has room for the estimate and the state.
+#[inline(always)]
+fn apply<A: Adapt, L: Pack>(
+    rule: &A,
+    node: &mut Node<L>,
+    sample: &Sample<L>,
+    estimate: &mut [L],
+    (bits, live): (Bits, Bits),
+    [saved, saved_state]: [&mut [L]; 2],
+) {
+    if L::WIDTH > 1 && A::IGNORES_BLANKS {
+        let (error, weight) = (sample.error.only(bits), sample.weight.only(bits));
+        return rule.adapt(
+            node,
+            &Sample { error, weight, first: sample.first & error.mask(bits), ..*sample },
+            estimate,
+        );
+    }
+    let partial = L::WIDTH > 1 && bits != live;
+    if partial {
+        saved.copy_from_slice(estimate);
+        if !node.state.is_empty() {
+            saved_state.copy_from_slice(node.state);
+        }
+    }
+    rule.adapt(node, sample, estimate);
+    if partial {
+        keep_only(bits, estimate, saved);
+        keep_only(bits, node.state, saved_state);
+    }
+}
+
+/// Each sampled node adapts on its own sample. Returns what that cost.
+///
+/// The estimates are an argument of their own, so that the compiler knows that writing them changes nothing else.
+#[inline(always)]
+fn each_on_its_own<A: Adapt, L: Pack>(
+    rule: &A,
+    memory: &mut Memory<L>,
+    (now, activity, costs): (&Instant<L>, &Activity<L>, &[f64]),
+    estimates: &mut [L],
+    stride: usize,
+    [saved, saved_state]: [&mut [L]; 2],
+) -> L {
+    let (nodes, taps, live) = (activity.sampled.len(), now.taps, activity.live);
+    let (errors, desired, costs) = (&activity.errors[..nodes], &now.desired[..nodes], &costs[..nodes]);
+    let (one, mut spent) = (memory.zero.constant(1.0), memory.zero.constant(0.0));
+    // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
+    let (Regressors { lines, stride: line_stride }, stride) = (now.regressors, stride as u32 as usize);
+    let (line_stride, taps) = (line_stride as u32 as usize, taps as u32 as usize);
+    for (k, &bits) in activity.sampled.iter().enumerate() {
+        if bits != 0 {
+            let (at, from) = (k as u32 as usize * stride, k as u32 as usize * line_stride);
+            let (regressor, first) = (&lines[from..from + taps], one.mask(Bits::MAX));
+            let sample = Sample { node: k, regressor, desired: desired[k], error: errors[k], weight: one, first };
+            let mut node = memory.node(k, now.time);
+            apply(rule, &mut node, &sample, &mut estimates[at..at + taps], (bits, live), [saved, saved_state]);
+            spent += (node.spent + costs[k]).only(bits);
+        }
+    }
+    spent
 }
 
 impl<A: Adapt, L: Pack> AdaptStage<L> for Adapting<A, L> {

@@ -263,14 +263,14 @@ impl Job {
     pub fn simulate(
         &self,
         simulation: &Simulation,
-        algorithms: &[usize],
+        algorithms: &[&Algorithm],
         batches: Range<usize>,
         control: Control,
         proceed: Proceed,
     ) -> Option<Tally> {
         let batch_work = self.batch_work();
         let proceed = &|instants: usize| proceed(instants as u64 * batch_work);
-        simulation.run_some(algorithms, batches, Control { proceed, ..control })
+        simulation.run_these(algorithms, batches, Control { proceed, ..control })
     }
 
     /// Computes the models at some places, likewise.
@@ -280,7 +280,8 @@ impl Job {
             let Some(Pilot { simulation, algorithms }) = pilot else { return Some(HashMap::new()) };
             let is_wanted = |&place: &usize| models.iter().any(|model| model.algorithm == algorithms[place]);
             let wanted: Vec<usize> = (0..algorithms.len()).filter(is_wanted).collect();
-            let tally = self.simulate(simulation, &wanted, 0..simulation.batches(), control, proceed)?;
+            let built: Vec<_> = wanted.iter().map(|&place| &simulation.algorithms[place]).collect();
+            let tally = self.simulate(simulation, &built, 0..simulation.batches(), control, proceed)?;
             Some(wanted.iter().map(|&place| algorithms[place]).zip(tally.algorithms).collect())
         };
         let (predictions, (piloted, stressed)) = rayon::join(

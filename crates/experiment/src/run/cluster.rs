@@ -99,7 +99,7 @@ impl Dispatch {
             if point == self.study.points() {
                 return Ok(None);
             }
-            self.go_on(point, self.study.tuning(point, &[])?, self.study.point_work[point])?;
+            self.go_on(point, self.study.tuning(point, &[])?, self.study.sizes[point].work)?;
             self.settle(point)?;
         }
     }

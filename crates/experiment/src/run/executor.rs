@@ -5,9 +5,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use difflab_algorithms::{Control, Tally};
+use difflab_algorithms::{Algorithm, Control, Tally};
 use difflab_results::measure::Measured;
 
 use crate::Error;
@@ -43,16 +45,49 @@ pub struct Answer {
 impl Task {
     /// Does it on the current rayon pool.
     pub fn perform(self, job: &Job, control: Control, proceed: Proceed) -> Result<Answer, Error> {
-        let simulation = job.simulation.as_ref().filter(|_| !self.batches.is_empty());
-        let simulate = |simulation| {
-            job.simulate(simulation, &self.wanted.algorithms, self.batches, control, proceed).ok_or(Error::Cancelled)
-        };
-        let (tally, predictions) = rayon::join(
-            || simulation.map(simulate).transpose(),
-            || job.predict(&self.wanted.models, control, proceed).ok_or(Error::Cancelled),
-        );
-        Ok(Answer { tally: tally?, predictions: predictions? })
+        Ok(Self::perform_together(&[(self, job)], control, proceed)?.remove(0))
     }
+
+    /// Does tasks whose jobs differ only in their algorithms, and which have the same batches or none. The signals are drawn
+    /// once, and an algorithm that several have runs once.
+    pub fn perform_together(tasks: &[(Self, &Job)], control: Control, proceed: Proceed) -> Result<Vec<Answer>, Error> {
+        let mut distinct: IndexMap<String, &Algorithm> = IndexMap::new();
+        let mut shared = None;
+        let mut places = Vec::new();
+        for (task, job) in tasks {
+            let simulation = job.simulation.as_ref().filter(|_| !task.batches.is_empty());
+            shared = shared.or(simulation.map(|simulation| (job, simulation, task.batches.clone())));
+            places.push(simulation.map(|simulation| {
+                let place = |&index: &usize| {
+                    let written = serde_json::to_string(&job.plan.algorithms[index].parts).expect("its keys are text");
+                    distinct.insert_full(written, &simulation.algorithms[index]).0
+                };
+                task.wanted.algorithms.iter().map(place).collect::<Vec<_>>()
+            }));
+        }
+        let algorithms: Vec<&Algorithm> = distinct.into_values().collect();
+        let simulate = || {
+            let tally = shared
+                .map(|(job, simulation, batches)| job.simulate(simulation, &algorithms, batches, control, proceed));
+            tally.map(|tally| tally.ok_or(Error::Cancelled)).transpose()
+        };
+        let predict = |(task, job): &(Self, &Job)| job.predict(&task.wanted.models, control, proceed);
+        let (tally, predictions) = rayon::join(simulate, || tasks.par_iter().map(predict).collect::<Option<Vec<_>>>());
+        let (tallies, predictions) = (share_out(tally?, &places), predictions.ok_or(Error::Cancelled)?);
+        Ok(tallies.into_iter().zip(predictions).map(|(tally, predictions)| Answer { tally, predictions }).collect())
+    }
+}
+
+/// For each list of `places`, a tally of the algorithms there. Only what is needed again is copied.
+fn share_out(all: Option<Tally>, places: &[Option<Vec<usize>>]) -> Vec<Option<Tally>> {
+    let Some(Tally { runs, mut algorithms }) = all else { return vec![None; places.len()] };
+    let mut uses = vec![0; algorithms.len()];
+    places.iter().flatten().flatten().for_each(|&place| uses[place] += 1);
+    let mut take = |&place: &usize| {
+        uses[place] -= 1;
+        if uses[place] == 0 { std::mem::take(&mut algorithms[place]) } else { algorithms[place].clone() }
+    };
+    places.iter().map(|own| Some(Tally { runs, algorithms: own.as_ref()?.iter().map(&mut take).collect() })).collect()
 }
 
 /// One draw, from its first task to its findings. Answers come in the order of their tasks.

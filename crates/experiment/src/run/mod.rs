@@ -1,5 +1,6 @@
 //! Running a study: one executor, on this machine's threads or on other processes, behind one cache.
 
+mod bundles;
 mod cache;
 mod cluster;
 mod evaluation;
@@ -7,6 +8,7 @@ mod executor;
 mod keys;
 mod threads;
 
+pub(crate) use bundles::Size;
 pub use cache::Cache;
 pub(crate) use cache::Key;
 pub use cluster::{Dispatch, run_task};

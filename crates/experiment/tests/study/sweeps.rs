@@ -36,6 +36,19 @@ fn a_point_can_be_evaluated_alone_with_other_values() {
 }
 
 #[test]
+fn points_that_share_their_signals_have_the_bits_of_lone_ones() {
+    let base = ["runs=20", "draws=2", "baseline=b", "algorithms.b={adapt: {nlms: {mu: 0.5}}, models: [mean_square]}"];
+    let sweep = "sweep=[{algorithms.a.adapt.lms.mu: {from: 0.02, to: 2, steps: 20, scale: log}}, {seed: [1, 2]}]";
+    let study = study(document(SMALL, &[&base[..], &[sweep]].concat()).unwrap()).unwrap();
+    let together = study.run(RunOptions::default()).unwrap();
+    for (point, rows) in together.summary().chunks(3).enumerate() {
+        let mut alone = study.evaluate(point, &[], RunOptions::default()).unwrap().summary;
+        alone.iter_mut().for_each(|row| row.point = point);
+        assert_eq!(rows, alone);
+    }
+}
+
+#[test]
 fn whole_choices_can_be_swept() {
     let results = run(SMALL, &["sweep=[{algorithms.a.combine: [none, {adaptive: {nu: 0.1}}]}]"]);
     let values: Vec<_> = results

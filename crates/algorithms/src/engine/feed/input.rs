@@ -15,6 +15,7 @@ pub(super) struct Inputs<'a, L> {
     noisy: Option<Lines<L>>,
     origin: Origin<'a>,
     nodes: usize,
+    is_uncorrelated: bool,
     /// The white values that make the input, and the noise on it.
     white: Scaled<L>,
     noise: Scaled<L>,
@@ -57,6 +58,7 @@ impl<'a, L: Pack> Inputs<'a, L> {
             clean,
             origin,
             nodes: context.nodes,
+            is_uncorrelated: matches!(origin, Origin::Drawn(Input { process: Process::Autoregressive(correlations), .. }) if correlations.iter().all(|&own| own == 0.0)),
             white: Scaled { deviations: white, draws: normals("input") },
             noise: Scaled { deviations: noise, draws: normals("input noise") },
             states: Vec::new(),
@@ -179,6 +181,9 @@ impl<'a, L: Pack> Inputs<'a, L> {
                     colour(&mut line[start..start + hop], draws, None, deviation, correlation);
                 }
             }
+            Process::Autoregressive(_) if self.is_uncorrelated => {
+                draws.fill(lines.map(|(line, &deviation)| (&mut line[start], deviation)));
+            }
             Process::Autoregressive(correlation) => {
                 for ((line, &deviation), &correlation) in lines.zip(correlation) {
                     let last = line[start + hop];
@@ -228,10 +233,7 @@ impl<'a, L: Pack> Inputs<'a, L> {
 #[inline(always)]
 fn colour<R: Real>(out: &mut [R], draws: &mut Draws<R>, mut last: Option<R>, deviation: f64, correlation: f64) {
     if correlation == 0.0 {
-        return out.iter_mut().rev().for_each(
-            #[inline(always)]
-            |out| *out = draws.next() * deviation,
-        );
+        return draws.fill(out.iter_mut().rev().map(|out| (out, deviation)));
     }
     let innovation = deviation * (1.0 - correlation * correlation).sqrt();
     for out in out.iter_mut().rev() {

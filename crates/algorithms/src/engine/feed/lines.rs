@@ -50,3 +50,33 @@ impl<L: Pack> Lines<L> {
         self.values.chunks_exact_mut(self.stride).take(nodes)
     }
 }
+
+/// The responses of a `system` to the first `count` windows of a delay `line`. Several windows share each load of a tap.
+/// Both `line` and `out` have room to fill a last vector.
+#[inline(always)]
+pub(super) fn convolve<L: Pack>(system: &[L], line: &[L], count: usize, out: &mut [L]) {
+    let (vectors, mut done) = (count.div_ceil(L::SPAN), 0);
+    while done < vectors {
+        let (line, out) = (&line[done * L::SPAN..], &mut out[done * L::SPAN..]);
+        done += match vectors - done {
+            8.. => convolve_some::<L, 8>(system, line, out),
+            4.. => convolve_some::<L, 4>(system, line, out),
+            2.. => convolve_some::<L, 2>(system, line, out),
+            _ => convolve_some::<L, 1>(system, line, out),
+        };
+    }
+}
+
+#[inline(always)]
+fn convolve_some<L: Pack, const VECTORS: usize>(system: &[L], line: &[L], out: &mut [L]) -> usize {
+    let mut sums = [system[0].constant(0.0).spread(); VECTORS];
+    for (tap, values) in system.iter().zip(line.windows(VECTORS * L::SPAN)) {
+        for j in 0..VECTORS {
+            sums[j] += tap.spread() * L::load(&values[j * L::SPAN..]);
+        }
+    }
+    for j in 0..VECTORS {
+        L::store(sums[j], &mut out[j * L::SPAN..]);
+    }
+    VECTORS
+}

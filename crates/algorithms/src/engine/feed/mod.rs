@@ -10,10 +10,12 @@ use crate::simd::Pack;
 use crate::stages::context::{Context, Instant};
 use crate::{Distribution, Noise, Recorded, Signals, Source, dot};
 use input::{Inputs, roots};
+use lines::convolve;
 use systems::Truth;
 
 /// How many bytes a block may hold, so that it stays in a core's own cache.
 const BLOCK_BYTES: usize = 1 << 18;
+const MOST_INSTANTS: usize = 64;
 
 pub(super) struct Feed<'a, L> {
     zero: L,
@@ -57,7 +59,7 @@ impl<'a, L: Pack> Feed<'a, L> {
         let fitting = BLOCK_BYTES / size_of::<L>() / (nodes * (hop + 2) + 2 * walking * taps);
         // Long delay lines are beyond any cache, and are fetched less often if a block is not too short.
         let least = if hop == 1 && walking == 0 { (1 + taps / 16).min(8) } else { 1 };
-        let capacity = fitting.clamp(least, 64).min(simulation.iterations);
+        let capacity = fitting.clamp(least, MOST_INSTANTS).min(simulation.iterations);
 
         let noise = signals.generated().map(|generated| &generated.noise);
         let impulses = noise.and_then(|noise| noise.impulses.as_ref()).map_or(Vec::new(), |own| roots(&own.variance));
@@ -128,9 +130,7 @@ impl<'a, L: Pack> Feed<'a, L> {
             self.ordinary.deviations = roots(&noise.variance.stages()[stage].values);
         }
         for row in self.noise.chunks_exact_mut(self.context.nodes).take(self.instants) {
-            for (noise, &deviation) in row.iter_mut().zip(&self.ordinary.deviations) {
-                *noise = self.ordinary.draws.next() * deviation;
-            }
+            self.ordinary.draws.fill(row.iter_mut().zip(self.ordinary.deviations.iter().copied()));
             if let Some(impulses) = &noise.impulses {
                 for (noise, &deviation) in row.iter_mut().zip(&self.impulses.deviations) {
                     let strikes = self.impulse_times.next().lt(impulses.probability);
@@ -154,10 +154,18 @@ impl<'a, L: Pack> Feed<'a, L> {
         let (nodes, lines) = (self.context.nodes, &self.inputs.clean);
         let (noise, desired) = (&mut self.noise[..self.instants * nodes], &mut self.desired[..self.instants * nodes]);
         let (length, step) = (lines.length, self.truth.step() * lines.length);
-        for (k, line) in lines.values.chunks_exact(lines.stride).take(nodes).enumerate() {
-            let systems = &self.truth.whole()[self.truth.cluster(k) * length..];
-            for offset in 0..self.instants {
-                let response = dot(&systems[offset * step..][..length], &line[lines.start(offset)..]);
+        let mut responses = [self.zero; MOST_INSTANTS];
+        for k in 0..nodes {
+            let (systems, line) =
+                (&self.truth.whole()[self.truth.cluster(k) * length..], &lines.values[k * lines.stride..]);
+            if lines.hop == 1 && step == 0 {
+                convolve(&systems[..length], &line[lines.start(self.instants - 1)..], self.instants, &mut responses);
+            } else {
+                for (offset, response) in responses[..self.instants].iter_mut().rev().enumerate() {
+                    *response = dot(&systems[offset * step..][..length], &line[lines.start(offset)..]);
+                }
+            }
+            for (offset, &response) in responses[..self.instants].iter().rev().enumerate() {
                 let cell = offset * nodes + k;
                 if GENERATED {
                     desired[cell] = response + noise[cell];
