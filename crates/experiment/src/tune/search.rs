@@ -28,14 +28,14 @@ pub struct Candidate {
     pub row: Option<Box<Summary>>,
     /// `None` unless it has settled, and has all that the goal asks about.
     pub scores: Option<Vec<f64>>,
-    /// Whether it settles so late that it might not on other signals. It then wins only where no other meets the goal.
+    /// Whether it settles so late that it might not on other signals. It then wins only if it alone meets the goal.
     pub is_late: bool,
 }
 
 impl Candidate {
-    /// Whether it might have settled with more iterations or runs.
+    /// Whether it might have settled in good time with more iterations or runs.
     pub fn is_unsettled(&self) -> bool {
-        !self.has_failed() && self.row.as_ref().is_some_and(|row| !row.converged)
+        self.is_late || (!self.has_failed() && self.row.as_ref().is_some_and(|row| !row.converged))
     }
 
     fn has_failed(&self) -> bool {
@@ -87,7 +87,8 @@ impl Search<'_> {
     pub fn winner(&self) -> Option<&Candidate> {
         let rank = |candidate: &Candidate| {
             let scores = candidate.scores.as_ref()?;
-            Some([self.goal.shortfall(scores), f64::from(candidate.is_late), self.goal.merit(scores)])
+            let (shortfall, late) = (self.goal.shortfall(scores), f64::from(candidate.is_late));
+            Some([if shortfall > 0.0 { 1.0 + late } else { 0.0 }, shortfall, late, self.goal.merit(scores)])
         };
         let ranked = self.tried.iter().filter_map(|candidate| Some((candidate, rank(candidate)?)));
         ranked.min_by(|(_, a), (_, b)| a.partial_cmp(b).expect("scores are finite")).map(|(candidate, _)| candidate)

@@ -108,7 +108,9 @@ impl Tuner {
                 misses if !ends.is_empty() => format!("{misses}, at the end of the range with {ends}"),
                 misses => match self.tried.iter().filter(|own| own.is_unsettled()).count() {
                     0 => misses,
-                    count => format!("{misses}; {count} other candidates did not settle, so more iterations may help"),
+                    count => format!(
+                        "{misses}; {count} other candidates did not settle in good time, so more iterations may help"
+                    ),
                 },
             },
         };

@@ -148,6 +148,20 @@ fn a_winner_at_the_edge_of_settling_settles_on_the_signals_of_the_report() {
 }
 
 #[test]
+fn a_budget_is_kept_with_few_runs_although_settling_times_are_noisy() {
+    let sparse = "algorithms.a={adapt: {lms: {mu: 0.03}}, sampling: {random: {p: {tune: [0.05, 1]}}}, goal: {steady_sampled: {max: 0.5}}}";
+    let seeds = "sweep=[{seed: {from: 1, to: 16, steps: 16}}]";
+    let results = run(ALONE, &[sparse, seeds, "runs=8", "iterations=1500", "signals.taps=8", "signals.input=null"]);
+    assert!(
+        results
+            .manifest()
+            .tuned
+            .iter()
+            .all(|tuned| tuned.values["sampling.random.p"] < 0.51 && tuned.missed.is_empty())
+    );
+}
+
+#[test]
 fn each_mistake_is_named_before_anything_runs() {
     for (settings, words) in [
         (&["algorithms.a.goal=null"][..], "there is no `goal`"),

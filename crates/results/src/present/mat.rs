@@ -20,29 +20,29 @@ const CELL_CLASS: u32 = 1;
 const CHAR_CLASS: u32 = 4;
 const DOUBLE_CLASS: u32 = 6;
 
-fn element(kind: u32, bytes: impl IntoIterator<Item = u8>) -> Vec<u8> {
-    let mut out: Vec<u8> = [kind, 0].into_iter().flat_map(u32::to_le_bytes).chain(bytes).collect();
-    let size = u32::try_from(out.len() - 8).expect("results are limited to less");
-    out[4..8].copy_from_slice(&size.to_le_bytes());
-    out.resize(out.len().next_multiple_of(8), 0);
-    out
+fn element(kind: u32, bytes: &[u8]) -> Vec<u8> {
+    let size = u32::try_from(bytes.len()).expect("results are limited to less");
+    let padding = &[0; 8][..bytes.len().next_multiple_of(8) - bytes.len()];
+    [&kind.to_le_bytes(), &size.to_le_bytes(), bytes, padding].concat()
 }
 
 fn array(name: &str, class: u32, shape: [usize; 2], data: Vec<u8>) -> Vec<u8> {
-    let flags = element(UINT32, [class, 0].into_iter().flat_map(u32::to_le_bytes));
-    let shape = element(INT32, shape.into_iter().flat_map(|size| (size as u32).to_le_bytes()));
-    element(MATRIX, [flags, shape, element(INT8, name.bytes()), data].concat())
+    let flags = element(UINT32, [class, 0].map(u32::to_le_bytes).as_flattened());
+    let shape = element(INT32, shape.map(|size| (size as u32).to_le_bytes()).as_flattened());
+    element(MATRIX, &[flags, shape, element(INT8, name.as_bytes()), data].concat())
 }
 
 fn numbers(name: &str, shape: [usize; 2], values: impl Iterator<Item = f64>) -> Vec<u8> {
-    array(name, DOUBLE_CLASS, shape, element(DOUBLE, values.flat_map(f64::to_le_bytes)))
+    let mut bytes = Vec::with_capacity(shape[0] * shape[1]);
+    values.for_each(|value| bytes.push(value.to_le_bytes()));
+    array(name, DOUBLE_CLASS, shape, element(DOUBLE, bytes.as_flattened()))
 }
 
 fn texts(name: &str, shape: [usize; 2], texts: impl Iterator<Item = String>) -> Vec<u8> {
     // Readers disagree on the length of a character that takes two code units.
     let text = |text: String| {
-        let units: Vec<u16> = text.chars().map(|c| u16::try_from(c).unwrap_or(0xfffd)).collect();
-        array("", CHAR_CLASS, [1, units.len()], element(UTF16, units.into_iter().flat_map(u16::to_le_bytes)))
+        let units: Vec<_> = text.chars().map(|c| u16::try_from(c).unwrap_or(0xfffd).to_le_bytes()).collect();
+        array("", CHAR_CLASS, [1, units.len()], element(UTF16, units.as_flattened()))
     };
     array(name, CELL_CLASS, shape, texts.flat_map(text).collect())
 }
