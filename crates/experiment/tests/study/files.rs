@@ -166,7 +166,9 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
     let system = "signals.system={file: f.csv}";
     let (matrix, places) = ("network={adjacency: f.csv}", "network={positions: {file: f.csv, radius: 2}}");
     for (setting, bytes, cause) in [
-        (edges, &b"left,right\na,b\nb,c\n"[..], "line 1: `left` and `right` could be a link or a heading"),
+        (edges, &b"0,1\na,b\nb,c\n"[..], "line 1: `0` and `1` could be a link or a heading"),
+        (edges, "1,2\n２,3\n".as_bytes(), "found `２` where all other nodes are numbers"),
+        (edges, b"left,right\na,b\nb,c\n", "line 1: `left` and `right` could be a link or a heading"),
         (edges, b"1,2\n2\n3,1\n", "line 2 has 1 cells"),
         (edges, b"1,2\n2,\n3,1\n", "line 2, column 2: a link needs two nodes"),
         (edges, b"0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", "adjacency"),

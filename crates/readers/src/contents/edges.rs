@@ -205,10 +205,16 @@ fn check_no_link_is_a_comment(
 }
 
 /// `NA` may be a node among other words. Among numbers it is one that went missing, as are `inf` and `#DIV/0!`.
+/// A number in other digits would be a node of its own.
 fn check_no_name_is_lost(body: &[Row], ends: [usize; 2]) -> Result<(), String> {
+    let has_digits = body.iter().any(|row| ends.iter().any(|&end| row.cell(end).parse::<u64>().is_ok()));
     let is_lost = |cell: &str| {
+        let has_other_digits = has_digits && !cell.is_ascii() && cell.chars().all(char::is_numeric);
         let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
-        dialect::is_missing(cell) || is_spreadsheet_error || cell.parse().is_ok_and(f64::is_infinite)
+        dialect::is_missing(cell)
+            || is_spreadsheet_error
+            || has_other_digits
+            || cell.parse().is_ok_and(f64::is_infinite)
     };
     let cells = || body.iter().flat_map(|row| ends.map(|column| (row, column, row.cell(column))));
     match cells().find(|(.., cell)| is_lost(cell)) {
@@ -253,7 +259,10 @@ fn edge_header<'a>(sheet: &'a Sheet, file: &InputFile) -> Result<Headed<'a>, Str
     if !found.headings.is_empty() && !found.body.is_empty() && (sheet.width > 2 || found.body.iter().all(is_numeric)) {
         return sheet.headed(Nodes::default(), &|note| file.note(note));
     }
-    if rows.len() > 1 && !is_numeric(&rows[0]) && (!recurs(0, [0, 1]) || rows[1..].iter().all(is_numeric)) {
+    let is_odd_word = !is_numeric(&rows[0]) && (!recurs(0, [0, 1]) || rows[1..].iter().all(is_numeric));
+    // pandas numbers the columns that have no names.
+    let counts_columns = rows[0].cells(2).eq(["0", "1"]) && !recurs(0, [0, 1]) && !rows[1..].iter().any(is_numeric);
+    if rows.len() > 1 && (is_odd_word || counts_columns) {
         let (line, a, b) = (rows[0].line, rows[0].cell(0), rows[0].cell(1));
         return Err(format!("line {line}: `{a}` and `{b}` could be a link or a heading; {EITHER}"));
     }
