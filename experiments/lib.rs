@@ -21,6 +21,7 @@ pub const SHIPPED: &[(&str, &str)] = &shipped![
     "fair",
     "dtras-map",
     "tracking",
+    "low-snr",
     "combination-rules",
     "strategies",
     "robust",
