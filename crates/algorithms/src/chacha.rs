@@ -1,44 +1,35 @@
 //! The ChaCha8 streams of a batch's runs.
 //!
-//! `rand_chacha` computes one stream at a time, which is a large share of a small simulation. So eight streams
-//! side by side are computed here, one in each lane, and a test holds them to the library's words.
+//! `rand_chacha` computes four blocks of one stream at a time, which is a large share of a small simulation. So sixteen
+//! blocks side by side are computed here, one in each lane, and a test holds them to the library's words.
 
 use fearless_simd::{prelude::*, u32x16};
-use rand::SeedableRng;
-use rand::rand_core::block::Generator;
-use rand_chacha::ChaCha8Core;
-
-/// The words that a generator gives at once.
-pub(crate) const WORDS: usize = 64;
 
 /// Where the runs of a batch are in their streams.
 #[derive(Clone)]
 pub(crate) struct Keys {
-    first: ChaCha8Core,
-    /// Each word of the cipher's input, for two successive blocks of each run in turn.
+    /// Each word of the cipher's input, for the successive blocks of each run in turn.
     state: [[u32; 16]; 16],
+    /// The blocks of a run so far, and in each draw.
     blocks: u64,
+    step: u64,
 }
 
 impl Keys {
-    pub(crate) fn new(keys: impl Iterator<Item = [u8; 32]>) -> Self {
-        let (keys, mut state) = (keys.collect::<Vec<_>>(), [[0; 16]; 16]);
-        for (run, key) in keys.iter().enumerate() {
+    /// For one run or eight.
+    pub(crate) fn new(keys: impl ExactSizeIterator<Item = [u8; 32]>) -> Self {
+        let (step, mut state) = (16 / keys.len(), [[0; 16]; 16]);
+        for (run, key) in keys.enumerate() {
             let words = b"expand 32-byte k".as_chunks().0.iter().chain(key.as_chunks().0);
-            state.iter_mut().zip(words).for_each(|(lanes, &word)| lanes[2 * run..][..2].fill(u32::from_le_bytes(word)));
+            for (lanes, &word) in state.iter_mut().zip(words) {
+                lanes[step * run..][..step].fill(u32::from_le_bytes(word));
+            }
         }
-        state[12] = std::array::from_fn(|lane| lane as u32 % 2);
-        Self { first: ChaCha8Core::from_seed(keys[0]), state, blocks: 0 }
+        state[12] = std::array::from_fn(|lane| (lane % step) as u32);
+        Self { state, blocks: 0, step: step as u64 }
     }
 
-    /// The next words of a batch of one run.
-    pub(crate) fn alone(&mut self) -> [u32; WORDS] {
-        let mut words = [0; WORDS];
-        self.first.generate(&mut words);
-        words
-    }
-
-    /// The next two blocks of a batch of eight runs, word by word.
+    /// The next sixteen blocks, word by word.
     #[inline(always)]
     pub(crate) fn side_by_side<S: Simd>(&mut self, simd: S) -> [u32x16<S>; 16] {
         let mut input = [u32x16::splat(simd, 0); 16];
@@ -46,7 +37,7 @@ impl Keys {
             *vector = u32x16::load_array_ref(simd, words);
         }
         (input[12], input[13]) = (input[12] + self.blocks as u32, input[13] + (self.blocks >> 32) as u32);
-        self.blocks += 2;
+        self.blocks += self.step;
 
         let mut x = input;
         macro_rules! quarter_rounds {

@@ -52,8 +52,8 @@ pub use combine::{Combine, FixedWeights, Link};
 pub use difflab_settings::Error;
 pub use difflab_topology::{Graph, Network, Weights};
 pub use engine::{
-    AlgorithmTally, AlgorithmTrace, Control, Moments, NodeTally, Pairs, Simulation, SteadyTally, Sums, Tally, Trace,
-    TwinKind, TwinTally,
+    AlgorithmTally, AlgorithmTrace, Control, Moments, NodeTally, Pairs, Simulation, SteadyTally, Summation, Sums,
+    Tally, Trace, TwinKind, TwinTally,
 };
 pub use formulas::{Blame, catalogue};
 pub use parts::{Attack, LinkNoise, Outage, Parts};

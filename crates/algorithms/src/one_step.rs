@@ -46,7 +46,7 @@ pub fn adapt<A: Adapt>(parameters: Value) -> (Vec<f64>, Vec<f64>) {
     with_pack!(InstructionSet::default(), 1, zero => {
         let (mut estimate, regressor) = (packed(zero, &[1.0, -1.0]), packed(zero, &[1.0, 2.0]));
         let [desired, error, weight] = [2.0, 3.0, 1.0].map(|value| zero.constant(value));
-        let sample = Sample { node: 0, regressor: &regressor, desired, error, weight, first: zero.mask(1) };
+        let sample = Sample { node: 0, regressor: &regressor, desired, error, weight, first: zero.mask(1), direction: &regressor };
         let state = at_node(zero, &rule.state(0), |node| rule.adapt(node, &sample, &mut estimate));
         (plain(&estimate), state)
     })

@@ -1,14 +1,17 @@
 //! Random streams, each a fresh ChaCha8 keyed by seed, purpose and run.
 
-use fearless_simd::{prelude::*, u32x16, u64x8};
+use fearless_simd::{prelude::*, u64x8};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
-use crate::chacha::{Keys, WORDS};
+use crate::chacha::Keys;
 use crate::distributions::shape;
 use crate::simd::{LANES, Lanes, Pack};
 use crate::{Distribution, Real};
+
+/// The vectors that one draw fills.
+const VECTORS: usize = 32;
 
 fn key(seed: u64, purpose: &str, index: usize) -> [u8; 32] {
     let numbers = Sha256::new().chain_update(seed.to_le_bytes()).chain_update((index as u64).to_le_bytes());
@@ -30,18 +33,18 @@ pub(crate) struct Draws<R> {
     /// `None` for uniform numbers between 0 and 1.
     distribution: Option<Distribution>,
     /// [`draw`] for this layout. Rules know their numbers only as [`Real`], which cannot name it.
-    draw: fn(&mut Keys, Option<Distribution>, &mut [R; WORDS]),
+    draw: fn(&mut Keys, Option<Distribution>, &mut [R]),
     /// Made at the first draw, since most streams of a batch are never used.
     keys: Option<Keys>,
-    values: Box<[R; WORDS]>,
+    values: Vec<R>,
     used: usize,
 }
 
 impl<L: Pack> Draws<L> {
     /// Uniform numbers strictly between 0 and 1.
     pub fn uniform(zero: L, seed: u64, purpose: &str, batch: usize) -> Self {
-        let (runs, values) = (batch * L::WIDTH..(batch + 1) * L::WIDTH, Box::new([zero; WORDS]));
-        Self { purpose: purpose.into(), seed, runs, distribution: None, draw, keys: None, values, used: WORDS }
+        let (runs, values) = (batch * L::WIDTH..(batch + 1) * L::WIDTH, vec![zero; VECTORS * L::SPAN]);
+        Self { purpose: purpose.into(), seed, runs, distribution: None, draw, keys: None, used: values.len(), values }
     }
 
     /// Standard normal numbers. With 32-bit uniforms they reach 6.76 deviations.
@@ -57,27 +60,26 @@ impl<L: Pack> Draws<L> {
 impl<R: Real> Draws<R> {
     #[inline(always)]
     pub fn next(&mut self) -> R {
-        if self.used >= WORDS {
+        if self.used >= self.values.len() {
             self.refill();
         }
         self.used += 1;
-        self.values[(self.used - 1) % WORDS]
+        self.values[self.used - 1]
     }
 
     /// Gives each place the next number times its own factor.
     #[inline(always)]
     pub fn fill<'a>(&mut self, places: impl Iterator<Item = (&'a mut R, f64)>) {
         // A count in memory would make each number wait for the last.
-        let mut used = self.used;
+        let mut ready = &self.values[self.used..];
         for (place, factor) in places {
-            if used >= WORDS {
+            if ready.is_empty() {
                 self.refill();
-                used = self.used;
+                ready = &self.values[self.used..];
             }
-            *place = self.values[used % WORDS] * factor;
-            used += 1;
+            (*place, ready) = (ready[0] * factor, &ready[1..]);
         }
-        self.used = used;
+        self.used = self.values.len() - ready.len();
     }
 
     #[cold]
@@ -88,49 +90,54 @@ impl<R: Real> Draws<R> {
         (self.draw)(keys, self.distribution, &mut self.values);
         self.used = 0;
         if self.distribution.is_some_and(Distribution::takes_pairs) {
-            self.used = WORDS / 2;
-            (0..WORDS / 2).rev().for_each(|pair| self.values[WORDS / 2 + pair] = self.values[2 * pair]);
+            self.used = self.values.len() / 2;
+            (0..self.used).rev().for_each(|pair| self.values[self.used + pair] = self.values[2 * pair]);
         }
     }
 }
 
 /// The next uniform numbers between 0 and 1 of each run's stream, or what a distribution makes of them.
-fn draw<L: Pack>(keys: &mut Keys, distribution: Option<Distribution>, out: &mut [L; WORDS]) {
+fn draw<L: Pack>(keys: &mut Keys, distribution: Option<Distribution>, out: &mut [L]) {
     let zero = out[0];
     zero.vectorize(
         #[inline(always)]
         || match L::as_vectors(out) {
-            Some(vectors) => draw_side_by_side(zero.simd(), keys, distribution, vectors),
-            None => draw_alone(zero, keys, distribution, out),
+            Some(vectors) => draw_side_by_side(zero.simd(), keys, distribution, &mut vectors[..VECTORS]),
+            None => {
+                let mut vectors = [zero.spread(); VECTORS];
+                draw_side_by_side(zero.simd(), keys, distribution, &mut vectors);
+                lane_after_lane(&vectors, out);
+            }
         },
     );
 }
 
+/// Each lane gets two successive blocks.
 #[inline(always)]
 fn draw_side_by_side<S: Simd>(simd: S, keys: &mut Keys, distribution: Option<Distribution>, out: &mut [Lanes<S>]) {
-    for out in out.as_chunks_mut::<32>().0 {
-        for (j, words) in keys.side_by_side(simd).into_iter().enumerate() {
-            [out[j], out[16 + j]] = uniforms(words.bitcast());
-        }
+    for (j, words) in keys.side_by_side(simd).into_iter().enumerate() {
+        [out[j], out[VECTORS / 2 + j]] = uniforms(words.bitcast());
     }
     if let Some(distribution) = distribution {
         shape(distribution, out.as_chunks_mut().0);
     }
 }
 
+/// The lanes of a run alone hold successive stretches of its stream.
 #[inline(always)]
-fn draw_alone<L: Pack>(zero: L, keys: &mut Keys, distribution: Option<Distribution>, out: &mut [L; WORDS]) {
-    let (words, mut pairs) = (keys.alone(), [[zero.spread(); 2]; WORDS / 2 / LANES]);
-    for (pair, words) in pairs.iter_mut().zip(words.chunks_exact(2 * LANES)) {
-        *pair = uniforms(u32x16::from_slice(zero.simd(), words).bitcast());
-    }
-    if let Some(distribution) = distribution {
-        shape(distribution, &mut pairs);
-    }
-    for ([even, odd], out) in pairs.into_iter().zip(out.chunks_exact_mut(2 * LANES)) {
-        let (first, second) = even.value.interleave(odd.value);
-        L::store(Lanes::of(first), out);
-        L::store(Lanes::of(second), &mut out[LANES..]);
+fn lane_after_lane<L: Pack>(vectors: &[Lanes<L::Simd>; VECTORS], out: &mut [L]) {
+    let out = &mut out[..VECTORS * LANES];
+    for (index, &(mut square)) in vectors.as_chunks::<LANES>().0.iter().enumerate() {
+        // Three perfect shuffles transpose it.
+        for _ in 0..3 {
+            let before = square;
+            for j in 0..LANES / 2 {
+                [square[2 * j], square[2 * j + 1]] = before[j].interleave(before[LANES / 2 + j]);
+            }
+        }
+        for lane in 0..LANES {
+            L::store(square[lane], &mut out[lane * VECTORS + index * LANES..]);
+        }
     }
 }
 
@@ -164,8 +171,8 @@ mod tests {
         for (width, lane) in [(1, 0), (LANES, 0), (LANES, 3), (LANES, 6)] {
             let mut generator = stream(1, "test", width + lane);
             let uniforms: Vec<f64> =
-                (0..200).map(|_| (f64::from(generator.random::<u32>()) + 0.5) / 4294967296.0).collect();
-            let of_run = |normal| drawn(width, normal, 200).into_iter().skip(lane).step_by(width).collect::<Vec<_>>();
+                (0..600).map(|_| (f64::from(generator.random::<u32>()) + 0.5) / 4294967296.0).collect();
+            let of_run = |normal| drawn(width, normal, 600).into_iter().skip(lane).step_by(width).collect::<Vec<_>>();
             assert_eq!(of_run(false), uniforms);
             for (found, pair) in of_run(true).chunks(2).zip(uniforms.chunks(2)) {
                 let (sine, cosine) = libm::sincos((pair[1] - 0.5) * std::f64::consts::TAU);

@@ -91,8 +91,13 @@ pub trait Real:
 /// The operations on many numbers at once that differ between the two layouts. Other crates cannot name this trait,
 /// and so cannot implement [`Real`].
 pub trait Packed: Copy + Send + Sync + 'static {
+    /// Whether a value is one run's, so that a vector of taps fills the lanes.
+    const IS_ONE_RUN: bool;
+
     /// aᵀb, for vectors that are not empty and of which `b` may be the longer.
     fn dot(a: &[Self], b: &[Self]) -> Self;
+    /// ‖a − b‖², likewise.
+    fn squared_distance(a: &[Self], b: &[Self]) -> Self;
     /// `out` += `gain` × `direction`.
     fn add_scaled(out: &mut [Self], gain: Self, direction: &[Self]);
 }
@@ -162,14 +167,4 @@ pub(crate) const fn inverse_factorials<const N: usize>(first: usize, step: usize
         i += 1;
     }
     series
-}
-
-/// ‖a − b‖², for vectors of one length that are not empty.
-#[inline(always)]
-pub(crate) fn squared_distance<R: Real>(a: &[R], b: &[R]) -> R {
-    let mut sum = a[0].constant(0.0);
-    for (&a, &b) in a.iter().zip(b) {
-        sum += (a - b) * (a - b);
-    }
-    sum
 }

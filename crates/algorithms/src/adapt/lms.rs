@@ -33,6 +33,7 @@ impl Rule for Lms {
 
 impl Adapt for Lms {
     const IGNORES_BLANKS: bool = true;
+    const ONLY_STEPS: bool = true;
 
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {

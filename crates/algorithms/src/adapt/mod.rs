@@ -7,6 +7,7 @@ mod lms;
 mod nlms;
 mod rls;
 mod set_membership;
+mod symmetric;
 
 pub use affine_projection::AffineProjection;
 pub use graph_rls::GraphRls;
@@ -33,6 +34,10 @@ pub trait Adapt: Rule {
     /// Whether a sample whose `error` and `weight` are 0, and which is not the `first`, changes neither the estimate nor the
     /// state. The engine then gives that to the runs in which a node is not sampled, which is quicker than undoing a step.
     const IGNORES_BLANKS: bool = false;
+
+    /// Whether the rule does nothing with the estimate but [`Sample::step`]. The engine then takes only the gain, and
+    /// moves the estimate itself, which is much quicker with `share:`.
+    const ONLY_STEPS: bool = false;
 
     /// Turns the estimate w into ψ. Mark it `#[inline(always)]`, or it is compiled without the CPU's wide registers.
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]);
@@ -63,12 +68,14 @@ pub struct Sample<'a, R: Real> {
     pub weight: R,
     /// Whether this is the first sample that the node uses at this instant.
     pub first: R::Mask,
+    /// What a step adds a multiple of: u, or the number 1 where the engine wants only the gain.
+    pub(crate) direction: &'a [R],
 }
 
 impl<R: Real> Sample<'_, R> {
     /// Adds `gain` × u to `estimate`.
     #[inline(always)]
     pub fn step(&self, estimate: &mut [R], gain: R) {
-        R::add_scaled(estimate, gain, self.regressor);
+        R::add_scaled(estimate, gain, self.direction);
     }
 }

@@ -53,6 +53,7 @@ impl Rule for Nlms {
 
 impl Adapt for Nlms {
     const IGNORES_BLANKS: bool = true;
+    const ONLY_STEPS: bool = true;
 
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {

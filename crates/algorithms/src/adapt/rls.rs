@@ -10,6 +10,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::symmetric::{Symmetric, scaled_identity};
 use crate::{Adapt, Bounds, Error, Node, Real, Rule, Sample, Setup, dot};
 
 /// Recursive least squares.
@@ -56,11 +57,9 @@ impl Rule for Rls {
         })
     }
 
-    /// P row by row, then room for g.
+    /// Room for g, and then P.
     fn state(&self, _: usize) -> Vec<f64> {
-        let mut state = vec![0.0; self.taps * (self.taps + 1)];
-        (0..self.taps).for_each(|i| state[i * self.taps + i] = 1.0 / self.delta);
-        state
+        [vec![0.0; self.taps], scaled_identity(self.taps, 1.0 / self.delta)].concat()
     }
 
     fn multiplications(&self, _: usize) -> usize {
@@ -74,24 +73,14 @@ impl Adapt for Rls {
 
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {
-        let (taps, u) = (self.taps, sample.regressor);
-        let (inverse, gain) = node.state.split_at_mut(taps * taps);
-        let mut trace = u[0].constant(0.0);
-        for (i, row) in inverse.chunks_exact(taps).enumerate() {
-            gain[i] = dot(row, u);
-            trace += row[i];
-        }
-        let spread = trace * dot(u, u);
+        let (u, (gain, rest)) = (sample.regressor, node.state.split_at_mut(self.taps));
+        let mut inverse = Symmetric::of(rest, self.taps);
+        inverse.multiply(u, gain);
+        let spread = inverse.trace() * dot(u, u);
         let forgetting = R::select(sample.first & spread.gt(0.0) & spread.le(MAX_SPREAD), self.forgetting, 1.0);
         let scale = sample.weight / (forgetting + sample.weight * dot(u, gain));
-        let (step, growth) = (scale * sample.error, forgetting.constant(1.0) / forgetting);
-        for (i, row) in inverse.chunks_exact_mut(taps).enumerate() {
-            estimate[i] += step * gain[i];
-            // g_i g_j comes first, so that P stays symmetric to the last bit. Asymmetry would grow as λ⁻ⁿ.
-            for (entry, &other) in row.iter_mut().zip(&*gain) {
-                *entry = (*entry - gain[i] * other * scale) * growth;
-            }
-        }
+        R::add_scaled(estimate, scale * sample.error, gain);
+        inverse.downdate(gain, scale, forgetting.constant(1.0) / forgetting);
     }
 }
 
@@ -107,6 +96,6 @@ mod tests {
         // From w = (1, −1), u = (1, 2) and e = 3, with P = 1.5 I: g = (1.5, 3) and c = 1 / (0.5 + 7.5).
         let (adapted, state) = one_step::adapt::<Rls>(json!({"forgetting": 0.5, "delta": 2.0 / 3.0}));
         assert_close(&adapted, &[1.0 + 4.5 / 8.0, -1.0 + 9.0 / 8.0]);
-        assert_close(&state[..4], &[3.0 - 2.25 / 4.0, -4.5 / 4.0, -4.5 / 4.0, 3.0 - 9.0 / 4.0]);
+        assert_close(&state[2..], &[3.0 - 2.25 / 4.0, 3.0 - 9.0 / 4.0, 0.0, -4.5 / 4.0, -4.5 / 4.0, 0.0]);
     }
 }

@@ -44,6 +44,7 @@ impl Rule for SetMembership {
 
 impl Adapt for SetMembership {
     const IGNORES_BLANKS: bool = true;
+    const ONLY_STEPS: bool = true;
 
     #[inline(always)]
     fn adapt<R: Real>(&self, node: &mut Node<R>, sample: &Sample<R>, estimate: &mut [R]) {

@@ -14,6 +14,7 @@ use crate::formulas::compile::{Compiler, sending};
 use crate::record::NamedState;
 use crate::stages::channel::Sender;
 use crate::stages::links::{Form, Links};
+use crate::stages::mixing::Mixing;
 use crate::stages::pipeline::{Operation, Pipeline};
 use crate::strategy::{Buffer, POOLED, Stage};
 use crate::{Error, Kind, Parts, Strategy};
@@ -78,6 +79,7 @@ pub(super) fn assemble(
         (send.map(sending::form).or(parts.censor.then(Form::default)), forge.map(sending::form));
     let rule_fills_gaps = links.message.is_some_and(|form| form.has_entries) && (combine.is_some() || fixed.is_none());
     links.differ = !links.noise.is_empty() || forge.is_some() || rule_fills_gaps;
+    links.mixing = Mixing::of(&links);
     stages.retain(|stage| {
         !matches!(stage, Stage::Learn)
             || rules.sampling.formula().is_none_or(|bound| bound.rule.body(Body::Learn).is_some())
@@ -181,7 +183,7 @@ impl Machines<'_> {
             Operation::Relay => compiler.relay(),
             Operation::Send(buffer) => compiler.send(buffer, Sender::Honest),
             Operation::Forge(buffer) => compiler.send(buffer, Sender::Attacker),
-            Operation::Combine { from, to, timing } => compiler.combine(from, to, timing),
+            Operation::Combine { from, to, needs } => compiler.combine(from, to, needs),
             Operation::Compute { stretch } => compiler.stretch(&stretches[stretch]),
             Operation::Decide => compiler.sample(),
             _ => compiler.learn(),

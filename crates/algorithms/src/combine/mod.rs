@@ -87,6 +87,6 @@ impl<R: Real> Link<'_, R> {
     /// ‖ψ_i(n) − `other`‖².
     #[inline(always)]
     pub fn squared_distance(&self, other: &[R]) -> R {
-        crate::real::squared_distance(self.heard, other)
+        R::squared_distance(self.heard, other)
     }
 }

@@ -11,7 +11,7 @@ use crate::record::NamedState;
 use crate::simd::Pack;
 use crate::stages::adapt::{AdaptStage, take_errors};
 use crate::stages::buffers::{Activity, Buffers, Vectors};
-use crate::stages::context::{Context, Instant};
+use crate::stages::context::{Against, Context, Instant};
 use crate::stages::erased::recover;
 use crate::stages::exchange::{self, Exchange};
 use crate::stages::pipeline::Operation;
@@ -48,8 +48,11 @@ pub(super) fn vectors_held(algorithm: &Algorithm, taps: usize) -> f64 {
     let buffers = (0..pipeline.buffers()).filter(|&number| pipeline.uses(Buffer(number))).count();
     let per_node = buffers * (taps + 2) + states + node_state + 2;
     let machines: f64 = formulas.iter().map(|compiled| run::vectors_held(compiled, links)).sum();
-    let exchange = exchange::vectors_held(links, pipeline, taps) as f64;
-    links.nodes() as f64 * per_node as f64 + links.members.len() as f64 * link_state as f64 + exchange + machines
+    let exchange = exchange::vectors_held(links, pipeline, taps);
+    links.nodes() as f64 * per_node as f64
+        + links.members.len() as f64 * link_state as f64
+        + (exchange + 2 * links.share.len()) as f64
+        + machines
 }
 
 impl<'a, L: Pack> Learner<'a, L> {
@@ -128,9 +131,7 @@ impl<'a, L: Pack> Learner<'a, L> {
             Operation::Decide => self.sampling.as_mut().expect(NO_FORMULA).decide(now, &buffers[W].rows, activity),
             Operation::SwapErrors => std::mem::swap(&mut activity.errors, &mut activity.errors_aside),
             Operation::TakeErrors(buffer) => take_errors(now, &buffers[buffer].products, &mut activity.errors),
-            Operation::TakeProducts(buffer, timing) => {
-                buffers[buffer].take_products(now.systems, now.regressors_for(timing))
-            }
+            Operation::TakeProducts(buffer, needs) => buffers[buffer].take_products(self.zero, now.against(needs)),
             Operation::Copy { from, to } => {
                 let [from, to] = buffers.pair(from, to);
                 to.rows.all_mut().copy_from_slice(from.rows.all());
@@ -146,12 +147,12 @@ impl<'a, L: Pack> Learner<'a, L> {
             Operation::Receive(buffer) => {
                 exchange.channel(buffer).receive(&self.algorithm.links, &buffers[buffer].rows)
             }
-            Operation::Combine { from: buffer, to, timing } => {
+            Operation::Combine { from: buffer, to, needs } => {
                 if let Some(weigh) = &mut self.weigh[buffer.0] {
                     weigh.run(now.time, exchange, (buffer, &buffers[buffer].rows), &buffers[W].rows, activity);
                 }
                 let [from, to] = buffers.pair(buffer, to);
-                exchange.combine((buffer, &from.rows), to, (now.systems, now.regressors_for(timing)), None);
+                exchange.combine((buffer, &from.rows), to, now.against(needs), None);
                 exchange.charge_combination(activity);
             }
             Operation::Average(buffer) => exchange.average(&mut buffers[buffer].rows, activity),
@@ -218,7 +219,8 @@ impl<'a, L: Pack> Learner<'a, L> {
             estimates.rows[k].iter_mut().enumerate().for_each(|(tap, w)| *w = estimate(k, tap));
         }
         self.exchange.assume_sent(&estimates.rows);
-        estimates.take_products(now.systems, now.next_regressors);
+        estimates
+            .take_products(self.zero, Against { systems: Some(now.systems), regressors: Some(now.next_regressors) });
     }
 
     /// Takes the state of a `leader` from whose estimates it has just been moved away, at the end of the instant `time`.

@@ -3,9 +3,9 @@
 use super::learner::Learner;
 use super::simulation::Simulation;
 use super::tally::{AlgorithmTally, Moments, NodeTally, SteadyTally, Sums, TwinTally};
-use crate::simd::{Bits, Pack};
+use crate::simd::{Bits, Lanes, Pack};
 use crate::stages::context::{Context, Instant};
-use crate::{Algorithm, Level, Quantity};
+use crate::{Algorithm, Level, Quantity, Real};
 
 /// A run has diverged once its error power passes this many times the signals' scale.
 const DIVERGENCE: f64 = 1e12;
@@ -24,24 +24,35 @@ pub(super) struct Powers<L> {
 impl<L: Pack> Powers<L> {
     #[inline(always)]
     pub fn of(now: &Instant<L>, learner: &Learner<L>) -> Self {
-        match &learner.exchange.presence.counted[..] {
-            [] => Self::of_some(
-                now,
-                learner,
-                #[inline(always)]
-                |_| true,
-            ),
-            counted => Self::of_some(
-                now,
-                learner,
-                #[inline(always)]
-                |node| counted[node],
-            ),
+        let (activity, counted) = (&learner.activity, &learner.exchange.presence.counted[..]);
+        if !(counted.is_empty() && now.usable.is_empty() && now.systems.beyond.is_empty()) {
+            return Self::of_some(now, learner, counted);
         }
+        let (errors, zero) = (&activity.errors[..], activity.multiplications.constant(0.0));
+        let (noise, products) = (&now.noise[..errors.len()], &learner.estimates().products[..errors.len()]);
+        let (whole, [mut deviations, mut squares, mut excess]) = (errors.len() / L::SPAN, [zero.spread(); 3]);
+        for first in (0..whole).map(|vector| vector * L::SPAN) {
+            let (error, noise, mut deviation) =
+                (L::load(&errors[first..]), L::load(&noise[first..]), products[first].deviation);
+            for other in &products[first + 1..first + L::SPAN] {
+                deviation += other.deviation;
+            }
+            (deviations, squares, excess) =
+                (deviations + deviation, squares + error * error, excess + (error - noise) * (error - noise));
+        }
+        let (mut nmse, mut emse, per_node) = (L::collect(squares), L::collect(excess), 1.0 / errors.len() as f64);
+        for k in whole * L::SPAN..errors.len() {
+            deviations += products[k].deviation;
+            (nmse, emse) = (nmse + errors[k] * errors[k], emse + (errors[k] - noise[k]) * (errors[k] - noise[k]));
+        }
+        let (nmsd, samples) = (L::collect(deviations) * per_node, zero.count(&activity.sampled));
+        Self { nmsd, nmse: nmse * per_node, emse: emse * per_node, samples, usable: errors.len() }
     }
 
+    /// The same where some nodes do not count, lack a sample, or cannot match all of their system.
     #[inline(always)]
-    fn of_some(now: &Instant<L>, learner: &Learner<L>, is_counted: impl Fn(usize) -> bool) -> Self {
+    fn of_some(now: &Instant<L>, learner: &Learner<L>, counted: &[bool]) -> Self {
+        let is_counted = |node: usize| counted.get(node) != Some(&false);
         let (activity, estimates, mut counted) = (&learner.activity, learner.estimates(), 0);
         let [mut nmse, mut emse, mut samples] = [activity.multiplications.constant(0.0); 3];
         let (mut deviations, one, mut usable) = (nmse.spread(), nmse.constant(1.0), 0);
@@ -103,6 +114,25 @@ struct NodeSums<L> {
     usable: usize,
 }
 
+/// A product that cannot overflow. It spares a logarithm at each instant.
+struct Product<L: Pack> {
+    exponent: Lanes<L::Simd>,
+    mantissa: Lanes<L::Simd>,
+}
+
+impl<L: Pack> Product<L> {
+    #[inline(always)]
+    fn multiply(&mut self, factor: L) {
+        let (exponent, mantissa) = (self.mantissa * factor.spread().clamp(1e-300, 1e300)).in_parts();
+        (self.exponent, self.mantissa) = (self.exponent + exponent, mantissa);
+    }
+
+    fn ln(&self) -> L {
+        // A run alone has the same product in every lane.
+        L::collect(self.exponent * std::f64::consts::LN_2 + self.mantissa.ln()) / L::SPAN as f64
+    }
+}
+
 pub(super) struct Meter<'a, L: Pack> {
     simulation: &'a Simulation,
     first_run: usize,
@@ -115,9 +145,9 @@ pub(super) struct Meter<'a, L: Pack> {
     nodes: Vec<NodeSums<L>>,
     /// The same of the weight in each slot, if the weights vary.
     weights: Vec<L>,
-    /// Sums over all instants: of the samples, and of the logarithm of the level.
+    /// Over all instants: the sum of the samples, and the product of the levels.
     samples: L,
-    log_level: L,
+    levels: Product<L>,
     tally: AlgorithmTally,
 }
 
@@ -139,7 +169,7 @@ impl<'a, L: Pack> Meter<'a, L> {
             ],
             weights: Vec::new(),
             samples: zero,
-            log_level: zero,
+            levels: Product { exponent: zero.spread(), mantissa: zero.constant(1.0).spread() },
             tally: AlgorithmTally {
                 curve: Vec::with_capacity(simulation.iterations),
                 recorded: Vec::with_capacity(simulation.iterations * recorded),
@@ -195,7 +225,7 @@ impl<'a, L: Pack> Meter<'a, L> {
 
         self.samples += samples;
         if usable > 0 {
-            self.log_level += powers.level(self.simulation.signals.level()).max(1e-300).ln();
+            self.levels.multiply(powers.level(self.simulation.signals.level()));
         }
         let window = &self.simulation.steady;
         if window.contains(&now.time) {
@@ -279,7 +309,7 @@ impl<'a, L: Pack> Meter<'a, L> {
         self.tally.twins = twins;
         self.tally.samples = moments(self.samples / self.nodes.len() as f64);
         self.tally.log_level =
-            moments(self.log_level / self.tally.curve.iter().filter(|s| !s.nmse.is_nan()).count() as f64);
+            moments(self.levels.ln() / self.tally.curve.iter().filter(|s| !s.nmse.is_nan()).count() as f64);
         self.tally.diverged_runs = self.diverged.count_ones() as usize;
         let node = |sums: &NodeSums<L>| NodeTally {
             msd: sums.deviation.total(live) / instants,

@@ -9,10 +9,12 @@ mod meter;
 mod replay;
 mod run;
 mod simulation;
+mod summation;
 mod tally;
 mod trace;
 mod twin;
 
 pub use simulation::{Control, Simulation};
+pub use summation::Summation;
 pub use tally::{AlgorithmTally, Moments, NodeTally, Pairs, SteadyTally, Sums, Tally, TwinKind, TwinTally};
 pub use trace::{AlgorithmTrace, Trace};

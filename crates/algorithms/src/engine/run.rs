@@ -1,10 +1,13 @@
-//! Running a simulation: batches on threads, summed along one tree.
+//! Running a simulation: batches on threads, summed in order.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::simulation::{Control, Simulation};
+use super::summation::Summation;
 use super::tally::{AlgorithmTally, Sums, Tally};
 use super::trace::Trace;
 use super::{batch, feed, learner, twin};
@@ -29,12 +32,6 @@ impl Simulation {
             + 8.0 * at_the_end as f64
     }
 
-    /// Where a range of batches divides in the one tree along which tallies are summed. Tallies of the two sides,
-    /// computed anywhere, [merge](Tally::merge) to the bits of the whole.
-    pub fn split(batches: &Range<usize>) -> usize {
-        batches.start + batches.len().next_power_of_two() / 2
-    }
-
     /// Runs a range of batches, which must not be empty, on the current rayon pool. `None` means cancelled.
     pub fn run(&self, batches: Range<usize>, control: Control) -> Option<Tally> {
         self.run_these(&self.algorithms.iter().collect::<Vec<_>>(), batches, control)
@@ -42,30 +39,28 @@ impl Simulation {
 
     /// The same for any algorithms that were built for these signals, in place of its own.
     pub fn run_these(&self, algorithms: &[&Algorithm], batches: Range<usize>, control: Control) -> Option<Tally> {
-        // With too few batches for the threads, algorithms run side by side, at the price of drawing signals again.
-        let groups = (control.threads / batches.len()).max(1);
-        self.run_tree(algorithms, batches, algorithms.len().div_ceil(groups).max(1), control)
-    }
-
-    fn run_tree(
-        &self,
-        algorithms: &[&Algorithm],
-        batches: Range<usize>,
-        group: usize,
-        control: Control,
-    ) -> Option<Tally> {
-        if batches.len() > 1 {
-            let middle = Self::split(&batches);
-            let (left, right) = rayon::join(
-                || self.run_tree(algorithms, batches.start..middle, group, control),
-                || self.run_tree(algorithms, middle..batches.end, group, control),
-            );
-            return Some(left?.merge(&right?));
-        }
-        let groups =
-            algorithms.par_chunks(group).map(|algorithms| self.run_batch(algorithms, batches.start, control, None));
-        let algorithms = groups.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
-        Some(Tally { runs: self.runs_in(batches.start), algorithms })
+        // The last batches may be too few for the threads. Their algorithms then run side by side, at the price of drawing
+        // the signals again.
+        let (end, spare) = (batches.end, batches.len() % control.threads.max(1));
+        let group = algorithms.len().div_ceil((control.threads / spare.max(1)).max(1)).max(1);
+        let parts = batches.clone().flat_map(|batch| {
+            let size = if batch + spare < end { algorithms.len().max(1) } else { group };
+            algorithms.chunks(size).map(move |some| (batch, some))
+        });
+        let queue = Mutex::new(Queue {
+            waiting: BTreeMap::new(),
+            taken: 0,
+            tallies: Vec::new(),
+            summation: Summation::new(self.batches(), batches.start),
+        });
+        // The bridge hands out the parts in order, so that few have to wait for an earlier one.
+        parts.enumerate().par_bridge().try_for_each(|(place, (batch, some))| {
+            let part = Tally { runs: self.runs_in(batch), algorithms: self.run_batch(some, batch, control, None)? };
+            queue.lock().ok()?.accept(place, part, algorithms.len());
+            Some(())
+        })?;
+        let nothing = || Tally { runs: batches.map(|batch| self.runs_in(batch)).sum(), algorithms: Vec::new() };
+        Some(queue.into_inner().ok()?.summation.finish().unwrap_or_else(nothing))
     }
 
     /// Everything about one run, counted from 0, for checking against other code. `None` means cancelled.
@@ -85,5 +80,28 @@ impl Simulation {
     ) -> Option<Vec<AlgorithmTally>> {
         let width = self.batch_width();
         with_pack!(control.instructions, width, zero => batch::run(zero, self, algorithms, index, control, trace))
+    }
+}
+
+/// Puts the parts of batches back in order.
+struct Queue {
+    waiting: BTreeMap<usize, Tally>,
+    taken: usize,
+    /// What has been taken of the present batch.
+    tallies: Vec<AlgorithmTally>,
+    summation: Summation,
+}
+
+impl Queue {
+    /// Takes the part that has this `place`. A batch is whole once it has so many `algorithms`.
+    fn accept(&mut self, place: usize, part: Tally, algorithms: usize) {
+        self.waiting.insert(place, part);
+        while let Some(part) = self.waiting.remove(&self.taken) {
+            self.taken += 1;
+            self.tallies.extend(part.algorithms);
+            if self.tallies.len() == algorithms {
+                self.summation.add(Tally { runs: part.runs, algorithms: std::mem::take(&mut self.tallies) }, 1);
+            }
+        }
     }
 }

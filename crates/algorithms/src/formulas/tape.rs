@@ -6,7 +6,7 @@ use difflab_formula::{Binary, Body, Input, Operation, OverLinks, OverTaps, Progr
 
 use super::bound::Bound;
 use crate::stages::channel::Sender;
-use crate::stages::pipeline::Timing;
+use crate::stages::pipeline::Needs;
 use crate::strategy::Buffer;
 
 /// One rule of one algorithm, for any layout and instruction set.
@@ -195,7 +195,7 @@ pub(crate) enum Ending {
     Combine {
         from: Buffer,
         to: Buffer,
-        timing: Timing,
+        needs: Needs,
         by: Combiner,
     },
 }

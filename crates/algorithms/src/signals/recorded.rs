@@ -1,5 +1,7 @@
 //! Signals that were measured once.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -45,21 +47,40 @@ impl Samples {
         }
     }
 
+    /// Some cells, with NaN where [`Samples::get`] gives nothing.
+    #[inline(always)]
+    pub(crate) fn stretch(&self, cells: Range<usize>) -> Cow<'_, [f64]> {
+        if cells.start >= self.zeros && cells.end <= self.cells {
+            self.values[cells.start - self.delay..cells.end - self.delay].into()
+        } else {
+            cells.map(|cell| self.get(cell).unwrap_or(f64::NAN)).collect()
+        }
+    }
+
+    fn has_gaps(&self) -> bool {
+        let stored = self.stretch(self.zeros.min(self.cells)..self.cells);
+        stored.iter().fold(false, |found, value| found | value.is_nan())
+    }
+
     /// The mean square at each of so many nodes, which each have `hop` cells in a row.
     pub(super) fn power(&self, nodes: usize, hop: usize) -> Vec<f64> {
-        let mut sums = vec![(0.0, 0.0_f64); nodes];
-        for row in (0..self.cells).step_by(nodes * hop) {
-            for (node, (sum, count)) in sums.iter_mut().enumerate() {
-                for value in (row + node * hop..).take(hop).filter_map(|cell| self.get(cell)) {
-                    (*sum, *count) = (*sum + value * value, *count + 1.0);
-                }
+        let width = nodes * hop;
+        let (mut sums, mut counts) = (vec![0.0; width], vec![0.0; width]);
+        for row in (0..self.cells).step_by(width) {
+            for ((sum, count), value) in sums.iter_mut().zip(&mut counts).zip(&*self.stretch(row..row + width)) {
+                *sum += if value.is_nan() { 0.0 } else { value * value };
+                *count += if value.is_nan() { 0.0 } else { 1.0 };
             }
         }
-        sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()
+        let mean = |(sums, counts): (&[f64], &[f64])| sums.iter().sum::<f64>() / counts.iter().sum::<f64>().max(1.0);
+        sums.chunks(hop).zip(counts.chunks(hop)).map(mean).collect()
     }
 
     /// For each row and node, whether none of its last `length` values is missing.
     pub(super) fn complete(&self, nodes: usize, hop: usize, length: usize) -> Vec<bool> {
+        if !self.has_gaps() {
+            return vec![true; self.cells / hop];
+        }
         let (mut clear_for, mut complete) = (vec![length; nodes], Vec::with_capacity(self.cells / hop));
         for row in (0..self.cells).step_by(nodes * hop) {
             complete.extend(clear_for.iter_mut().enumerate().map(|(node, clear)| {
@@ -117,7 +138,9 @@ impl Recorded {
     /// Whether each node has its desired value and its whole regressor, at each instant.
     pub fn usable(&self, taps: usize) -> Vec<bool> {
         let mut usable = self.input.complete(self.nodes, self.hop(), taps);
-        usable.iter_mut().enumerate().for_each(|(cell, usable)| *usable &= self.desired.get(cell).is_some());
+        if self.desired.has_gaps() {
+            usable.iter_mut().enumerate().for_each(|(cell, usable)| *usable &= self.desired.get(cell).is_some());
+        }
         usable
     }
 }

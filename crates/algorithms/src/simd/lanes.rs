@@ -41,6 +41,13 @@ impl<S: Simd> Lanes<S> {
         even + odd
     }
 
+    /// The lanes of the two in turn: first their lower halves, then their upper ones.
+    #[inline(always)]
+    pub fn interleave(self, other: Self) -> [Self; 2] {
+        let (lower, upper) = self.value.interleave(other.value);
+        [Self::of(lower), Self::of(upper)]
+    }
+
     /// The logarithm of a positive normal number.
     #[inline(always)]
     pub fn ln_of_positive<const TERMS: usize>(self) -> Self {
@@ -59,13 +66,19 @@ impl<S: Simd> Lanes<S> {
             }
             series
         };
+        let (exponent, mantissa) = self.in_parts();
+        let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+        (exponent, ratio * polynomial(ratio * ratio, &series))
+    }
+
+    /// The binary exponent of a positive normal number, and its mantissa, which lies from √½ to √2.
+    #[inline(always)]
+    pub fn in_parts(self) -> (Self, Self) {
         // The offset moves the point at which the exponent steps from 1 to √½, which centres the mantissa on 1.
         let low = (SQRT_2 / 2.0).to_bits();
         let bits = self.value.to_bits() + (1.0_f64.to_bits() - low);
         let exponent = Self::of(((bits >> 52) | SHIFT.to_bits()).bitcast()) - (SHIFT + 1023.0);
-        let mantissa = Self::of(((bits & ((1_u64 << 52) - 1)) + low).bitcast());
-        let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-        (exponent, ratio * polynomial(ratio * ratio, &series))
+        (exponent, Self::of(((bits & ((1_u64 << 52) - 1)) + low).bitcast()))
     }
 
     /// A `logarithm` that is right for positive normal numbers, made right for the others.
@@ -180,11 +193,20 @@ macro_rules! unrolled {
 }
 
 impl<S: Simd> Packed for Lanes<S> {
+    const IS_ONE_RUN: bool = false;
+
     #[inline(always)]
     fn dot(a: &[Self], b: &[Self]) -> Self {
         // Two sums halve the chain of dependent additions. −0 is the one number that adding leaves no trace of.
         let mut sums = [a[0].constant(-0.0); 2];
         unrolled!(a, b, split_at, |j| sums[j % 2] += a[j] * b[j]);
+        sums[0] + sums[1]
+    }
+
+    #[inline(always)]
+    fn squared_distance(a: &[Self], b: &[Self]) -> Self {
+        let mut sums = [a[0].constant(-0.0); 2];
+        unrolled!(a, b, split_at, |j| sums[j % 2] += (a[j] - b[j]) * (a[j] - b[j]));
         sums[0] + sums[1]
     }
 
@@ -246,6 +268,16 @@ impl<S: Simd> Pack for Lanes<S> {
     #[inline(always)]
     fn collect(vector: Self) -> Self {
         vector
+    }
+
+    #[inline(always)]
+    fn collect_each(vector: impl Fn(usize) -> Self) -> Self {
+        vector(0)
+    }
+
+    #[inline(always)]
+    fn of_runs(self, values: [f64; LANES]) -> Self {
+        Self::of(f64x8::load_array(self.simd(), values))
     }
 }
 

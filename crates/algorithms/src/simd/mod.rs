@@ -8,7 +8,7 @@ mod functions;
 mod lanes;
 mod single;
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::{Level, Simd, SimdBase};
 
 pub(crate) use lanes::Lanes;
 pub(crate) use single::Single;
@@ -83,6 +83,13 @@ pub(crate) trait Pack: Real {
     /// The taps that one vector holds.
     const SPAN: usize = LANES / Self::WIDTH;
 
+    /// The most vectors whose sums fit in registers.
+    const TILE: usize = match LANES / <<Self::Simd as Simd>::f64s as SimdBase<Self::Simd>>::LEN {
+        1 => 20,
+        2 => 6,
+        _ => 4,
+    };
+
     fn simd(self) -> Self::Simd;
     /// The value of one run.
     fn run(self, index: usize) -> f64;
@@ -101,6 +108,49 @@ pub(crate) trait Pack: Real {
     /// The sum of the taps in a vector.
     fn collect(vector: Lanes<Self::Simd>) -> Self;
 
+    /// The same for `SPAN` vectors, each of which `vector` gives. The sums are the taps of the result.
+    fn collect_each(vector: impl Fn(usize) -> Lanes<Self::Simd>) -> Lanes<Self::Simd>;
+    /// The first `WIDTH` of these numbers, one for each run.
+    fn of_runs(self, values: [f64; LANES]) -> Self;
+
+    /// In how many of these masks each run is.
+    #[inline(always)]
+    fn count(self, masks: &[Bits]) -> Self {
+        let ((words, rest), mut counts) = (masks.as_chunks(), [0_u64; LANES]);
+        let last = rest.iter().fold(0, |word, &bits| word << 8 | u64::from(bits));
+        for word in words.iter().map(|&word| u64::from_le_bytes(word)).chain([last]) {
+            for run in 0..Self::WIDTH {
+                counts[run] += u64::from((word & 0x0101_0101_0101_0101 << run).count_ones());
+            }
+        }
+        self.of_runs(counts.map(|count| count as u32 as f64))
+    }
+
+    /// The vectors that hold the first of these taps, and the way back.
+    #[inline(always)]
+    fn load_tile<const VECTORS: usize>(taps: &[Self]) -> [Lanes<Self::Simd>; VECTORS] {
+        let taps = &taps[..VECTORS * Self::SPAN];
+        let mut tile = [Self::load(taps); VECTORS];
+        for j in 1..VECTORS {
+            tile[j] = Self::load(&taps[j * Self::SPAN..]);
+        }
+        tile
+    }
+
+    #[inline(always)]
+    fn store_tile<const VECTORS: usize>(tile: [Lanes<Self::Simd>; VECTORS], taps: &mut [Self]) {
+        let taps = &mut taps[..VECTORS * Self::SPAN];
+        for j in 0..VECTORS {
+            Self::store(tile[j], &mut taps[j * Self::SPAN..]);
+        }
+    }
+
+    /// The `last` vector of a row of so many `taps`, with 0 beyond them.
+    #[inline(always)]
+    fn without_padding(last: Lanes<Self::Simd>, taps: usize) -> Lanes<Self::Simd> {
+        if Self::SPAN == 1 { last } else { last.only(Bits::MAX >> (taps.wrapping_neg() % LANES)) }
+    }
+
     /// This value in the runs of `bits`, and 0 in the others.
     #[inline(always)]
     fn only(self, bits: Bits) -> Self {
@@ -113,6 +163,25 @@ pub(crate) trait Pack: Real {
         self.simd().vectorize(work)
     }
 }
+
+/// Covers a row of so many `$taps` with tiles, the largest sizes first. `$work` knows the tap at which its tile starts, and
+/// its vectors as a constant. A size is left out if the registers cannot hold `$at_once` such tiles.
+macro_rules! in_tiles {
+    ($pack:ty, $taps:expr, [$($size:literal)*], |$start:ident, $vectors:ident| $work:expr) => {
+        $crate::simd::in_tiles!($pack, $taps, 1, [$($size)*], |$start, $vectors| $work)
+    };
+    ($pack:ty, $taps:expr, $at_once:expr, [$($size:literal)*], |$start:ident, $vectors:ident| $work:expr) => {
+        let (mut $start, length) = (0, $taps.next_multiple_of(<$pack>::SPAN));
+        $(if const { $size * $at_once <= <$pack>::TILE } {
+            const $vectors: usize = $size;
+            while $start + $size * <$pack>::SPAN <= length {
+                $work;
+                $start += $size * <$pack>::SPAN;
+            }
+        })*
+    };
+}
+pub(crate) use in_tiles;
 
 /// Puts `before` back in the runs outside `bits`.
 #[inline(always)]

@@ -107,22 +107,37 @@ impl<S: Simd> Real for Single<S> {
     }
 }
 
+/// Σ `$term` over the taps of two vectors, of which the second may be the longer.
+macro_rules! sum_over_taps {
+    (|$a:ident, $b:ident| $term:expr) => {{
+        let ((vectors, rest), (others, other_rest)) = ($a.as_chunks::<LANES>(), $b[..$a.len()].as_chunks::<LANES>());
+        let mut sum = $a[0].constant(-0.0);
+        for (&$a, &$b) in rest.iter().zip(other_rest).take(LANES - 1) {
+            sum += $term;
+        }
+        if !vectors.is_empty() {
+            let mut sums = sum.constant(-0.0).spread();
+            for ($a, $b) in vectors.iter().zip(others) {
+                let ($a, $b) = (Self::load($a), Self::load($b));
+                sums += $term;
+            }
+            sum += Self::collect(sums);
+        }
+        sum
+    }};
+}
+
 impl<S: Simd> Packed for Single<S> {
+    const IS_ONE_RUN: bool = true;
+
     #[inline(always)]
     fn dot(a: &[Self], b: &[Self]) -> Self {
-        let ((vectors, rest), (others, other_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
-        let mut sum = a[0].constant(-0.0);
-        for (&a, &b) in rest.iter().zip(other_rest).take(LANES - 1) {
-            sum += a * b;
-        }
-        if vectors.is_empty() {
-            return sum;
-        }
-        let mut sums = sum.constant(-0.0).spread();
-        for (a, b) in vectors.iter().zip(others) {
-            sums += Self::load(a) * Self::load(b);
-        }
-        sum + Self::collect(sums)
+        sum_over_taps!(|a, b| a * b)
+    }
+
+    #[inline(always)]
+    fn squared_distance(a: &[Self], b: &[Self]) -> Self {
+        sum_over_taps!(|a, b| (a - b) * (a - b))
     }
 
     #[inline(always)]
@@ -196,5 +211,26 @@ impl<S: Simd> Pack for Single<S> {
     #[inline(always)]
     fn collect(vector: Lanes<S>) -> Self {
         Self::splat(vector.simd(), vector.sum())
+    }
+
+    #[inline(always)]
+    fn collect_each(vector: impl Fn(usize) -> Lanes<S>) -> Lanes<S> {
+        // Each round adds the halves of two vectors, and leaves both results in one.
+        let mut sums = [vector(0); LANES];
+        for j in 1..LANES {
+            sums[j] = vector(j);
+        }
+        for half in [4, 2, 1] {
+            for j in 0..half {
+                let [lower, upper] = sums[j].interleave(sums[j + half]);
+                sums[j] = lower + upper;
+            }
+        }
+        sums[0]
+    }
+
+    #[inline(always)]
+    fn of_runs(self, values: [f64; LANES]) -> Self {
+        self.with(values[0])
     }
 }

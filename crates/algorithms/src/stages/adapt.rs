@@ -6,8 +6,10 @@ use super::buffers::{Activity, InnerProducts};
 use super::context::{Context, Instant, Regressors};
 use super::erased::erase;
 use super::exchange::{Exchange, SharedSample};
+use super::gains::Gains;
 use super::links::Links;
 use super::memory::Memory;
+use super::sharing::Sharing;
 use crate::rows::Rows;
 use crate::rule::cost;
 use crate::simd::{Bits, Pack, keep_only, with_pack};
@@ -16,8 +18,19 @@ use crate::{Adapt, Node, NodeValues, Sample, dot};
 /// Eq. (4), at every node, sampled or not: e = d − uᵀx, from the inner products of x.
 #[inline(always)]
 pub(crate) fn take_errors<L: Pack>(now: &Instant<L>, products: &[InnerProducts<L>], errors: &mut [L]) {
-    for ((error, &desired), products) in errors.iter_mut().zip(now.desired).zip(products) {
-        *error = desired - L::collect(products.response);
+    let given = now.desired.chunks_exact(L::SPAN).zip(products.chunks_exact(L::SPAN));
+    for (errors, (desired, products)) in errors.chunks_exact_mut(L::SPAN).zip(given) {
+        L::store(
+            L::load(desired)
+                - L::collect_each(
+                    #[inline(always)]
+                    |j| products[j].response,
+                ),
+            errors,
+        );
+    }
+    for k in errors.len() - errors.len() % L::SPAN..errors.len() {
+        errors[k] = now.desired[k] - L::collect(products[k].response);
     }
 }
 
@@ -84,6 +97,8 @@ struct Adapting<A, L: Pack> {
     saved: Vec<L>,
     scratch: [Vec<L>; 2],
     states: [Vec<L>; 2],
+    gains: Gains<L>,
+    sharing: Sharing<L>,
 }
 
 impl<A: Adapt, L: Pack> Adapting<A, L> {
@@ -92,7 +107,17 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
         let memory = Memory::new(zero, &*rule, "adapt", context);
         let costs = (0..context.nodes).map(|k| context.taps as f64 + cost(&*rule, links.combined_count(k)));
         let [scratch, states] = [context.taps, memory.width].map(|count| [(); 2].map(|()| vec![memory.zero; count]));
-        Box::new(Self { costs: costs.collect(), rule, memory, saved: scratch[0].clone(), scratch, states })
+        let (costs, sharing) = (costs.collect(), Sharing::new(zero, links));
+        Box::new(Self {
+            costs,
+            rule,
+            memory,
+            saved: scratch[0].clone(),
+            scratch,
+            states,
+            gains: Gains::new(zero, context.nodes),
+            sharing,
+        })
     }
 
     /// Applies the rule to `estimate` in the lanes of `bits`, and returns what that cost.
@@ -111,10 +136,16 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
 
     #[inline(always)]
     fn on_own_samples(&mut self, now: &Instant<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>) {
-        let (stride, saved) = (estimates.stride, [&mut self.saved[..], &mut self.states[0][..]]);
+        let (saved, stride) = ([&mut self.saved[..], &mut self.states[0][..]], estimates.stride);
         let given = (now, &*activity, &self.costs[..]);
-        let spent = each_on_its_own(&*self.rule, &mut self.memory, given, estimates.all_mut(), stride, saved);
-        activity.multiplications += spent;
+        if A::ONLY_STEPS {
+            let spent = gains_on_own(&*self.rule, &mut self.memory, given, &mut self.gains, saved[1]);
+            activity.multiplications += spent;
+            self.gains.step(now.regressors, estimates);
+        } else {
+            let spent = each_on_its_own(&*self.rule, &mut self.memory, given, estimates.all_mut(), stride, saved);
+            activity.multiplications += spent;
+        }
     }
 
     /// A node uses each sample that a member of its neighbourhood took and could send.
@@ -126,42 +157,69 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
         estimates: &mut Rows<L>,
         activity: &mut Activity<L>,
     ) {
-        let zero = self.memory.zero;
+        let (zero, links, live) = (self.memory.zero, exchange.links, activity.live);
         let [mut trial, mut change] = std::mem::take(&mut self.scratch);
+        let (one, mut spent) = ([zero.constant(1.0)], zero.constant(0.0));
+        let takes_gains = A::ONLY_STEPS && !A::SEQUENTIAL;
         exchange.send_samples(activity);
+        if !A::SEQUENTIAL {
+            self.sharing.take_responses(links, &activity.sampled, now.regressors, estimates);
+        }
         for k in 0..activity.sampled.len() {
             let (estimate, mut used) = (&mut estimates[k], 0);
-            change.fill(zero);
-            for SharedSample { member, weight, usable: bits, .. } in exchange.shared_samples(k, &activity.sampled) {
+            for SharedSample { slot, member, weight, usable: bits } in exchange.shared_samples(k, &activity.sampled) {
                 if bits == 0 {
+                    self.sharing.gains[slot] = zero;
                     continue;
                 }
-                let (regressor, desired) = (now.regressor(member), now.desired[member]);
-                let error = desired - dot(regressor, estimate);
-                let sample = Sample { node: member, regressor, desired, error, weight, first: zero.mask(!used) };
-                used |= bits;
-                if !A::SEQUENTIAL {
-                    trial.copy_from_slice(estimate);
+                let response = match A::SEQUENTIAL {
+                    true => dot(now.regressor(member), estimate),
+                    false => L::collect(self.sharing.responses[slot]),
+                };
+                let error = now.desired[member] - response;
+                let sample = Sample { weight, first: zero.mask(!used), ..sample_of(now, member, error) };
+                // Unless samples are taken in turn, only the node's own changes its state.
+                let (place, keeps_state) = ((k, now.time), !A::SEQUENTIAL && member != k && self.memory.width > 0);
+                if keeps_state {
                     self.states[1].copy_from_slice(self.memory.node(k, now.time).state);
                 }
-                let target = if A::SEQUENTIAL { &mut *estimate } else { &mut trial[..] };
-                activity.multiplications +=
-                    self.apply((k, now.time), &sample, target, (bits, activity.live)) + zero.constant(1.0).only(bits);
-                if !A::SEQUENTIAL {
+                if A::SEQUENTIAL {
+                    spent += self.apply(place, &sample, estimate, (bits, live));
+                } else if takes_gains {
+                    let mut gain = [zero.constant(0.0)];
+                    spent += self.apply(place, &Sample { direction: &one, ..sample }, &mut gain, (bits, live));
+                    self.sharing.gains[slot] = gain[0] * weight;
+                } else {
+                    trial.copy_from_slice(estimate);
+                    spent += self.apply(place, &sample, &mut trial, (bits, live));
                     for ((change, &adapted), &old) in change.iter_mut().zip(&trial).zip(&*estimate) {
                         *change += (adapted - old) * weight;
                     }
-                    if member != k {
-                        self.memory.node(k, now.time).state.copy_from_slice(&self.states[1]);
-                    }
+                }
+                if keeps_state {
+                    self.memory.node(k, now.time).state.copy_from_slice(&self.states[1]);
+                }
+                (used, spent) = (used | bits, spent + one[0].only(bits));
+            }
+            if !(A::SEQUENTIAL || takes_gains) {
+                for (w, change) in estimate.iter_mut().zip(&mut change) {
+                    *w += std::mem::replace(change, zero);
                 }
             }
-            for (w, &change) in estimate.iter_mut().zip(&change) {
-                *w += change;
-            }
         }
+        if takes_gains {
+            self.sharing.step(links, &activity.sampled, now.regressors, estimates);
+        }
+        activity.multiplications += spent;
         self.scratch = [trial, change];
     }
+}
+
+/// A node's sample as the only one of an instant, with the `error` that some estimate has on it.
+#[inline(always)]
+fn sample_of<'a, L: Pack>(now: &Instant<'a, L>, node: usize, error: L) -> Sample<'a, L> {
+    let (regressor, weight, first) = (now.regressor(node), error.constant(1.0), error.mask(Bits::MAX));
+    Sample { node, regressor, desired: now.desired[node], error, weight, first, direction: regressor }
 }
 
 /// Applies a rule in the runs of `bits` alone. `saved` has room for the estimate and the state.
@@ -182,7 +240,7 @@ fn apply<A: Adapt, L: Pack>(
             estimate,
         );
     }
-    let partial = L::WIDTH > 1 && bits != live;
+    let (partial, saved) = (L::WIDTH > 1 && bits != live, &mut saved[..estimate.len()]);
     if partial {
         saved.copy_from_slice(estimate);
         if !node.state.is_empty() {
@@ -218,11 +276,45 @@ fn each_on_its_own<A: Adapt, L: Pack>(
         if bits != 0 {
             let (at, from) = (k as u32 as usize * stride, k as u32 as usize * line_stride);
             let (regressor, first) = (&lines[from..from + taps], one.mask(Bits::MAX));
-            let sample = Sample { node: k, regressor, desired: desired[k], error: errors[k], weight: one, first };
+            let sample = Sample {
+                node: k,
+                regressor,
+                desired: desired[k],
+                error: errors[k],
+                weight: one,
+                first,
+                direction: regressor,
+            };
             let mut node = memory.node(k, now.time);
             apply(rule, &mut node, &sample, &mut estimates[at..at + taps], (bits, live), [saved, saved_state]);
             spent += (node.spent + costs[k]).only(bits);
         }
+    }
+    spent
+}
+
+/// Lists the gain of each sampled node, for a rule that only steps. Returns what they cost.
+#[inline(always)]
+fn gains_on_own<A: Adapt, L: Pack>(
+    rule: &A,
+    memory: &mut Memory<L>,
+    (now, activity, costs): (&Instant<L>, &Activity<L>, &[f64]),
+    gains: &mut Gains<L>,
+    saved_state: &mut [L],
+) -> L {
+    let (nodes, live) = (activity.sampled.len(), activity.live);
+    let (sampled, errors, costs) = (&activity.sampled[..], &activity.errors[..nodes], &costs[..nodes]);
+    let (desired, one, mut spent) = (&now.desired[..nodes], memory.zero.constant(1.0), memory.zero.constant(0.0));
+    let (Regressors { lines, stride }, taps, time) = (now.regressors, now.taps as u32 as usize, now.time);
+    let (listed, gains) = gains.list(sampled);
+    for (&k, slot) in listed.iter().zip(gains) {
+        let (k, from) = (k as usize, k as usize * (stride as u32 as usize));
+        let (regressor, first, direction) = (&lines[from..from + taps], one.mask(Bits::MAX), &[one]);
+        let sample =
+            Sample { node: k, regressor, desired: desired[k], error: errors[k], weight: one, first, direction };
+        let (mut node, mut gain) = (memory.node(k, time), [one.constant(-0.0)]);
+        apply(rule, &mut node, &sample, &mut gain, (sampled[k], live), [&mut [one], saved_state]);
+        (*slot, spent) = (gain[0], spent + (node.spent + costs[k]).only(sampled[k]));
     }
     spent
 }
@@ -259,7 +351,7 @@ impl<A: Adapt, L: Pack> AdaptStage<L> for Adapting<A, L> {
                 for (node, &bits) in activity.sampled.iter().enumerate().filter(|(_, bits)| **bits != 0) {
                     let (regressor, desired, weight) = (now.regressor(node), now.desired[node], zero.constant(1.0));
                     let error = desired - dot(regressor, &estimates[0]);
-                    let sample = Sample { node, regressor, desired, error, weight, first: zero.mask(!used) };
+                    let sample = Sample { weight, first: zero.mask(!used), ..sample_of(now, node, error) };
                     activity.multiplications +=
                         self.apply((0, now.time), &sample, &mut estimates[0], (bits, activity.live));
                     used |= bits;
@@ -281,8 +373,7 @@ impl<A: Adapt, L: Pack> AdaptStage<L> for Adapting<A, L> {
                     let error = take_turn(estimates, node, regressor, desired);
                     activity.errors[node] = error;
                     if bits != 0 {
-                        let sample =
-                            Sample { node, regressor, desired, error, weight: one, first: one.mask(Bits::MAX) };
+                        let sample = sample_of(now, node, error);
                         activity.multiplications +=
                             self.apply((node, now.time), &sample, &mut estimates[node], (bits, activity.live));
                     }

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::context::{Context, Regressors, Systems};
+use super::context::{Against, Context};
 use super::pipeline::Pipeline;
 use crate::rows::Rows;
 use crate::simd::{Bits, Lanes, Pack};
@@ -24,23 +24,50 @@ pub(crate) struct Vectors<L: Pack> {
 }
 
 impl<L: Pack> Vectors<L> {
-    /// Takes the inner products with the systems and with these regressors.
-    #[inline(always)]
-    pub fn take_products(&mut self, systems: Systems<L>, regressors: Regressors<L>) {
-        let (zero, length) = (systems.heads[0].constant(0.0).spread(), self.rows.taps.next_multiple_of(L::SPAN));
-        for (k, products) in self.products.iter_mut().enumerate() {
-            let (regressor, system) =
-                (&regressors.lines[k * regressors.stride..][..length], &systems.head(k)[..length]);
-            let (mut deviation, mut response) = (zero, zero);
-            let pieces = self.rows.padded(k).chunks_exact(L::SPAN).zip(system.chunks_exact(L::SPAN));
-            for ((own, system), regressor) in pieces.zip(regressor.chunks_exact(L::SPAN)) {
-                let gap = L::load(own) - L::load(system);
-                deviation += gap * gap;
-                response += L::load(own) * L::load(regressor);
-            }
-            *products = InnerProducts { deviation, response };
-        }
+    #[inline(never)]
+    pub fn take_products(&mut self, zero: L, against: Against<L>) {
+        zero.vectorize(
+            #[inline(always)]
+            || {
+                for (k, products) in self.products.iter_mut().enumerate() {
+                    let row = self.rows.padded(k);
+                    if let Some(systems) = against.systems {
+                        products.deviation = sum_of_vectors(
+                            row,
+                            systems.head(k),
+                            #[inline(always)]
+                            |x, system| (x - system) * (x - system),
+                        );
+                    }
+                    if let Some(regressors) = against.regressors {
+                        products.response = sum_of_vectors(
+                            row,
+                            &regressors.lines[k * regressors.stride..],
+                            #[inline(always)]
+                            |x, u| x * u,
+                        );
+                    }
+                }
+            },
+        );
     }
+}
+
+/// Σ `term` over the vectors of a padded row and of another. Two at a time halve the wait for each addition.
+#[inline(always)]
+fn sum_of_vectors<L: Pack>(
+    row: &[L],
+    other: &[L],
+    term: impl Fn(Lanes<L::Simd>, Lanes<L::Simd>) -> Lanes<L::Simd>,
+) -> Lanes<L::Simd> {
+    let (mut sum, other) = (row[0].constant(-0.0).spread(), &other[..row.len()]);
+    for (own, other) in row.chunks_exact(2 * L::SPAN).zip(other.chunks_exact(2 * L::SPAN)) {
+        sum += term(L::load(own), L::load(other)) + term(L::load(&own[L::SPAN..]), L::load(&other[L::SPAN..]));
+    }
+    if !row.len().is_multiple_of(2 * L::SPAN) {
+        sum += term(L::load(&row[row.len() - L::SPAN..]), L::load(&other[row.len() - L::SPAN..]));
+    }
+    sum
 }
 
 /// The buffers by name. One that the strategy does not use has no rows.

@@ -4,24 +4,25 @@
 //! the response uᵀw_k to the coming regressor are taken before it is stored. Taps are summed in the same order whatever
 //! the tile, so its size can follow the CPU.
 
-use fearless_simd::{Simd, SimdBase};
-
-use super::buffers::InnerProducts;
-use super::context::{Regressors, Systems};
-use super::links::Links;
+use super::buffers::{InnerProducts, Vectors};
+use super::context::Regressors;
+use super::links::Walk;
 use crate::rows::Rows;
-use crate::simd::{LANES, Lanes, Pack};
+use crate::simd::{Lanes, Pack, in_tiles};
 use crate::{Operand, Real};
 
 pub(super) struct Combination<'a, L: Pack> {
-    pub links: &'a Links,
+    pub zero: L,
+    /// Each node with the ends of its slots, and the row that is heard in each slot.
+    pub tour: &'a [[u32; 3]],
+    pub members: &'a [u32],
     /// What each node uses for itself, and what it hears from the others.
     pub own: &'a Rows<L>,
     pub sent: &'a Rows<L>,
-    pub systems: Systems<'a, L>,
-    pub combined: &'a mut Rows<L>,
-    pub regressors: Regressors<'a, L>,
-    pub products: &'a mut [InnerProducts<L>],
+    pub combined: &'a mut Vectors<L>,
+    /// What the products are taken with. Without one, its product is left as nonsense.
+    pub system: Option<&'a [L]>,
+    pub regressors: Option<Regressors<'a, L>>,
 }
 
 /// What a neighbour's row holds: its whole vector, some entries of it, or what arrived in one slot.
@@ -30,12 +31,13 @@ const ENTRIES: u8 = 1;
 const SLOT: u8 = 2;
 
 impl<'a, L: Pack> Combination<'a, L> {
-    /// The most vectors whose sums fit in registers.
-    const TILE: usize = match LANES / <<L::Simd as Simd>::f64s as SimdBase<L::Simd>>::LEN {
-        1 => 16,
-        2 => 6,
-        _ => 3,
-    };
+    const TILE: usize = if L::TILE > 16 { 16 } else { L::TILE };
+
+    /// The same over other slots.
+    #[inline(always)]
+    pub fn along(self, walk: &'a Walk) -> Self {
+        Self { tour: &walk.tour, members: &walk.members, ..self }
+    }
 
     pub fn run(mut self, weights: &[impl Operand<L>]) {
         let (vectors, mut start) = (self.own.taps.div_ceil(L::SPAN), 0);
@@ -66,15 +68,7 @@ impl<'a, L: Pack> Combination<'a, L> {
     }
 
     fn in_small_tiles<const ROWS: u8>(mut self, weights: &[impl Operand<L>], entries: &Rows<L>) {
-        let (vectors, mut done) = (self.own.taps.div_ceil(L::SPAN), 0);
-        while done < vectors {
-            done += match vectors - done {
-                1 => self.tile::<1, ROWS>(done * L::SPAN, weights, entries),
-                2 => self.tile::<2, ROWS>(done * L::SPAN, weights, entries),
-                3 | 4 | 6 => self.tile::<3, ROWS>(done * L::SPAN, weights, entries),
-                _ => self.tile::<5, ROWS>(done * L::SPAN, weights, entries),
-            };
-        }
+        in_tiles!(L, self.own.taps, [5 3 2 1], |start, VECTORS| self.tile::<VECTORS, ROWS>(start, weights, entries));
     }
 
     fn tile<const VECTORS: usize, const ROWS: u8>(
@@ -82,29 +76,33 @@ impl<'a, L: Pack> Combination<'a, L> {
         start: usize,
         weights: &[impl Operand<L>],
         entries: &Rows<L>,
-    ) -> usize {
-        self.systems.heads[0].vectorize(
+    ) {
+        self.zero.vectorize(
             #[inline(always)]
             || {
-                // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
+                // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow. Slices of one length
+                // share a check and a register.
                 let (length, stride, zero) =
-                    (VECTORS * L::SPAN, self.own.stride as u32 as usize, self.systems.heads[0].constant(0.0));
-                let (own, sent, entries) =
-                    (&self.own.all()[start..], &self.sent.all()[start..], &entries.all()[start..]);
-                let (systems, starts) = (&self.systems.heads[start..], self.systems.starts);
-                let (common, combined) = (&systems[..length], &mut self.combined.all_mut()[start..]);
-                let (members, products) = (&self.links.members[..], &mut *self.products);
-                let (lines, line_stride) = (&self.regressors.lines[start..], self.regressors.stride as u32 as usize);
-                let weights = &weights[..members.len()];
-                for &[k, first, end] in &self.links.tour {
-                    let (k, first, end) = (k as usize, first as usize, end as usize);
-                    let (own, weight) = (&own[k * stride..k * stride + length], weights[first].like(zero).spread());
+                    (VECTORS * L::SPAN, self.own.stride as u32 as usize, self.zero.constant(0.0));
+                let (own, Vectors { rows, products }) = (&self.own.all()[start..], &mut *self.combined);
+                let (combined, products) = (&mut rows.all_mut()[start..][..own.len()], &mut products[..]);
+                let (sent, entries) = (&self.sent.all()[start..], &entries.all()[start..]);
+                let (members, weights) = (self.members, &weights[..self.members.len()]);
+                let system = L::load_tile::<VECTORS>(self.system.map_or(own, |system| &system[start..]));
+                let (lines, line_stride) = match self.regressors {
+                    Some(Regressors { lines, stride }) => (&lines[start..], stride as u32 as usize),
+                    None => (own, 0),
+                };
+                for &[k, first, end] in self.tour {
+                    let (k, slots) = (k as usize, first as usize + 1..end as usize);
+                    let (own, weight) =
+                        (&own[k * stride..k * stride + length], weights[first as usize].like(zero).spread());
                     let mut sums = [weight; VECTORS];
                     for j in 0..VECTORS {
                         sums[j] = L::load(&own[j * L::SPAN..]) * weight;
                     }
-                    let others = members[first + 1..end].iter().zip(&weights[first + 1..end]);
-                    for (slot, (&member, weight)) in (first + 1..).zip(others) {
+                    let others = members[slots.clone()].iter().zip(&weights[slots.clone()]);
+                    for (slot, (&member, weight)) in (slots.start..).zip(others) {
                         let at = if ROWS == SLOT { slot } else { member as usize } * stride;
                         let entries = if ROWS == ENTRIES { &entries[at..at + length] } else { own };
                         let (theirs, weight) = (&sent[at..at + length], weight.like(zero).spread());
@@ -117,21 +115,18 @@ impl<'a, L: Pack> Combination<'a, L> {
                             } * weight;
                         }
                     }
-                    let combined = &mut combined[k * stride..k * stride + length];
-                    let (regressor, taken) = (&lines[k * line_stride..k * line_stride + length], &mut products[k]);
-                    let system = starts.get(k).map_or(common, |&at| &systems[at as usize..at as usize + length]);
+                    let (combined, taken) = (&mut combined[k * stride..k * stride + length], &mut products[k]);
+                    let regressor = &lines[k * line_stride..k * line_stride + length];
                     let [mut deviation, mut response] =
-                        if start == 0 { [zero.spread(); 2] } else { [taken.deviation, taken.response] };
+                        if start == 0 { [zero.constant(-0.0).spread(); 2] } else { [taken.deviation, taken.response] };
                     for j in 0..VECTORS {
                         L::store(sums[j], &mut combined[j * L::SPAN..]);
-                        let gap = sums[j] - L::load(&system[j * L::SPAN..]);
-                        deviation += gap * gap;
+                        deviation += (sums[j] - system[j]) * (sums[j] - system[j]);
                         response += sums[j] * L::load(&regressor[j * L::SPAN..]);
                     }
                     *taken = InnerProducts { deviation, response };
                 }
             },
         );
-        VECTORS
     }
 }

@@ -1,8 +1,8 @@
 //! What a stage is told: which batch it works on, and the signals of the present instant.
 
-use super::pipeline::Timing;
+use super::pipeline::{Needs, Timing};
 use crate::InstructionSet;
-use crate::simd::{Bits, Pack};
+use crate::simd::{Bits, Lanes, Pack};
 
 /// Which batch is being run.
 #[derive(Clone, Copy)]
@@ -70,10 +70,28 @@ pub(crate) struct Regressors<'a, L> {
     pub stride: usize,
 }
 
+impl<L: Pack> Regressors<'_, L> {
+    /// Some vectors of a node's regressor, from the tap `start` on.
+    #[inline(always)]
+    pub fn tile<const VECTORS: usize>(&self, node: u32, start: usize) -> [Lanes<L::Simd>; VECTORS] {
+        // Knowing that all three fit in 32 bits, the compiler drops its checks for overflow.
+        let at = node as usize * (self.stride as u32 as usize) + start as u32 as usize;
+        L::load_tile(&self.lines[at..at + VECTORS * L::SPAN])
+    }
+}
+
+/// What the inner products of a buffer are taken with. One that nothing needs is left as it is.
+#[derive(Clone, Copy)]
+pub(crate) struct Against<'a, L> {
+    pub systems: Option<Systems<'a, L>>,
+    pub regressors: Option<Regressors<'a, L>>,
+}
+
 impl<'a, L: Copy> Instant<'a, L> {
     #[inline(always)]
-    pub fn regressors_for(&self, timing: Timing) -> Regressors<'a, L> {
-        if timing == Timing::Present { self.regressors } else { self.next_regressors }
+    pub fn against(&self, needs: Needs) -> Against<'a, L> {
+        let regressors = |timing| if timing == Timing::Present { self.regressors } else { self.next_regressors };
+        Against { systems: needs.deviation.then_some(self.systems), regressors: needs.response.map(regressors) }
     }
 
     #[inline(always)]

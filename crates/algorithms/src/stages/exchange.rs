@@ -7,8 +7,9 @@ use std::ops::Range;
 use super::buffers::{Activity, Vectors};
 use super::channel::{self, Channel, Outbox};
 use super::combination::Combination;
-use super::context::{Context, Regressors, Systems};
+use super::context::{Against, Context};
 use super::links::Links;
+use super::mixing::{self, Mixing};
 use super::pipeline::Pipeline;
 use super::presence::Presence;
 use crate::Operand;
@@ -33,6 +34,8 @@ pub(crate) struct Exchange<'a, L: Pack> {
     weights: Vec<L>,
     /// Room for a formula's own weights, while those of failed links are moved.
     moved_weights: Vec<L>,
+    /// Room for the one row of [`Mixing::CommonSum`].
+    common: Rows<L>,
     /// One for each buffer.
     channels: Vec<Channel<L>>,
     pub presence: Presence,
@@ -76,6 +79,7 @@ impl<'a, L: Pack> Exchange<'a, L> {
             failures: Draws::uniform(zero, context.seed, "link failures", context.batch),
             weights: vec![zero; if can_fail || links.weights.is_empty() { slots } else { 0 }],
             moved_weights: Vec::new(),
+            common: Rows::zeros(zero, 1, context.taps),
             channels: (0..pipeline.buffers()).map(channel).collect(),
             presence: Presence::at(links, 1),
             combination_cost: (sizes().sum::<usize>() * context.taps) as f64,
@@ -161,12 +165,13 @@ impl<'a, L: Pack> Exchange<'a, L> {
         price: f64,
         activity: &mut Activity<L>,
     ) {
-        let mut sent = 0;
+        let mut sent = self.zero.constant(0.0);
         for (k, (last, &speaks)) in last.iter_mut().zip(&self.presence.speaks).enumerate() {
-            sent += (!L::bits(numbers[k * stride].eq(*last)) & speaks & activity.live).count_ones();
-            *last = numbers[k * stride];
+            let number = numbers[k * stride];
+            sent += L::select(!number.eq(*last) & sent.mask(speaks), 1.0, 0.0);
+            *last = number;
         }
-        activity.bits += f64::from(sent) * price;
+        activity.bits += sent.total(activity.live) * price;
     }
 
     /// Each node passes one estimate on to the next.
@@ -192,14 +197,14 @@ impl<'a, L: Pack> Exchange<'a, L> {
         self.channels.iter_mut().zip(&other.channels).for_each(|(own, other)| own.take_over(other));
     }
 
-    /// Eq. (3b) on a buffer, into `combined`, whose products it takes with these systems and these regressors.
+    /// Eq. (3b) on a buffer, into `combined`, whose products it takes too.
     /// `weights` are a formula's, in place of the algorithm's.
     #[inline(always)]
     pub fn combine(
         &mut self,
         (buffer, own): (Buffer, &Rows<L>),
         combined: &mut Vectors<L>,
-        (systems, regressors): (Systems<L>, Regressors<L>),
+        against: Against<L>,
         weights: Option<&[L]>,
     ) {
         let (links, channel) = (self.links, &self.channels[buffer.0]);
@@ -211,13 +216,27 @@ impl<'a, L: Pack> Exchange<'a, L> {
             }
             _ => weights.unwrap_or(&self.weights),
         };
-        let (sent, Vectors { rows: combined, products }) =
-            (channel.honest.as_ref().map_or(own, |outbox| &outbox.message), combined);
-        let combination = Combination { links, own, sent, systems, combined, regressors, products };
-        if weights.is_empty() {
-            channel.combine(combination, &links.weights)
-        } else {
-            channel.combine(combination, weights)
+        let (zero, sent) = (self.zero, channel.honest.as_ref().map_or(own, |outbox| &outbox.message));
+        // Deviations from several systems take a pass of their own.
+        let (Against { systems, regressors }, tour, members) = (against, &links.tour[..], &links.members[..]);
+        let system = systems.filter(|systems| systems.starts.is_empty()).map(|systems| systems.heads);
+        let mut left = Against { systems: systems.filter(|_| system.is_none()), regressors: None };
+        let all = Combination { zero, tour, members, own, sent, combined, system, regressors };
+        match &links.mixing {
+            _ if !weights.is_empty() => channel.combine(all, weights),
+            Mixing::EveryLink => channel.combine(all, &links.weights),
+            Mixing::SomeLinks { walk, weights } => channel.combine(all.along(walk), weights),
+            Mixing::CommonSum { shares, walk, weights } => {
+                mixing::common_sum(zero, shares, own, &mut self.common);
+                Combination { sent: &self.common, ..all.along(walk) }.run(weights)
+            }
+            Mixing::Dense(matrix) => {
+                mixing::dense_product(zero, matrix, own, &mut combined.rows);
+                left = against;
+            }
+        }
+        if left.systems.is_some() || left.regressors.is_some() {
+            combined.take_products(zero, left);
         }
     }
 

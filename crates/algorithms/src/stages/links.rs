@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use difflab_topology::{Graph, Weights};
 
+use super::mixing::Mixing;
+
 pub(crate) struct Links {
     starts: Vec<usize>,
     pub members: Vec<u32>,
@@ -33,6 +35,23 @@ pub(crate) struct Links {
     pub forged: Option<Form>,
     /// Whether what arrives is worked out link by link.
     pub differ: bool,
+    /// How to combine by the fixed weights.
+    pub mixing: Mixing,
+}
+
+/// Other slots than those of the links, with a `tour` and `members` like theirs.
+#[derive(Default)]
+pub(crate) struct Walk {
+    pub tour: Vec<[u32; 3]>,
+    pub members: Vec<u32>,
+}
+
+impl Walk {
+    pub fn push(&mut self, node: u32, members: impl IntoIterator<Item = u32>) {
+        let first = self.members.len() as u32;
+        self.members.extend(members);
+        self.tour.push([node, first, self.members.len() as u32]);
+    }
 }
 
 pub(crate) struct Outage {
@@ -73,6 +92,7 @@ impl Links {
             message: None,
             forged: None,
             differ: false,
+            mixing: Mixing::default(),
         };
         for node in 0..graph.nodes() {
             let neighbours = graph.neighbourhood(node).iter().map(|&member| member as usize);

@@ -3,9 +3,8 @@
 //! Two things are decided here, so that no strategy has to think of them:
 //!
 //! - **Copies.** A stage that works in place takes over the memory of its source, unless something still needs that.
-//! - **Inner products.** The error needs uᵀx, and the NMSD needs ‖w° − w‖². Combining takes both while the sums are in
-//!   registers, with the regressor of the instant that will use them. Any other write makes them stale, and they are
-//!   taken again before they are used.
+//! - **Inner products.** The error needs uᵀx, and the NMSD needs ‖w° − w‖². Combining takes those that will be used while
+//!   the sums are in registers. After any other write, they take a pass of their own.
 
 use difflab_formula::Body;
 
@@ -20,12 +19,19 @@ pub(crate) enum Timing {
     Next,
 }
 
+/// The inner products of a buffer that are used before it is written again.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Needs {
+    pub deviation: bool,
+    pub response: Option<Timing>,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Operation {
     Decide,
     /// e = d − uᵀx, from the response of a buffer.
     TakeErrors(Buffer),
-    TakeProducts(Buffer, Timing),
+    TakeProducts(Buffer, Needs),
     Copy {
         from: Buffer,
         to: Buffer,
@@ -46,7 +52,7 @@ pub(crate) enum Operation {
     Combine {
         from: Buffer,
         to: Buffer,
-        timing: Timing,
+        needs: Needs,
     },
     Average(Buffer),
     Pool,
@@ -71,7 +77,7 @@ pub(crate) enum Operation {
     },
 }
 
-/// The operations of one instant. It begins and ends with the products of w taken, for the regressor that comes next.
+/// The operations of one instant. It begins and ends with those products of w taken that are needed.
 pub(crate) struct Pipeline {
     stages: Vec<Stage>,
     /// Whether a rule that sends or combines looks at w(n − 1).
@@ -82,26 +88,39 @@ pub(crate) struct Pipeline {
 impl Pipeline {
     pub fn new(stages: &[Stage], combining_reads_estimate: bool) -> Self {
         let mut pipeline = Self { stages: stages.to_vec(), combining_reads_estimate, operations: Vec::new() };
-        let mut products = vec![None; pipeline.buffers()];
-        products[W.0] = Some(Timing::Present);
         for (place, &stage) in stages.iter().enumerate() {
-            if let Stage::Adapt { from, .. } = stage
-                && products[from.0].replace(Timing::Present) != Some(Timing::Present)
-            {
-                pipeline.operations.push(Operation::TakeProducts(from, Timing::Present));
-            }
             pipeline.add(place);
-            if let Some(written) = written(stage) {
-                products[written.0] = match pipeline.operations.last() {
-                    Some(&Operation::Combine { timing, .. }) => Some(timing),
-                    _ => None,
-                };
+            if let Some(buffer) = written(stage).filter(|_| !matches!(stage, Stage::Combine { .. })) {
+                pipeline.take_products(buffer, pipeline.needs(place + 1, buffer));
             }
         }
-        if products[W.0] != Some(Timing::Next) {
-            pipeline.operations.push(Operation::TakeProducts(W, Timing::Next));
+        // The system and the regressor move on, even if w never does.
+        if stages.iter().all(|&stage| written(stage) != Some(W)) {
+            pipeline.take_products(W, pipeline.needs(stages.len(), W));
         }
         pipeline
+    }
+
+    fn take_products(&mut self, buffer: Buffer, needs: Needs) {
+        self.operations.extend((needs != Needs::default()).then_some(Operation::TakeProducts(buffer, needs)));
+    }
+
+    /// What the stages from `place` on need of a buffer, and then the meter and the next instant.
+    fn needs(&self, place: usize, buffer: Buffer) -> Needs {
+        let overwrites = |stage: &Stage| written(*stage) == Some(buffer);
+        let takes_errors = |stage: &Stage| match *stage {
+            Stage::Adapt { from, .. } => from == buffer,
+            other => other == Stage::Pool && buffer == W,
+        };
+        let is_asked = |stages: &[Stage]| {
+            stages.iter().find(|stage| takes_errors(stage) || overwrites(stage)).is_some_and(takes_errors)
+        };
+        let is_final = buffer == W && !self.stages[place..].iter().any(overwrites);
+        let response = match is_asked(&self.stages[place..]) {
+            true => Some(Timing::Present),
+            false => (is_final && is_asked(&self.stages)).then_some(Timing::Next),
+        };
+        Needs { deviation: is_final, response }
     }
 
     /// One more than the highest number of a buffer.
@@ -140,9 +159,7 @@ impl Pipeline {
             }
             Stage::Send(buffer) => vec![Some(Operation::Send(buffer))],
             Stage::Combine { from, to } => {
-                let is_adapted = |stage: &Stage| matches!(stage, Stage::Adapt { from, .. } if *from == to);
-                let timing = if self.stages[place..].iter().any(is_adapted) { Timing::Present } else { Timing::Next };
-                vec![Some(Operation::Combine { from, to, timing })]
+                vec![Some(Operation::Combine { from, to, needs: self.needs(place + 1, to) })]
             }
             Stage::Average { from, to } => vec![self.transfer(place, from, to), Some(Operation::Average(to))],
             Stage::Pool => vec![Some(Operation::TakeErrors(W)), Some(Operation::Pool)],
@@ -205,9 +222,19 @@ mod tests {
     use super::*;
     use crate::strategy::{PHI, PSI, Strategy};
 
+    const AT_THE_END: Needs = Needs { deviation: true, response: Some(Timing::Next) };
+    const FOR_THE_ERROR: Needs = Needs { deviation: false, response: Some(Timing::Present) };
+
+    #[test]
+    fn cta_takes_each_product_once() {
+        let operations = Pipeline::new(Strategy::Cta.stages(), false).operations;
+        assert_eq!(operations[1], Combine { from: W, to: PHI, needs: FOR_THE_ERROR });
+        assert_eq!(operations[5..], [TakeProducts(W, Needs { deviation: true, response: None }), Send(W), Learn]);
+    }
+
     #[test]
     fn atc_copies_nothing_and_takes_its_products_while_it_combines() {
-        let combine = Combine { from: PSI, to: W, timing: Timing::Next };
+        let combine = Combine { from: PSI, to: W, needs: AT_THE_END };
         let expected = [Decide, TakeErrors(W), Swap { from: W, to: PSI }, Adapt(PSI), Send(PSI), combine, Learn];
         let pipeline = Pipeline::new(Strategy::Atc.stages(), false);
         assert!(pipeline.operations == expected && !pipeline.uses(PHI));
@@ -218,7 +245,7 @@ mod tests {
     fn stale_products_are_taken_again() {
         let twice = &[Stage::Adapt { from: W, to: PSI }, Stage::Adapt { from: PSI, to: W }];
         let operations = Pipeline::new(twice, false).operations;
-        assert_eq!(operations[3..6], [TakeProducts(PSI, Timing::Present), SwapErrors, TakeErrors(PSI)]);
-        assert_eq!(operations.last(), Some(&TakeProducts(W, Timing::Next)));
+        assert_eq!(operations[3..6], [TakeProducts(PSI, FOR_THE_ERROR), SwapErrors, TakeErrors(PSI)]);
+        assert_eq!(operations.last(), Some(&TakeProducts(W, AT_THE_END)));
     }
 }

@@ -8,7 +8,6 @@ use super::erased::erase;
 use super::exchange::{Exchange, Heard};
 use super::links::Links;
 use super::memory::Memory;
-use crate::real::squared_distance;
 use crate::rows::Rows;
 use crate::rule::cost;
 use crate::simd::{Bits, Pack, keep_only, with_pack};
@@ -81,7 +80,7 @@ impl<C: Combine, L: Pack> WeighStage<L> for Weighing<C, L> {
             || {
                 let width = self.saved.len();
                 for (k, has_adapted) in self.adapted.iter_mut().enumerate() {
-                    let now = L::bits(squared_distance(&adapted[k], &previous[k]).gt(0.0));
+                    let now = L::bits(L::squared_distance(&adapted[k], &previous[k]).gt(0.0));
                     // Telling the neighbours of a change in that takes one bit.
                     activity.bits +=
                         f64::from(((now ^ *has_adapted) & exchange.presence.speaks[k] & activity.live).count_ones());

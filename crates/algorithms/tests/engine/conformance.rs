@@ -1,6 +1,6 @@
 //! What every part must do, checked over one table of all parts.
 
-use difflab_algorithms::{AlgorithmTrace, Bounds, Registry, Regressor, Simulation};
+use difflab_algorithms::{AlgorithmTrace, Bounds, Registry, Regressor, Summation};
 use difflab_algorithms::{Change, Control, Distribution, Filter, Impulses, InstructionSet, Kind, PerNode, Process};
 use difflab_topology::generate;
 use serde_json::{Value, json};
@@ -241,11 +241,14 @@ pub fn assert_same_bits(bench: &Bench, all: &[Value], runs: usize) {
 }
 
 #[test]
-fn ranges_of_batches_merge_to_the_bits_of_the_whole() {
-    let simulation = eventful(4).simulation(&algorithms()[..20], 45, 50);
-    let run = |batches| simulation.run(batches, Control::default()).unwrap();
-    let middle = Simulation::split(&(0..6));
-    assert_eq!(bits(&run(0..middle).merge(&run(middle..6))), bits(&run(0..6)));
+fn batches_and_blocks_add_up_to_the_bits_of_the_whole() {
+    let simulation = eventful(4).simulation(&algorithms()[..20], 85, 50);
+    let (batches, run) = (simulation.batches(), |batches| simulation.run(batches, Control::default()).unwrap());
+    for size in [1, Summation::new(batches, 0).block()] {
+        let mut summation = Summation::new(batches, 0);
+        (0..batches).step_by(size).for_each(|first| summation.add(run(first..batches.min(first + size)), size));
+        assert_eq!(bits(&summation.finish().unwrap()), bits(&run(0..batches)));
+    }
 }
 
 #[test]

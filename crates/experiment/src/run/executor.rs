@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use difflab_algorithms::{Algorithm, Control, Tally};
+use difflab_algorithms::{Algorithm, Control, Summation, Tally};
 use difflab_results::measure::Measured;
 
 use crate::Error;
@@ -97,13 +97,12 @@ pub struct Execution {
     /// The work of all that, in the unit of [`Job::work`].
     pub work: u64,
     batches: usize,
-    /// The batches in a task: a power of two, so that each task is a subtree of the engine's tree of sums.
+    /// The batches in a task: one, one block of the summation, or all.
     chunk: usize,
     pub tasks: usize,
     pub issued: usize,
     pub answered: usize,
-    /// Finished subtrees, the largest first. There are at most as many as `answered` has binary digits.
-    subtrees: Vec<Tally>,
+    summation: Summation,
     predictions: Vec<Unconfirmed>,
 }
 
@@ -113,7 +112,10 @@ impl Execution {
         let simulation = job.simulation.as_ref().filter(|_| !wanted.algorithms.is_empty());
         let batches = simulation.map_or(0, |simulation| simulation.batches());
         let per_batch = job.batch_work() * (job.plan.iterations * wanted.algorithms.len()).max(1) as u64;
-        let chunk = ((task_work / per_batch).min(batches as u64).max(1) as usize).next_power_of_two();
+        let summation = Summation::new(batches, 0);
+        // A task may be somewhat too large, since the next size down is much smaller.
+        let fits = |&size: &usize| size as u64 / 4 <= task_work / per_batch;
+        let chunk = [batches.max(1), summation.block()].into_iter().find(fits).unwrap_or(1);
         let work = wanted
             .models
             .iter()
@@ -130,7 +132,7 @@ impl Execution {
             tasks,
             issued: 0,
             answered: 0,
-            subtrees: Vec::new(),
+            summation,
             predictions: Vec::new(),
         }
     }
@@ -150,15 +152,13 @@ impl Execution {
         self.answered += 1;
         self.predictions.extend(predictions);
         if let Some(tally) = tally {
-            self.subtrees.push(tally);
-            (0..self.answered.trailing_zeros()).for_each(|_| self.merge_last_two());
+            self.summation.add(tally, self.chunk);
         }
     }
 
     /// What was found, once every task has been answered.
-    pub fn finish(mut self) -> Findings {
-        (1..self.subtrees.len()).for_each(|_| self.merge_last_two());
-        let (job, tallies) = (&self.job, self.subtrees.pop().map_or(Vec::new(), |tally| tally.algorithms));
+    pub fn finish(self) -> Findings {
+        let (job, tallies) = (&self.job, self.summation.finish().map_or(Vec::new(), |tally| tally.algorithms));
         let measure = |(&index, tally)| {
             let simulation = job.simulation.as_ref().expect("it has been run");
             Measured::of_draw(simulation, index, tally, job.plan.draws > 1)
@@ -167,10 +167,5 @@ impl Execution {
             measured: self.wanted.algorithms.iter().zip(tallies).map(measure).collect(),
             predicted: self.predictions,
         }
-    }
-
-    fn merge_last_two(&mut self) {
-        let (right, left) = (self.subtrees.pop(), self.subtrees.pop());
-        self.subtrees.extend(left.zip(right).map(|(left, right)| left.merge(&right)));
     }
 }

@@ -31,6 +31,12 @@ enum Origin<'a> {
     Constant(&'a [Vec<f64>]),
 }
 
+/// A missing value becomes 0, but no sample that holds one is used or measured.
+#[inline(always)]
+pub(super) fn or_zero<L: Pack>(zero: L, cell: f64) -> L {
+    zero.constant(if cell.is_nan() { 0.0 } else { cell })
+}
+
 pub(super) fn roots(variances: &[f64]) -> Vec<f64> {
     variances.iter().map(|variance| variance.sqrt()).collect()
 }
@@ -154,12 +160,14 @@ impl<'a, L: Pack> Inputs<'a, L> {
                         .for_each(|(tap, &value)| *tap = zero.constant(value));
                 }
             }
-            // A missing value becomes 0 here, but no sample that holds one is used or measured.
             Origin::Recorded(samples) => {
-                for (k, line) in self.clean.each(nodes).enumerate() {
-                    for (cell, tap) in ((row * nodes + k) * count..).zip(&mut line[start..start + count]) {
-                        *tap = zero.constant(samples.get(cell).unwrap_or(0.0));
-                    }
+                let cells = samples.stretch(row * nodes * count..(row + 1) * nodes * count);
+                if count == 1 {
+                    self.clean.each(nodes).zip(&*cells).for_each(|(line, &cell)| line[start] = or_zero(zero, cell));
+                    return;
+                }
+                for (line, cells) in self.clean.each(nodes).zip(cells.chunks_exact(count)) {
+                    line[start..].iter_mut().zip(cells).for_each(|(tap, &cell)| *tap = or_zero(zero, cell));
                 }
             }
             Origin::Drawn(input) => {

@@ -1,6 +1,6 @@
 //! Each node's input on a line that fills backwards, so that every regressor is a window on it, newest value first.
 
-use crate::simd::Pack;
+use crate::simd::{Pack, in_tiles};
 use crate::stages::context::Regressors;
 
 #[derive(Clone)]
@@ -19,7 +19,7 @@ impl<L: Pack> Lines<L> {
     pub fn new(zero: L, nodes: usize, [length, hop]: [usize; 2], instants: usize) -> Self {
         // A line has room beyond a block, so that its window moves back to the top only now and then.
         let stride = ((instants * hop).max(length / 2) + length) | 1;
-        Self { values: vec![zero; nodes * stride + L::SPAN - 1], stride, length, hop, head: stride - length }
+        Self { values: vec![zero; nodes * stride + 2 * L::SPAN], stride, length, hop, head: stride - length }
     }
 
     /// Leaves some `passed` instants behind, and makes room for the `coming` ones.
@@ -52,31 +52,23 @@ impl<L: Pack> Lines<L> {
 }
 
 /// The responses of a `system` to the first `count` windows of a delay `line`. Several windows share each load of a tap.
-/// Both `line` and `out` have room to fill a last vector.
+/// `out` has room to fill a last vector, and `line` for one more.
 #[inline(always)]
 pub(super) fn convolve<L: Pack>(system: &[L], line: &[L], count: usize, out: &mut [L]) {
-    let (vectors, mut done) = (count.div_ceil(L::SPAN), 0);
-    while done < vectors {
-        let (line, out) = (&line[done * L::SPAN..], &mut out[done * L::SPAN..]);
-        done += match vectors - done {
-            8.. => convolve_some::<L, 8>(system, line, out),
-            4.. => convolve_some::<L, 4>(system, line, out),
-            2.. => convolve_some::<L, 2>(system, line, out),
-            _ => convolve_some::<L, 1>(system, line, out),
-        };
-    }
-}
-
-#[inline(always)]
-fn convolve_some<L: Pack, const VECTORS: usize>(system: &[L], line: &[L], out: &mut [L]) -> usize {
-    let mut sums = [system[0].constant(0.0).spread(); VECTORS];
-    for (tap, values) in system.iter().zip(line.windows(VECTORS * L::SPAN)) {
-        for j in 0..VECTORS {
-            sums[j] += tap.spread() * L::load(&values[j * L::SPAN..]);
+    in_tiles!(L, count, [8 4 2 1], |start, VECTORS| {
+        let mut sums = [system[0].constant(0.0).spread(); VECTORS];
+        // Taps that are a whole vector apart meet the same vectors of the line, one place on.
+        for first in 0..L::SPAN.min(system.len()) {
+            let (line, mut tap) = (&line[start + first..], first);
+            let mut window = L::load_tile::<VECTORS>(line);
+            for next in line[VECTORS * L::SPAN..].chunks_exact(L::SPAN).take((system.len() - first).div_ceil(L::SPAN)) {
+                for j in 0..VECTORS {
+                    sums[j] += system[tap].spread() * window[j];
+                    window[j] = if j + 1 < VECTORS { window[j + 1] } else { L::load(next) };
+                }
+                tap += L::SPAN;
+            }
         }
-    }
-    for j in 0..VECTORS {
-        L::store(sums[j], &mut out[j * L::SPAN..]);
-    }
-    VECTORS
+        L::store_tile(sums, &mut out[start..]);
+    });
 }

@@ -9,7 +9,7 @@ use crate::random::Draws;
 use crate::simd::Pack;
 use crate::stages::context::{Context, Instant};
 use crate::{Distribution, Noise, Recorded, Signals, Source, dot};
-use input::{Inputs, roots};
+use input::{Inputs, or_zero, roots};
 use lines::convolve;
 use systems::Truth;
 
@@ -32,6 +32,7 @@ pub(super) struct Feed<'a, L> {
     truth: Truth<'a, L>,
     desired: Vec<L>,
     noise: Vec<L>,
+    /// Empty if all samples are.
     usable: Vec<bool>,
     ordinary: Scaled<L>,
     impulses: Scaled<L>,
@@ -57,8 +58,9 @@ impl<'a, L: Pack> Feed<'a, L> {
         let walking =
             if signals.generated().is_some_and(|generated| generated.random_walk > 0.0) { clusters - 1 } else { 0 };
         let fitting = BLOCK_BYTES / size_of::<L>() / (nodes * (hop + 2) + 2 * walking * taps);
-        // Long delay lines are beyond any cache, and are fetched less often if a block is not too short.
-        let least = if hop == 1 && walking == 0 { (1 + taps / 16).min(8) } else { 1 };
+        // The delay lines of a large network are beyond any cache, and are fetched less often if a block is not too short.
+        let least = if hop == 1 && walking == 0 { (1 + taps / 16).clamp(4, 8) } else { 1 };
+
         let capacity = fitting.clamp(least, MOST_INSTANTS).min(simulation.iterations);
 
         let noise = signals.generated().map(|generated| &generated.noise);
@@ -76,7 +78,9 @@ impl<'a, L: Pack> Feed<'a, L> {
             truth: Truth::new(zero, signals, capacity, context),
             desired: vec![zero; capacity * nodes],
             noise: vec![zero; capacity * nodes],
-            usable: signals.usable(),
+            usable: Some(signals.usable())
+                .filter(|usable| usable.iter().fold(false, |found, is| found | !is))
+                .unwrap_or_default(),
             ordinary: Scaled { deviations: Vec::new(), draws: Draws::of(distribution, zero, seed, "noise", batch) },
             impulses: Scaled { deviations: impulses, draws: Draws::normal(zero, seed, "impulses", batch) },
             impulse_times: Draws::uniform(zero, seed, "impulse times", batch),
@@ -143,8 +147,9 @@ impl<'a, L: Pack> Feed<'a, L> {
     #[inline(always)]
     fn copy_desired(&mut self, recorded: &Recorded) {
         let nodes = self.context.nodes;
-        for (cell, desired) in (self.done * nodes..).zip(&mut self.desired[..self.instants * nodes]) {
-            *desired = self.zero.constant(recorded.desired.get(cell).unwrap_or(0.0));
+        let cells = recorded.desired.stretch(self.done * nodes..(self.done + self.instants) * nodes);
+        for (desired, &cell) in self.desired.iter_mut().zip(&*cells) {
+            *desired = or_zero(self.zero, cell);
         }
     }
 

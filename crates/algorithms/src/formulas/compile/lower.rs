@@ -8,6 +8,7 @@ use super::patterns::Patterns;
 use super::place::{self, Node, Operand, Registers};
 use crate::formulas::bound::Bound;
 use crate::formulas::tape::{Extent, Kernel, Place, Tape};
+use crate::strategy::W;
 
 const ONE: Operand = Operand { node: place::ONE, is_theirs: false };
 
@@ -25,6 +26,8 @@ pub(super) struct Lowering<'a> {
     converted: HashMap<(Operand, Shape), Operand>,
     /// The nodes that must end up in a state or a buffer.
     stores: Vec<(usize, Place)>,
+    /// Whether nothing needs a buffer but w after this program, so that a state may take over its memory.
+    pub ends_buffers: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -39,8 +42,19 @@ impl<'a> Lowering<'a> {
         let nodes = vec![Node::given(registers.all[rule.rule.states.len()])];
         let (loads, stores, converted) = (Vec::new(), Vec::new(), HashMap::new());
         let (lowered, patterns) = (vec![None; program.values.len()], Patterns::new(program, stored));
-        let mut lowering =
-            Self { program, patterns, rule, registers, inputs, loads, nodes, lowered, converted, stores };
+        let mut lowering = Self {
+            program,
+            patterns,
+            rule,
+            registers,
+            inputs,
+            loads,
+            nodes,
+            lowered,
+            converted,
+            stores,
+            ends_buffers: false,
+        };
         for id in (0..program.values.len()).filter(|id| stored.contains_key(id)) {
             lowering.lowered[id] = Some(lowering.given(stored[&id]));
         }
@@ -69,7 +83,10 @@ impl<'a> Lowering<'a> {
     pub fn store(&mut self, id: Id, home: Input) -> usize {
         let (operand, shape) = (self.operand(id), self.program[id].shape);
         let (home, node) = (self.input(home, shape), &self.nodes[operand.node]);
-        let is_computed = node.place.is_none() && !node.is_uniform && node.shape == shape && !operand.is_theirs;
+        let is_spent = matches!(self.program[id].operation, Operation::Input(Input::Buffer(number)) if number != W.0);
+        let is_spent = is_spent && self.ends_buffers && home.extent == Extent::Network;
+        let is_computed =
+            (node.place.is_none() || is_spent) && !node.is_uniform && node.shape == shape && !operand.is_theirs;
         if node.place != Some(home) || operand.is_theirs {
             let value = if is_computed { operand } else { self.copy(operand, shape) };
             self.stores.push((value.node, home));

@@ -20,7 +20,7 @@ use super::tape::{Combiner, Compiled, Cost, Counted, Ending, Extent, Place, Rout
 use crate::stages::buffers::NUMBER_BITS;
 use crate::stages::channel::Sender;
 use crate::stages::links::Links;
-use crate::stages::pipeline::Timing;
+use crate::stages::pipeline::Needs;
 use crate::strategy::{Buffer, W};
 use lower::Lowering;
 use place::Registers;
@@ -97,7 +97,7 @@ impl<'a> Compiler<'a> {
         self.add(Routine { ending: Ending::Send { buffer, sender, bits }, ..routine })
     }
 
-    pub fn combine(&mut self, from: Buffer, to: Buffer, timing: Timing) -> usize {
+    pub fn combine(&mut self, from: Buffer, to: Buffer, needs: Needs) -> usize {
         let written = self.rule.rule.body(Body::Combine).expect("it is a combination rule");
         let (messages, (program, ends_in)) = (rewrite::messages(written).len() as u32, rewrite::weighted_sum(written));
         let program =
@@ -108,7 +108,7 @@ impl<'a> Compiler<'a> {
             (_, Some(weights)) => Combiner::Weights(weights),
             (_, None) => Combiner::FixedWeights,
         };
-        self.add(Routine { ending: Ending::Combine { from, to, timing, by }, messages, ..routine })
+        self.add(Routine { ending: Ending::Combine { from, to, needs, by }, messages, ..routine })
     }
 
     /// Adds one stretch of the strategy.
@@ -157,6 +157,8 @@ impl<'a> Compiler<'a> {
         let (setup, stored) = self.setup(&program, &varying, &mut inputs);
 
         let mut main = Lowering::new(&program, &self.rule, &mut self.registers, &mut inputs, &stored);
+        // Only the last stretch of a strategy assigns states.
+        main.ends_buffers = body == Some(Body::Strategy);
         // Shared samples are charged whole.
         let hears_samples = body == Some(Body::Adapt) && !self.links.share.is_empty();
         let told = rewrite::numbers(&program).into_iter().filter(|_| body.is_some() && !hears_samples);

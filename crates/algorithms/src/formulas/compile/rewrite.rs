@@ -141,7 +141,8 @@ pub(super) fn on_shared(program: &Program) -> Program {
         builder.program.outputs[place].1 = match output {
             Output::Result => {
                 let estimate = builder.input(Input::Estimate);
-                let change = builder.binary(Binary::Subtract, adapted, estimate);
+                let change = step_of(&builder.program, adapted, estimate)
+                    .unwrap_or_else(|| builder.binary(Binary::Subtract, adapted, estimate));
                 let term = builder.binary(Binary::Multiply, weight, change);
                 let sum = builder.apply(TOTAL, &[term]);
                 builder.binary(Binary::Add, estimate, sum)
@@ -160,6 +161,16 @@ pub(super) fn on_shared(program: &Program) -> Program {
     }
     charge_where(&mut builder, is_used, 1);
     builder.finish()
+}
+
+/// What is added to the `estimate` to make the `adapted` one, if that is how it is written.
+fn step_of(program: &Program, adapted: Id, estimate: Id) -> Option<Id> {
+    match (program[adapted].operation, &program[adapted].operands[..]) {
+        (Operation::Binary(Binary::Add), &[old, step] | &[step, old]) if old == estimate => {
+            program[step].shape.is_vector.then_some(step)
+        }
+        _ => None,
+    }
 }
 
 /// Restricts the charges to where a sample `is_used`, and adds the error's M multiplications, and some `more`.

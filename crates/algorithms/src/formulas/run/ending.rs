@@ -78,10 +78,10 @@ impl<L: Pack> Machine<'_, L> {
                 activity.undecided |= live & !decided;
                 activity.skip_unusable(now.usable);
             }
-            Ending::Combine { from: buffer, to, timing, by } => {
-                let ([from, to], against) = (buffers.pair(buffer, to), (now.systems, now.regressors_for(timing)));
+            Ending::Combine { from: buffer, to, needs, by } => {
+                let ([from, to], against) = (buffers.pair(buffer, to), now.against(needs));
                 let weights = match by {
-                    Combiner::Tape => return to.take_products(against.0, against.1),
+                    Combiner::Tape => return to.take_products(self.zero, against),
                     Combiner::FixedWeights => None,
                     Combiner::Weights(place) => Some(self.registers[place.register].all()),
                 };
