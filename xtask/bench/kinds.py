@@ -1,7 +1,8 @@
 """The Numba side of `cargo xtask bench kinds`: sets up the runs of one kind, and times them.
 
 Each thread takes one run at a time, with NumPy's fastest generator. Only the NMSD is measured, and compilation is not
-timed. A request holds difflab's own `algorithm`, so both sides have the same parameters.
+timed. A request holds difflab's own `algorithm`, so both sides have the same parameters. Its `grade` is `tuned`,
+for `loops.py`, or `vectors`, for `instants.py`.
 """
 
 from collections.abc import Callable
@@ -9,12 +10,14 @@ from functools import cache
 from typing import Any
 
 import instants
+import loops
 import numpy as np
 from harness import Floats, Outcome, Request, as_matrix, metropolis, serve, timed
 from instants import Network, Nodes
 from vectors import LARGEST_MEDIAN, Vector, aligned_rows, inlined, total
 
 Instant = Callable[..., Vector]
+SIGNALS = ("input", "desired")
 
 
 @cache
@@ -64,12 +67,38 @@ def prepare(kind: str, request: Request, network: Network, errors: Floats) -> tu
         case "round_robin":
             return instants.round_robin, lambda: None
         case "recording":
-            signals = tuple(np.reshape(request["recorded"][name], (-1, size)) for name in ("input", "desired"))
+            signals = tuple(np.reshape(request["recorded"][name], (-1, size)) for name in SIGNALS)
             return instants.recording, lambda: signals
     raise ValueError(f"there is no kernel for {kind}")
 
 
-def simulate(request: Request, kind: str) -> Outcome:
+def in_loops(request: Request, kind: str) -> Outcome:
+    algorithm, deviation, system = request["algorithm"], np.sqrt(request["noise_variance"]), np.array(request["system"])
+    links, parameters, table = metropolis(len(deviation), request["edges"]), (1.0, 1.0), np.zeros((1, 1))
+    match kind:
+        case "rls":
+            parameters = algorithm["adapt"]["rls"]["forgetting"], algorithm["adapt"]["rls"]["delta"]
+        case "adaptive":
+            parameters = algorithm["combine"]["adaptive"]["nu"], 1.0
+        case "quantize":
+            highest = 2.0 ** (algorithm["send"]["quantize"]["depth"] - 1) - 1
+            parameters = highest, highest / algorithm["send"]["quantize"]["range"]
+        case "dense":
+            table = as_matrix(*links)
+        case "recording":
+            table = np.hstack([np.reshape(request["recorded"][name], (-1, len(deviation))) for name in SIGNALS])
+    step_size = algorithm["adapt"].get("lms", {}).get("mu", np.nan)
+    run_one = loops.tuned(len(system), loops.KINDS.index(kind))
+
+    def curve(run: int, iterations: int = request["iterations"]) -> Floats:
+        rng = np.random.Generator(np.random.SFC64(run))
+        return run_one(rng, *links, deviation, system, step_size, *parameters, table, iterations)
+
+    curve(0, iterations=1)
+    return timed(curve, request["runs"], request["threads"])
+
+
+def in_vectors(request: Request, kind: str) -> Outcome:
     deviation, system = np.sqrt(request["noise_variance"]), np.array([request["system"]])
     size, is_recorded = len(deviation), kind == "recording"
     step_size = request["algorithm"]["adapt"].get("lms", {}).get("mu", np.nan)
@@ -89,4 +118,4 @@ def simulate(request: Request, kind: str) -> Outcome:
 
 
 if __name__ == "__main__":
-    serve(simulate)
+    serve(lambda request, kind: (in_loops if request["grade"] == "tuned" else in_vectors)(request, kind))

@@ -15,10 +15,10 @@ const JAX: &str = "jax==0.10.2";
 pub fn against_scan(python: &Path) -> Result<()> {
     shell::run(command(python, "-m pip install --quiet --disable-pip-version-check").arg(JAX))?;
     let mut baseline = Baseline::start(python, "jax_scan.py")?;
-    print_duel_header("JAX");
+    print_duel_header(&["JAX"]);
     for taps in [10, 128] {
         let case = Case { taps, rules: &["always"], ..FIG2 };
-        baseline.duel("Plain dLMS", case, &json!({}), || case.simulate())?;
+        baseline.duel("Plain dLMS", case, (json!({}), &["JAX"]), || case.simulate())?;
     }
     Ok(())
 }

@@ -10,18 +10,19 @@ use serde_json::{Value, json};
 use super::FIG2;
 use super::sides::{Baseline, Case, document, print_duel_header};
 
+const GRADES: &[&str] = &["tuned", "vectors"];
 const SMALL: Case = Case { runs: 64, iterations: 2000, ..FIG2 };
 const LONG_FILTER: Case = Case { taps: 64, runs: 32, ..SMALL };
 /// RLS takes M² operations for each sample.
 const LONG_RLS: Case = Case { taps: 32, runs: 16, ..SMALL };
-const COMPLETE: Case = Case { nodes: 200, runs: 64, iterations: 500, ..FIG2 };
+const DENSE: Case = Case { nodes: 200, runs: 64, iterations: 500, ..FIG2 };
 const RECORDING: Case = Case { rules: &["recording"], runs: 1, iterations: 20_000, threads: 1, ..FIG2 };
 
 pub fn against_numba(python: &Path) -> Result<()> {
     let mut baseline = Baseline::start(python, "kinds.py")?;
-    print_duel_header("Numba");
+    print_duel_header(GRADES);
     algorithms(&mut baseline)?;
-    complete_graph(&mut baseline)?;
+    dense_graphs(&mut baseline)?;
     [RECORDING, Case { taps: LONG_FILTER.taps, ..RECORDING }]
         .into_iter()
         .try_for_each(|case| recording(&mut baseline, case))
@@ -49,13 +50,16 @@ fn algorithms(baseline: &mut Baseline) -> Result<()> {
     Ok(())
 }
 
-/// The first kernel would serve any dense graph. The second knows that all weights of this one are equal.
-fn complete_graph(baseline: &mut Baseline) -> Result<()> {
-    for (name, rules) in [("Complete graph, as a product", &["dense"]), ("Complete graph, as one mean", &["one_mean"])]
-    {
-        let case = Case { rules, ..COMPLETE };
+/// The second kernel knows that all weights of a complete graph are equal.
+fn dense_graphs(baseline: &mut Baseline) -> Result<()> {
+    let nodes = DENSE.nodes;
+    for (name, rules, network) in [
+        ("Half of all links", &["dense"], json!({"erdos_renyi": {"nodes": nodes, "p": 0.5}})),
+        ("A complete graph", &["one_mean"], json!({"complete": {"nodes": nodes}})),
+    ] {
+        let case = Case { rules, ..DENSE };
         let mut experiment = experiment(case, json!({}));
-        experiment["network"] = json!({"complete": {"nodes": case.nodes}});
+        experiment["network"] = network;
         compare(baseline, name, case, experiment, &[])?;
     }
     Ok(())
@@ -104,5 +108,5 @@ fn compare(
         document.set_value(&format!("signals.recorded.{key}"), json!(file))?;
         settings["recorded"][key] = json!(values);
     }
-    baseline.duel(name, case, &settings, || case.time(document.clone()))
+    baseline.duel(name, case, (settings, GRADES), || case.time(document.clone()))
 }

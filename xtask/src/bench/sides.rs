@@ -164,26 +164,33 @@ impl Baseline {
         Ok(Measure { seconds: answer["seconds"].as_f64().context("the baseline gave no time")?, megabytes })
     }
 
-    /// Times `own` and this baseline in turn, and prints a row of the table that [`print_duel_header`] began.
+    /// Times `own` and some `grades` of this baseline in turn, and prints a row of the table that [`print_duel_header`] began.
     pub fn duel(
         &mut self,
         name: &str,
         case: Case,
-        settings: &Value,
+        (mut settings, grades): (Value, &[&str]),
         own: impl Fn() -> Result<(Measure, Results)>,
     ) -> Result<()> {
-        let mut best = [Measure::WORST; 2];
+        let (mut best, mut rivals) = (Measure::WORST, vec![Measure::WORST; grades.len()]);
         for _ in 0..REPEATS {
             let (measure, results) = own()?;
-            best = [best[0].least(measure), best[1].least(self.simulate(case, &results, settings, DUEL_TOLERANCE_DB)?)];
+            best = best.least(measure);
+            for (rival, &grade) in rivals.iter_mut().zip(grades) {
+                settings["grade"] = grade.into();
+                *rival = rival.least(self.simulate(case, &results, &settings, DUEL_TOLERANCE_DB)?);
+            }
         }
-        let [own, theirs] = best.map(|measure| case.nanoseconds(measure));
-        println!("| {name} | {} | {} | {own:.1} | {theirs:.1} | {:.2} |", case.nodes, case.taps, theirs / own);
+        let cells =
+            |rival: &Measure| format!(" {:.1} | {:.2} |", case.nanoseconds(*rival), rival.seconds / best.seconds);
+        let (own, rivals) = (case.nanoseconds(best), rivals.iter().map(cells).collect::<String>());
+        println!("| {name} | {} | {} | {own:.1} |{rivals}", case.nodes, case.taps);
         Ok(())
     }
 }
 
-pub fn print_duel_header(rival: &str) {
-    println!("\nTimes are ns per node and iteration. The last column is how many times as fast difflab is.\n");
-    println!("| Case | V | M | difflab | {rival} | × {rival} |\n|---|---|---|---|---|---|");
+pub fn print_duel_header(grades: &[&str]) {
+    let rivals: String = grades.iter().map(|grade| format!(" {grade} | × {grade} |")).collect();
+    println!("\nTimes are ns per node and iteration. Each × says how many times as fast difflab is.\n");
+    println!("| Case | V | M | difflab |{rivals}\n{}|", "|---".repeat(4 + 2 * grades.len()));
 }

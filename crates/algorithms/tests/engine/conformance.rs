@@ -130,7 +130,7 @@ fn varied() -> Vec<Bench> {
 }
 
 /// Checks both layouts: eleven runs lie side by side, and one run spreads its taps over the lanes.
-fn assert_matches_oracle(bench: &Bench, parts: &Value) {
+pub fn assert_matches_oracle(bench: &Bench, parts: &Value) {
     for (runs, width) in [(11, 8), (1, 1)] {
         let simulation = bench.simulation(std::slice::from_ref(parts), runs, 260);
         assert_eq!(simulation.batch_width(), width);

@@ -7,5 +7,6 @@ mod formulas;
 mod identities;
 mod oracle;
 mod recovery;
+mod shortcuts;
 mod signals;
 mod sources;

@@ -123,18 +123,7 @@ impl Execution {
             .fold(per_batch.saturating_mul(batches as u64), u64::saturating_add);
         // The models of a large draw are a task of their own. A small draw is one task in all.
         let tasks = (batches.div_ceil(chunk) + usize::from(!wanted.models.is_empty() && work > task_work)).max(1);
-        Self {
-            job,
-            wanted,
-            work,
-            batches,
-            chunk,
-            tasks,
-            issued: 0,
-            answered: 0,
-            summation,
-            predictions: Vec::new(),
-        }
+        Self { job, wanted, work, batches, chunk, tasks, issued: 0, answered: 0, summation, predictions: Vec::new() }
     }
 
     /// The next task, or `None` when all have been handed out.
