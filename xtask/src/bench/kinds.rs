@@ -43,7 +43,8 @@ fn algorithms(baseline: &mut Baseline) -> Result<()> {
     ];
     for (name, rules, larger, parts) in rows {
         for size in [SMALL, larger] {
-            let case = Case { rules, ..size };
+            // With one sample in V, it takes more runs to tell whether both sides end at the same level.
+let case = Case { rules, runs: size.runs * if rules == ["round_robin"] { 8 } else { 1 }, ..size };
             compare(baseline, name, case, experiment(case, parts.clone()), &[])?;
         }
     }

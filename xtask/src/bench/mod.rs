@@ -11,6 +11,7 @@ mod sources;
 mod studies;
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -40,6 +41,8 @@ pub enum Part {
     Scaling,
     /// The whole command, Python and Dask
     Interfaces,
+    /// Each feature on a small and a large input, through the command and through Python
+    Features,
     /// Plain dLMS against JAX, which it installs. It runs only when it is named
     Jax,
 }
@@ -96,6 +99,10 @@ pub fn run(parts: &[Part]) -> Result<()> {
     }
     if wanted(Part::Interfaces) {
         interfaces(&python)?;
+    }
+    if wanted(Part::Features) {
+        shell::install_package(&python)?;
+        shell::run(command(&python, "xtask/bench/features.py").arg(binary()?))?;
     }
     if parts.contains(&Part::Jax) {
         jax::against_scan(&python)?;
@@ -167,9 +174,14 @@ fn scaling() -> Result<()> {
     Ok(())
 }
 
-fn interfaces(python: &std::path::Path) -> Result<()> {
+/// Builds the command.
+fn binary() -> Result<PathBuf> {
     shell::run(&mut cargo("build --quiet --release --locked --package difflab-cli"))?;
-    let (binary, out) = (shell::target()?.join("release/difflab"), shell::target()?.join("bench-result"));
+    Ok(shell::target()?.join("release/difflab"))
+}
+
+fn interfaces(python: &Path) -> Result<()> {
+    let (binary, out) = (binary()?, shell::target()?.join("bench-result"));
     let (mut whole, mut simulation) = (f64::INFINITY, f64::INFINITY);
     for _ in 0..4 * REPEATS {
         let began = Instant::now();

@@ -6,6 +6,7 @@ use crate::{Recorded, Samples};
 
 /// Conjugate gradients find the directions that matter to the error first, so long filters need no more steps.
 const MAX_STEPS: usize = 100;
+const MIN_BLOCK: usize = 512;
 
 /// Minimises Σ (d − uᵀw)² over the `usable` samples of a `group` of nodes at these `instants`, counted from 0.
 pub(crate) fn best_fit(
@@ -15,29 +16,31 @@ pub(crate) fn best_fit(
     group: &[usize],
     instants: Range<usize>,
 ) -> Vec<f64> {
-    let nodes = recorded.nodes;
-    let mut equations = NormalEquations::new(taps);
-    for &node in group {
-        if recorded.hop() > 1 {
-            for cell in instants.clone().map(|n| n * nodes + node).filter(|&cell| usable[cell]) {
-                let regressor: Vec<f64> = (cell * taps..).take(taps).filter_map(|at| recorded.input.get(at)).collect();
-                equations.add_one(&regressor, recorded.desired.get(cell).unwrap_or(0.0));
+    let (nodes, mut equations) = (recorded.nodes, NormalEquations::new(taps));
+    // The table is read a block of rows at a time, which stays in the cache while each node takes its column.
+    let length = MIN_BLOCK.max(8 * taps);
+    for block in instants.clone().step_by(length).map(|first| first..instants.end.min(first + length)) {
+        for &node in group {
+            let flags: Vec<bool> = block.clone().map(|n| usable[n * nodes + node]).collect();
+            if recorded.hop() > 1 {
+                for cell in block.clone().map(|n| n * nodes + node).filter(|&cell| usable[cell]) {
+                    let regressor = recorded.input.stretch(cell * taps..(cell + 1) * taps);
+                    equations.add_one(&regressor, recorded.desired.get(cell).unwrap_or(0.0));
+                }
+                continue;
             }
-            continue;
-        }
-        // The input has `taps` zeros before it, as a delay line has.
-        let column = |table: &Samples| -> Vec<f64> {
-            let values = (0..instants.end).map(|n| table.get(n * nodes + node).unwrap_or(0.0));
-            std::iter::repeat_n(0.0, taps).chain(values).collect()
-        };
-        let (input, desired) = (column(&recorded.input), column(&recorded.desired));
-        let flags: Vec<bool> = instants.clone().map(|n| usable[n * nodes + node]).collect();
-        let mut start = taps + instants.start;
-        for stretch in flags.chunk_by(|a, b| a == b) {
-            if stretch[0] {
-                equations.add(&input, &desired, start..start + stretch.len());
+            // A column starts `taps` rows early, with zeros where the recording had not begun, as a delay line has.
+            let column = |table: &Samples| -> Vec<f64> {
+                let value = |row: usize| table.get(row.checked_sub(taps)? * nodes + node);
+                (block.start..block.end + taps).map(|row| value(row).unwrap_or(0.0)).collect()
+            };
+            let (input, desired, mut start) = (column(&recorded.input), column(&recorded.desired), taps);
+            for stretch in flags.chunk_by(|a, b| a == b) {
+                if stretch[0] {
+                    equations.add(&input, &desired, start..start + stretch.len());
+                }
+                start += stretch.len();
             }
-            start += stretch.len();
         }
     }
     equations.solve()
@@ -132,7 +135,7 @@ mod tests {
 
     #[test]
     fn the_residual_is_orthogonal_to_every_tap_even_with_gaps() {
-        let (nodes, taps, rows) = (2, 4, 90);
+        let (nodes, taps, rows) = (2, 4, 1300);
         let wave = |speed: f64, gap: usize| -> Vec<Option<f64>> {
             let value = |cell: usize| libm::sin(speed * (cell * cell) as f64) + 2.0;
             (0..nodes * rows).map(|cell| (cell % gap != 5).then(|| value(cell))).collect()
@@ -140,10 +143,10 @@ mod tests {
         let recorded =
             Recorded { nodes, input: wave(0.37, 31).into(), desired: wave(0.11, 13).into(), noise_variance: None };
         let usable = recorded.usable(taps);
-        let filter = best_fit(&recorded, &usable, taps, &[0, 1], 2..80);
+        let filter = best_fit(&recorded, &usable, taps, &[0, 1], 2..1200);
 
         let mut gradient = [0.0; 4];
-        for cell in (2 * nodes..80 * nodes).filter(|&cell| usable[cell]) {
+        for cell in (2 * nodes..1200 * nodes).filter(|&cell| usable[cell]) {
             let tap = |j: usize| cell.checked_sub(j * nodes).map_or(0.0, |at| recorded.input.get(at).unwrap());
             let error = recorded.desired.get(cell).unwrap() - (0..taps).map(|j| filter[j] * tap(j)).sum::<f64>();
             (0..taps).for_each(|j| gradient[j] += error * tap(j));

@@ -56,6 +56,14 @@ pub(super) fn hearing(program: &Program, links: &Links) -> Program {
                 let term = builder.binary(Binary::Multiply, weight, heard);
                 Some(builder.apply(TOTAL, &[term]))
             }
+            // Ranks leave out the links that are down, so it does not matter what those carry.
+            Operation::OverLinks(OverLinks::Median | OverLinks::Trimmed) if first == Some(Operation::Their) => {
+                let heard = &builder.program[operands[0]];
+                let is_up = |id: Id| builder.program[id].operation == Operation::Input(Input::Up);
+                let theirs =
+                    (heard.operation == Operation::Where && is_up(heard.operands[0])).then(|| heard.operands[1])?;
+                Some(builder.apply(value.operation, &[&[theirs], &operands[1..]].concat()))
+            }
             Operation::Their if can_fail => {
                 let heard = builder.apply(Operation::Their, operands);
                 Some(or_own(builder, heard, operands[0]))

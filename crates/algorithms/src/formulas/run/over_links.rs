@@ -85,11 +85,10 @@ pub(super) fn reduce<L: Pack>(reduction: OverLinks, frame: &Frame<L>, out: &mut 
                 let dropped = (reduction == OverLinks::Trimmed).then(|| count.number(node));
                 let has_ranks = matches!(reduction, OverLinks::Median | OverLinks::Trimmed);
                 let (exchange, live) = (frame.around.exchange, frame.around.activity.live);
-                let are_all_up = !links.can_fail() || links.slots(node).all(|slot| exchange.is_up(slot) & live == live);
+                let length = frame.taps().next_multiple_of(L::SPAN);
                 if has_ranks
                     && is_vector
-                    && are_all_up
-                    && ranks::reduce(x, links.slots(node), dropped, &mut out[..frame.taps().next_multiple_of(L::SPAN)])
+                    && ranks::reduce(x, (links.slots(node), exchange, live), dropped, &mut out[..length])
                 {
                     continue;
                 }

@@ -2,26 +2,35 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{mask64x8, prelude::*};
 
 use super::frame::View;
 use crate::Real;
-use crate::simd::{Lanes, Pack};
+use crate::simd::{Bits, Lanes, Pack};
+use crate::stages::exchange::Exchange;
 
 /// Fills a node's row from its `slots` of `x`: with their median, or with the mean without so many `dropped` at each end.
 /// It says whether they were few enough. The numbers are those of [`Sorter`](super::over_links::Sorter).
 #[inline(always)]
-pub(super) fn reduce<L: Pack>(x: View<L>, slots: Range<usize>, dropped: Option<L>, out: &mut [L]) -> bool {
+pub(super) fn reduce<L: Pack>(
+    x: View<L>,
+    (slots, exchange, live): (Range<usize>, &Exchange<L>, Bits),
+    dropped: Option<L>,
+    out: &mut [L],
+) -> bool {
+    let are_all_up = !exchange.links.can_fail() || slots.clone().all(|slot| exchange.is_up(slot) & live == live);
+    // A trimmed mean always keeps the node's own value, which is the first.
+    let ranked = slots.start + usize::from(dropped.is_some())..slots.end;
     macro_rules! by_count {
         ($($count:literal)*) => {
-            match (slots.len(), dropped) {
-                $(($count, None) => median::<L, $count>(x, slots.start, out),
-                ($count, Some(dropped)) => trimmed::<L, { $count - 1 }>(x, slots.start, dropped, out),)*
+            match ranked.len() {
+                $($count if are_all_up && dropped.is_none() => median::<L, $count>(x, ranked.start, out),
+                $count => middle::<L, $count>(x, ranked.start, exchange, dropped, out),)*
                 _ => return false,
             }
         };
     }
-    by_count!(2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+    by_count!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
     true
 }
 
@@ -32,29 +41,44 @@ fn median<L: Pack, const N: usize>(x: View<L>, first: usize, out: &mut [L]) {
         || {
             let rows = rows::<L, N>(x, first, out.len());
             for start in (0..out.len()).step_by(L::SPAN) {
-                let sorted = sorted(&rows, start);
+                let sorted = sorted(&rows, start, None);
                 L::store((sorted[(N - 1) / 2] + sorted[N / 2] + 0.0) * 0.5, &mut out[start..]);
             }
         },
     );
 }
 
-/// The node's own slot is the `first`, and there are `N` others.
+/// The mean of the middle ranks among `N` slots from the `first` on, of which only those that are up count. With a number
+/// `dropped`, the slot before them joins it. Without one it is their median.
 #[inline(never)]
-fn trimmed<L: Pack, const N: usize>(x: View<L>, first: usize, dropped: L, out: &mut [L]) {
-    dropped.vectorize(
+fn middle<L: Pack, const N: usize>(
+    x: View<L>,
+    first: usize,
+    exchange: &Exchange<L>,
+    dropped: Option<L>,
+    out: &mut [L],
+) {
+    let zero = out[0].constant(0.0);
+    zero.vectorize(
         #[inline(always)]
         || {
-            let (own, rows, dropped) =
-                (x.taps(first, out.len()), rows::<L, N>(x, first + 1, out.len()), dropped.spread());
-            let (mut is_kept, mut count) = ([dropped.eq(dropped); N], dropped.constant(1.0));
+            let (own, rows) = (dropped.map(|_| x.taps(first - 1, out.len())), rows::<L, N>(x, first, out.len()));
+            let (mut is_up, mut present) = ([zero.spread().eq(0.0); N], zero.spread());
             for place in 0..N {
-                is_kept[place] = dropped.lt((place + 1).min(N - place) as f64);
+                let up = zero.constant(1.0).only(exchange.is_up(first + place)).spread();
+                (is_up[place], present) = (up.gt(0.0), present + up);
+            }
+            // Only the middle one or two ranks are further than this from both ends.
+            let dropped = if let Some(dropped) = dropped { dropped.spread() } else { present * 0.5 - 0.25 };
+            let (mut is_kept, mut count) = (is_up, present.constant(own.is_some().into()));
+            for place in 0..N {
+                is_kept[place] = dropped.lt((present - place as f64).min((place + 1) as f64));
                 count = Lanes::select(is_kept[place], count + 1.0, count);
             }
             let count = Lanes::select(dropped.eq(dropped), count, dropped);
             for start in (0..out.len()).step_by(L::SPAN) {
-                let (sorted, mut sum) = (sorted(&rows, start), L::load(&own[start..]));
+                let sorted = sorted(&rows, start, Some(&is_up));
+                let mut sum = if let Some(own) = own { L::load(&own[start..]) } else { zero.spread() };
                 for place in 0..N {
                     sum = Lanes::select(is_kept[place], sum + sorted[place], sum);
                 }
@@ -87,7 +111,7 @@ fn ranked<L: Pack, const N: usize>(taps: &[L], count: L) -> L {
             for place in 0..N {
                 rows[place] = &taps[place..=place];
             }
-            let (sorted, mut found) = (sorted(&rows, 0), [count]);
+            let (sorted, mut found) = (sorted(&rows, 0, None), [count]);
             let mut threshold = count.constant(f64::INFINITY).spread();
             for rank in 1..=N {
                 threshold = Lanes::select(count.spread().ge(rank as f64), sorted[N - rank], threshold);
@@ -107,14 +131,19 @@ fn rows<L: Pack, const N: usize>(x: View<'_, L>, first: usize, length: usize) ->
     rows
 }
 
-/// One vector of each row, by Batcher's odd-even merge sort for up to 16. NaN becomes ∞. Processors differ in which of two
-/// zeros comes first, so add 0 to what is made of these.
+/// One vector of each row, by Batcher's odd-even merge sort for up to 16. NaN becomes ∞, and so does a row that is not
+/// up. Processors differ in which of two zeros comes first, so add 0 to what is made of these.
 #[inline(always)]
-fn sorted<L: Pack, const N: usize>(rows: &[&[L]; N], start: usize) -> [Lanes<L::Simd>; N] {
+fn sorted<L: Pack, const N: usize>(
+    rows: &[&[L]; N],
+    start: usize,
+    is_up: Option<&[mask64x8<L::Simd>; N]>,
+) -> [Lanes<L::Simd>; N] {
     let mut values = [L::load(&rows[0][start..]); N];
     for place in 0..N {
         let value = L::load(&rows[place][start..]);
-        values[place] = Lanes::select(value.eq(value), value, f64::INFINITY);
+        let has_rank = if let Some(is_up) = is_up { value.eq(value) & is_up[place] } else { value.eq(value) };
+        values[place] = Lanes::select(has_rank, value, f64::INFINITY);
     }
     macro_rules! passes {
         ($($size:literal: $($step:literal)+),+) => { $($(pass::<_, N, $size, $step>(&mut values);)+)+ };
@@ -152,7 +181,7 @@ mod tests {
     fn assert_sorts<L: Pack, const N: usize>(zero: L) {
         for pattern in 0..1_u32 << N {
             let values: [[L; 1]; N] = std::array::from_fn(|place| [zero.constant(f64::from(pattern >> place & 1))]);
-            let found = sorted::<L, N>(&values.each_ref().map(|row| &row[..]), 0).map(|value| value.run(0));
+            let found = sorted::<L, N>(&values.each_ref().map(|row| &row[..]), 0, None).map(|value| value.run(0));
             assert!(found.is_sorted() && found.iter().sum::<f64>() == f64::from(pattern.count_ones()), "{pattern:b}");
         }
     }
