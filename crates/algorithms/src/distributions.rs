@@ -5,8 +5,11 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
 use fearless_simd::Simd;
 
 use crate::Distribution;
-use crate::real::{Real, inverse_factorials, polynomial};
+use crate::real::{Real, inverse_factorials, polynomial, polynomials};
 use crate::simd::Lanes;
+
+/// The pairs that Box and Muller's method works on at once. It divides the pairs of a draw.
+const IN_STEP: usize = 4;
 
 impl Distribution {
     /// Whether a pair of uniform numbers gives only one value, which [`shape`] leaves in the first place.
@@ -70,18 +73,31 @@ fn cosine<R: Real>(angle: R) -> R {
 /// of the uniforms.
 #[inline(always)]
 fn box_muller<S: Simd>(pairs: &mut [[Lanes<S>; 2]]) {
-    // Short loops let the CPU overlap many pairs.
-    for [radius, _] in pairs.iter_mut() {
-        *radius = radius.ln_of_positive::<7>() * -2.0;
-    }
-    for pair in pairs {
-        let (radius, quarter) = (pair[0].sqrt(), (pair[1] - 0.5) * FRAC_PI_2);
-        let square = -(quarter * quarter);
-        let mut cosine = polynomial(square, &const { inverse_factorials::<7>(0, 2) });
-        let mut sine = quarter * polynomial(square, &const { inverse_factorials::<6>(1, 2) });
-        for _doubling in 0..2 {
-            (cosine, sine) = (cosine * cosine - sine * sine, (cosine + cosine) * sine);
+    let pairs = pairs.as_chunks_mut::<IN_STEP>().0;
+    for pairs in pairs.iter_mut() {
+        let logarithms = Lanes::ln_of_each::<7, IN_STEP>(pairs.map(|[uniform, _]| uniform));
+        for k in 0..IN_STEP {
+            pairs[k][0] = logarithms[k] * -2.0;
         }
-        *pair = [radius * cosine, radius * sine];
+    }
+    for pairs in pairs {
+        let [mut radii, mut quarters, mut squares] = [[pairs[0][0]; IN_STEP]; 3];
+        for k in 0..IN_STEP {
+            (radii[k], quarters[k]) = (pairs[k][0].sqrt(), (pairs[k][1] - 0.5) * FRAC_PI_2);
+            squares[k] = -(quarters[k] * quarters[k]);
+        }
+        let mut cosines = polynomials(squares, &const { inverse_factorials::<7>(0, 2) });
+        let mut sines = polynomials(squares, &const { inverse_factorials::<6>(1, 2) });
+        for k in 0..IN_STEP {
+            sines[k] *= quarters[k];
+        }
+        for _doubling in 0..2 {
+            for (cosine, sine) in cosines.iter_mut().zip(&mut sines) {
+                (*cosine, *sine) = (*cosine * *cosine - *sine * *sine, (*cosine + *cosine) * *sine);
+            }
+        }
+        for k in 0..IN_STEP {
+            pairs[k] = [radii[k] * cosines[k], radii[k] * sines[k]];
+        }
     }
 }

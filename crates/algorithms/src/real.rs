@@ -131,11 +131,24 @@ pub fn dot<R: Real>(a: &[R], b: &[R]) -> R {
 /// Σ `coefficients[i]` xⁱ. Horner's rule runs on the even and the odd terms apart, which halves the wait for it.
 #[inline(always)]
 pub(crate) fn polynomial<R: Real, const N: usize>(x: R, coefficients: &[f64; N]) -> R {
-    let (square, mut sums) = (x * x, [x; 2]);
+    polynomials([x], coefficients)[0]
+}
+
+/// The same at several x in step, so that the CPU has other work while each waits.
+#[inline(always)]
+pub(crate) fn polynomials<R: Real, const N: usize, const K: usize>(x: [R; K], coefficients: &[f64; N]) -> [R; K] {
+    let mut sums = [x; 2];
     for i in (0..N).rev() {
-        sums[i % 2] = if i + 2 < N { sums[i % 2] * square + coefficients[i] } else { x.constant(coefficients[i]) };
+        for k in 0..K {
+            let (sum, square) = (&mut sums[i % 2][k], x[k] * x[k]);
+            *sum = if i + 2 < N { *sum * square + coefficients[i] } else { square.constant(coefficients[i]) };
+        }
     }
-    sums[0] + sums[1] * x
+    let [mut even, odd] = sums;
+    for k in 0..K {
+        even[k] += odd[k] * x[k];
+    }
+    even
 }
 
 /// The same sum by Estrin's scheme, for at most 16 coefficients: pairs of terms, then pairs of those, and so on. It takes

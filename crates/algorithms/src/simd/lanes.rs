@@ -5,7 +5,7 @@ use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
 use super::{Bits, LANES, Pack};
-use crate::real::{Operand, Packed, Real, inverse_factorials, polynomial, polynomial_in_pairs};
+use crate::real::{Operand, Packed, Real, inverse_factorials, polynomial_in_pairs, polynomials};
 
 /// 2⁵². Added to a small whole number, it leaves that number in the low bits.
 const SHIFT: f64 = (1_u64 << 52) as f64;
@@ -51,13 +51,22 @@ impl<S: Simd> Lanes<S> {
     /// The logarithm of a positive normal number.
     #[inline(always)]
     pub fn ln_of_positive<const TERMS: usize>(self) -> Self {
-        let (exponent, ln_of_mantissa) = self.ln_in_parts::<TERMS>();
-        exponent * LN_2 + ln_of_mantissa
+        Self::ln_of_each::<TERMS, 1>([self])[0]
     }
 
-    /// Its binary exponent, and the logarithm of its mantissa m by the series of 2 artanh((m − 1)/(m + 1)).
+    /// The same for several in step.
     #[inline(always)]
-    fn ln_in_parts<const TERMS: usize>(self) -> (Self, Self) {
+    pub fn ln_of_each<const TERMS: usize, const K: usize>(values: [Self; K]) -> [Self; K] {
+        let [exponents, mut logarithms] = Self::ln_in_parts::<TERMS, K>(values);
+        for k in 0..K {
+            logarithms[k] += exponents[k] * LN_2;
+        }
+        logarithms
+    }
+
+    /// Their binary exponents, and the logarithm of each mantissa m by the series of 2 artanh((m − 1)/(m + 1)).
+    #[inline(always)]
+    fn ln_in_parts<const TERMS: usize, const K: usize>(values: [Self; K]) -> [[Self; K]; 2] {
         let series = const {
             let (mut series, mut i) = ([0.0; TERMS], 0);
             while i < TERMS {
@@ -66,9 +75,19 @@ impl<S: Simd> Lanes<S> {
             }
             series
         };
-        let (exponent, mantissa) = self.in_parts();
-        let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-        (exponent, ratio * polynomial(ratio * ratio, &series))
+        let [mut exponents, mut ratios, mut squares] = [values; 3];
+        for k in 0..K {
+            let (exponent, mantissa) = values[k].in_parts();
+            (exponents[k], ratios[k]) = (exponent, (mantissa - 1.0) / (mantissa + 1.0));
+        }
+        for k in 0..K {
+            squares[k] = ratios[k] * ratios[k];
+        }
+        let sums = polynomials(squares, &series);
+        for k in 0..K {
+            ratios[k] *= sums[k];
+        }
+        [exponents, ratios]
     }
 
     /// The binary exponent of a positive normal number, and its mantissa, which lies from √½ to √2.
@@ -91,7 +110,7 @@ impl<S: Simd> Lanes<S> {
     /// log₂ x, which is exact for a power of two.
     #[inline(always)]
     pub fn log2(self) -> Self {
-        let (exponent, ln_of_mantissa) = self.ln_in_parts::<11>();
+        let [[exponent], [ln_of_mantissa]] = Self::ln_in_parts::<11, 1>([self]);
         self.as_logarithm(exponent + ln_of_mantissa * LOG2_E)
     }
 
