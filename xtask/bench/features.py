@@ -59,9 +59,7 @@ def features(folder: Path) -> dict[str, Callable[[int], Settings]]:
         "Tuning": lambda size: experiment(runs=8 * size, algorithm=tuned),
         "A formula": lambda size: experiment(runs=24 * size, algorithm={"adapt": "mine"}, rules=rule),
         "Messages on failing links": lambda size: experiment(runs=8 * size, algorithm=attack),
-        "Trajectories": lambda size: experiment(
-            iterations=300 * size, record={"quantities": ["msd", "error"]}
-        ),
+        "Trajectories": lambda size: experiment(iterations=300 * size, record={"quantities": ["msd", "error"]}),
         "Every format": lambda size: experiment(runs=8, iterations=1500 * size, output=every_format),
         "A model": lambda size: experiment(
             nodes=30 if size == 1 else 300, signals=independent, algorithm={"models": ["mean_square"]}

@@ -44,7 +44,7 @@ fn algorithms(baseline: &mut Baseline) -> Result<()> {
     for (name, rules, larger, parts) in rows {
         for size in [SMALL, larger] {
             // With one sample in V, it takes more runs to tell whether both sides end at the same level.
-let case = Case { rules, runs: size.runs * if rules == ["round_robin"] { 8 } else { 1 }, ..size };
+            let case = Case { rules, runs: size.runs * if rules == ["round_robin"] { 8 } else { 1 }, ..size };
             compare(baseline, name, case, experiment(case, parts.clone()), &[])?;
         }
     }

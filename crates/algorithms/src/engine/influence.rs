@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::feed::Feed;
 use super::learner::Learner;
-use super::meter::Powers;
+use super::powers::Powers;
 use super::simulation::Simulation;
 use crate::simd::{Pack, with_pack};
 use crate::stages::context::{Context, Instant};

@@ -6,6 +6,7 @@ mod feed;
 mod influence;
 mod learner;
 mod meter;
+mod powers;
 mod replay;
 mod run;
 mod simulation;

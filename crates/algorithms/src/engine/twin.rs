@@ -7,7 +7,7 @@
 
 use super::best_fit::best_fit;
 use super::learner::Learner;
-use super::meter::Powers;
+use super::powers::Powers;
 use super::simulation::Simulation;
 use super::tally::{Pairs, TwinKind, TwinTally};
 use crate::random::Draws;

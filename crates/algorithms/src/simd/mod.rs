@@ -165,7 +165,8 @@ pub(crate) trait Pack: Real {
 }
 
 /// Covers a row of so many `$taps` with tiles, the largest sizes first. `$work` knows the tap at which its tile starts, and
-/// its vectors as a constant. A size is left out if the registers cannot hold `$at_once` such tiles.
+/// its vectors as a constant. A size is left out if the registers cannot hold the `$at_once` tiles that the work
+/// keeps in them, by default one.
 macro_rules! in_tiles {
     ($pack:ty, $taps:expr, [$($size:literal)*], |$start:ident, $vectors:ident| $work:expr) => {
         $crate::simd::in_tiles!($pack, $taps, 1, [$($size)*], |$start, $vectors| $work)

@@ -31,6 +31,7 @@ const ENTRIES: u8 = 1;
 const SLOT: u8 = 2;
 
 impl<'a, L: Pack> Combination<'a, L> {
+    /// Larger tiles would gain nothing, and lengthen the build.
     const TILE: usize = if L::TILE > 16 { 16 } else { L::TILE };
 
     /// The same over other slots.

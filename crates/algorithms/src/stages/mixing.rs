@@ -82,18 +82,22 @@ impl Mixing {
 }
 
 /// Σ a_i ψ_i, into the one row of `sum`.
-#[inline(always)]
 pub(super) fn common_sum<L: Pack>(zero: L, shares: &[f64], rows: &Rows<L>, sum: &mut Rows<L>) {
-    in_tiles!(L, rows.taps, [10 4 2 1], |start, VECTORS| {
-        let mut sums = [zero.spread(); VECTORS];
-        for (row, &share) in rows.all().chunks_exact(rows.stride).zip(shares) {
-            let tile = L::load_tile::<VECTORS>(&row[start..]);
-            for j in 0..VECTORS {
-                sums[j] += tile[j] * share;
-            }
-        }
-        L::store_tile(sums, &mut sum.all_mut()[start..]);
-    });
+    zero.vectorize(
+        #[inline(always)]
+        || {
+            in_tiles!(L, rows.taps, [10 4 2 1], |start, VECTORS| {
+                let mut sums = [zero.spread(); VECTORS];
+                for (row, &share) in rows.all().chunks_exact(rows.stride).zip(shares) {
+                    let tile = L::load_tile::<VECTORS>(&row[start..]);
+                    for j in 0..VECTORS {
+                        sums[j] += tile[j] * share;
+                    }
+                }
+                L::store_tile(sums, &mut sum.all_mut()[start..]);
+            });
+        },
+    );
 }
 
 /// `combined` = Cᵀ `rows`, for the matrix of [`Mixing::Dense`].

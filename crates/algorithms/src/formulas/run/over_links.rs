@@ -1,16 +1,11 @@
 //! Kernels that make one value of those on a node's links.
 
-use std::ops::Range;
-
 use difflab_formula::OverLinks;
 
-use super::frame::{Frame, View};
+use super::frame::Frame;
 use super::ranks;
 use crate::Real;
-use crate::simd::{Bits, Lanes, Pack};
-
-/// The vectors of taps that are summed in registers at once.
-const BLOCK: usize = 4;
+use crate::simd::{Bits, Lanes, Pack, in_tiles};
 
 pub(super) fn mix<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
     let nodes = frame.rows().len();
@@ -23,45 +18,23 @@ pub(super) fn mix<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
 /// A link whose weight is 0 adds nothing, even if what it carries is not finite.
 pub(super) fn weighted_total<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
     let (gain, y, links) = (frame.view(0, true), frame.view(1, true), frame.around.exchange.links);
-    let vectors = frame.taps().div_ceil(L::SPAN);
     frame.zero.vectorize(
         #[inline(always)]
         || {
             for (out, node) in out.chunks_exact_mut(frame.stride()).zip(frame.rows()) {
-                let mut done = 0;
-                while done + BLOCK <= vectors {
-                    done += sum_block::<L, BLOCK>(out, done, links.slots(node), gain, y);
-                }
-                if done + 2 <= vectors {
-                    done += sum_block::<L, 2>(out, done, links.slots(node), gain, y);
-                }
-                if done < vectors {
-                    sum_block::<L, 1>(out, done, links.slots(node), gain, y);
-                }
+                in_tiles!(L, frame.taps(), [10 4 2 1], |start, VECTORS| {
+                    let mut sums = [frame.zero.constant(0.0).spread(); VECTORS];
+                    for slot in links.slots(node) {
+                        let (gain, y) = (gain.number(slot).spread(), &y.taps(slot, start + VECTORS * L::SPAN)[start..]);
+                        for j in 0..VECTORS {
+                            sums[j] = Lanes::select(gain.eq(0.0), sums[j], sums[j] + gain * L::load(&y[j * L::SPAN..]));
+                        }
+                    }
+                    L::store_tile(sums, &mut out[start..]);
+                });
             }
         },
     );
-}
-
-#[inline(always)]
-fn sum_block<L: Pack, const VECTORS: usize>(
-    out: &mut [L],
-    done: usize,
-    slots: Range<usize>,
-    gain: View<L>,
-    y: View<L>,
-) -> usize {
-    let (start, mut sums) = (done * L::SPAN, [out[0].constant(0.0).spread(); VECTORS]);
-    for slot in slots {
-        let (gain, y) = (gain.number(slot).spread(), &y.taps(slot, start + VECTORS * L::SPAN)[start..]);
-        for j in 0..VECTORS {
-            sums[j] = Lanes::select(gain.eq(0.0), sums[j], sums[j] + gain * L::load(&y[j * L::SPAN..]));
-        }
-    }
-    for j in 0..VECTORS {
-        L::store(sums[j], &mut out[start + j * L::SPAN..]);
-    }
-    VECTORS
 }
 
 pub(super) fn reduce<L: Pack>(reduction: OverLinks, frame: &Frame<L>, out: &mut [L], sorter: &mut Sorter<L>) {

@@ -5,8 +5,7 @@ use difflab_formula::OverTaps;
 use super::frame::{Frame, by_rows};
 use super::over_links::Sorter;
 use super::ranks;
-use crate::Real;
-use crate::simd::{Bits, LANES, Lanes, Pack};
+use crate::simd::{Lanes, Pack};
 
 pub(super) fn dot<L: Pack>(frame: &Frame<L>, out: &mut [L]) {
     by_rows!(frame, |on_links| {
@@ -55,12 +54,11 @@ fn sum_rows<L: Pack>(
 ) {
     let (x, y, zero) = (frame.view(0, on_links), frame.view(1, on_links), frame.zero.spread());
     let length = frame.taps().next_multiple_of(L::SPAN);
-    let real_taps = zero.mask(Bits::MAX >> ((length - frame.taps()) % LANES));
     for (out, row) in out.iter_mut().zip(frame.rows()) {
         let ((x, x_last), (y, y_last)) =
             (x.taps(row, length).split_at(length - L::SPAN), y.taps(row, length).split_at(length - L::SPAN));
         // Two sums halve the chain of dependent additions.
-        let (mut sum, mut other) = (Lanes::select(real_taps, term(L::load(x_last), L::load(y_last)), 0.0), zero);
+        let (mut sum, mut other) = (L::without_padding(term(L::load(x_last), L::load(y_last)), frame.taps()), zero);
         for (x, y) in x.chunks_exact(L::SPAN).zip(y.chunks_exact(L::SPAN)) {
             (sum, other) = (other + term(L::load(x), L::load(y)), sum);
         }

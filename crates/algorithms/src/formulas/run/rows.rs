@@ -3,7 +3,7 @@
 
 use super::frame::{Frame, by_rows};
 use crate::Real;
-use crate::simd::{Bits, LANES, Lanes, Pack};
+use crate::simd::{Lanes, Pack};
 
 /// Sets each row of the destination from the step's sources, which are `N` pairs of a number and a vector. `value` makes
 /// a tap of the numbers and the vectors' taps. The vector at `IN_PLACE`, if there is one, is the destination's own.
@@ -16,7 +16,6 @@ fn write<L: Pack, const N: usize, const IN_PLACE: usize>(
     value: impl Fn([Lanes<L::Simd>; N], [Lanes<L::Simd>; N]) -> Lanes<L::Simd>,
 ) {
     let (mask, length, zero) = (frame.mask(on_links), frame.taps().next_multiple_of(L::SPAN), frame.zero.spread());
-    let real_taps = zero.mask(Bits::MAX >> ((length - frame.taps()) % LANES));
     let mut views = [[frame.view(0, on_links); 2]; N];
     for j in 0..N {
         views[j] = [frame.view(2 * j, on_links), frame.view(2 * j + 1, on_links)];
@@ -56,7 +55,7 @@ fn write<L: Pack, const N: usize, const IN_PLACE: usize>(
         }
         if L::SPAN > 1 {
             let last = &mut out[length - L::SPAN..];
-            L::store(Lanes::select(real_taps, L::load(last), 0.0), last);
+            L::store(L::without_padding(L::load(last), frame.taps()), last);
         }
     }
 }

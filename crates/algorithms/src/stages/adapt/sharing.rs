@@ -1,10 +1,10 @@
 //! The work on taps when nodes adapt on their neighbours' samples. A tile of a node's estimate stays in registers while it
 //! meets all their regressors.
 
-use super::context::Regressors;
-use super::links::Links;
 use crate::rows::Rows;
 use crate::simd::{Bits, Lanes, Pack, in_tiles};
+use crate::stages::context::Regressors;
+use crate::stages::links::Links;
 
 /// Numbers in the slots. Those of a member that is not sampled mean nothing.
 pub(super) struct Sharing<L: Pack> {

@@ -1,8 +1,8 @@
 //! The steps w += g u of the sampled nodes, once a rule has given their gains.
 
-use super::context::Regressors;
 use crate::rows::Rows;
 use crate::simd::{Bits, Pack, in_tiles};
+use crate::stages::context::Regressors;
 
 pub(super) struct Gains<L> {
     /// The first `count` of these are the sampled nodes, and their gains.
@@ -33,20 +33,22 @@ impl<L: Pack> Gains<L> {
 
     #[inline(never)]
     pub fn step(&self, regressors: Regressors<L>, estimates: &mut Rows<L>) {
-        let (taps, stride, rows) = (estimates.taps, estimates.stride as u32 as usize, estimates.all_mut());
+        // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
+        let [stride, line_stride] = [estimates.stride, regressors.stride].map(|stride| stride as u32 as usize);
+        let (taps, rows) = (estimates.taps, estimates.all_mut());
         let (nodes, gains) = (&self.nodes[..self.count], &self.gains[..self.count]);
         self.gains[0].vectorize(
             #[inline(always)]
             || {
-                in_tiles!(L, taps, [16 10 8 4 2 1], |start, VECTORS| {
-                    let (rows, regressors) = (&mut rows[start..], Regressors { lines: &regressors.lines[start..], ..regressors });
-                    let real_taps = taps.min(start + VECTORS * L::SPAN);
+                in_tiles!(L, taps, 0, [16 10 8 4 2 1], |start, VECTORS| {
+                    let (rows, lines, length) = (&mut rows[start..], &regressors.lines[start..], VECTORS * L::SPAN);
+                    let real_taps = taps.min(start + length);
                     for (&node, gain) in nodes.iter().zip(gains) {
-                        let row = &mut rows[node as usize * stride..node as usize * stride + VECTORS * L::SPAN];
-                        let (regressor, mut gain) = (regressors.tile::<VECTORS>(node, 0), gain.spread());
-                        for j in 0..VECTORS {
-                            gain = if j + 1 == VECTORS { L::without_padding(gain, real_taps) } else { gain };
-                            L::store(L::load(&row[j * L::SPAN..]) + gain * regressor[j], &mut row[j * L::SPAN..]);
+                        let (at, from, mut gain) = (node as usize * stride, node as usize * line_stride, gain.spread());
+                        let (w, u) = (&mut rows[at..at + length], &lines[from..from + length]);
+                        for tap in (0..VECTORS).map(|j| j * L::SPAN) {
+                            gain = if tap + L::SPAN == length { L::without_padding(gain, real_taps) } else { gain };
+                            L::store(L::load(&w[tap..]) + gain * L::load(&u[tap..]), &mut w[tap..]);
                         }
                     }
                 });

@@ -1,19 +1,24 @@
 //! The error, eq. (4), and an adapt rule's update, eq. (3a), at all nodes.
 
+mod gains;
+mod own;
+mod shared;
+mod sharing;
+
 use std::{any::Any, sync::Arc};
 
 use super::buffers::{Activity, InnerProducts};
-use super::context::{Context, Instant, Regressors};
+use super::context::{Context, Instant};
 use super::erased::erase;
-use super::exchange::{Exchange, SharedSample};
-use super::gains::Gains;
+use super::exchange::Exchange;
 use super::links::Links;
 use super::memory::Memory;
-use super::sharing::Sharing;
 use crate::rows::Rows;
 use crate::rule::cost;
 use crate::simd::{Bits, Pack, keep_only, with_pack};
 use crate::{Adapt, Node, NodeValues, Sample, dot};
+use gains::Gains;
+use sharing::Sharing;
 
 /// Eq. (4), at every node, sampled or not: e = d − uᵀx, from the inner products of x.
 #[inline(always)]
@@ -133,86 +138,6 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
         apply(&*self.rule, &mut node, sample, estimate, runs, [&mut self.saved, &mut self.states[0]]);
         (node.spent + self.costs[index]).only(runs.0)
     }
-
-    #[inline(always)]
-    fn on_own_samples(&mut self, now: &Instant<L>, estimates: &mut Rows<L>, activity: &mut Activity<L>) {
-        let (saved, stride) = ([&mut self.saved[..], &mut self.states[0][..]], estimates.stride);
-        let given = (now, &*activity, &self.costs[..]);
-        if A::ONLY_STEPS {
-            let spent = gains_on_own(&*self.rule, &mut self.memory, given, &mut self.gains, saved[1]);
-            activity.multiplications += spent;
-            self.gains.step(now.regressors, estimates);
-        } else {
-            let spent = each_on_its_own(&*self.rule, &mut self.memory, given, estimates.all_mut(), stride, saved);
-            activity.multiplications += spent;
-        }
-    }
-
-    /// A node uses each sample that a member of its neighbourhood took and could send.
-    #[inline(always)]
-    fn on_shared_samples(
-        &mut self,
-        now: &Instant<L>,
-        exchange: &Exchange<L>,
-        estimates: &mut Rows<L>,
-        activity: &mut Activity<L>,
-    ) {
-        let (zero, links, live) = (self.memory.zero, exchange.links, activity.live);
-        let [mut trial, mut change] = std::mem::take(&mut self.scratch);
-        let (one, mut spent) = ([zero.constant(1.0)], zero.constant(0.0));
-        let takes_gains = A::ONLY_STEPS && !A::SEQUENTIAL;
-        exchange.send_samples(activity);
-        if !A::SEQUENTIAL {
-            self.sharing.take_responses(links, &activity.sampled, now.regressors, estimates);
-        }
-        for k in 0..activity.sampled.len() {
-            let (estimate, mut used) = (&mut estimates[k], 0);
-            for SharedSample { slot, member, weight, usable: bits } in exchange.shared_samples(k, &activity.sampled) {
-                if bits == 0 {
-                    self.sharing.gains[slot] = zero;
-                    continue;
-                }
-                let response = match A::SEQUENTIAL {
-                    true => dot(now.regressor(member), estimate),
-                    false => L::collect(self.sharing.responses[slot]),
-                };
-                let error = now.desired[member] - response;
-                let sample = Sample { weight, first: zero.mask(!used), ..sample_of(now, member, error) };
-                // Unless samples are taken in turn, only the node's own changes its state.
-                let (place, keeps_state) = ((k, now.time), !A::SEQUENTIAL && member != k && self.memory.width > 0);
-                if keeps_state {
-                    self.states[1].copy_from_slice(self.memory.node(k, now.time).state);
-                }
-                if A::SEQUENTIAL {
-                    spent += self.apply(place, &sample, estimate, (bits, live));
-                } else if takes_gains {
-                    let mut gain = [zero.constant(0.0)];
-                    spent += self.apply(place, &Sample { direction: &one, ..sample }, &mut gain, (bits, live));
-                    self.sharing.gains[slot] = gain[0] * weight;
-                } else {
-                    trial.copy_from_slice(estimate);
-                    spent += self.apply(place, &sample, &mut trial, (bits, live));
-                    for ((change, &adapted), &old) in change.iter_mut().zip(&trial).zip(&*estimate) {
-                        *change += (adapted - old) * weight;
-                    }
-                }
-                if keeps_state {
-                    self.memory.node(k, now.time).state.copy_from_slice(&self.states[1]);
-                }
-                (used, spent) = (used | bits, spent + one[0].only(bits));
-            }
-            if !(A::SEQUENTIAL || takes_gains) {
-                for (w, change) in estimate.iter_mut().zip(&mut change) {
-                    *w += std::mem::replace(change, zero);
-                }
-            }
-        }
-        if takes_gains {
-            self.sharing.step(links, &activity.sampled, now.regressors, estimates);
-        }
-        activity.multiplications += spent;
-        self.scratch = [trial, change];
-    }
 }
 
 /// A node's sample as the only one of an instant, with the `error` that some estimate has on it.
@@ -252,71 +177,6 @@ fn apply<A: Adapt, L: Pack>(
         keep_only(bits, estimate, saved);
         keep_only(bits, node.state, saved_state);
     }
-}
-
-/// Each sampled node adapts on its own sample. Returns what that cost.
-///
-/// The estimates are an argument of their own, so that the compiler knows that writing them changes nothing else.
-#[inline(always)]
-fn each_on_its_own<A: Adapt, L: Pack>(
-    rule: &A,
-    memory: &mut Memory<L>,
-    (now, activity, costs): (&Instant<L>, &Activity<L>, &[f64]),
-    estimates: &mut [L],
-    stride: usize,
-    [saved, saved_state]: [&mut [L]; 2],
-) -> L {
-    let (nodes, taps, live) = (activity.sampled.len(), now.taps, activity.live);
-    let (errors, desired, costs) = (&activity.errors[..nodes], &now.desired[..nodes], &costs[..nodes]);
-    let (one, mut spent) = (memory.zero.constant(1.0), memory.zero.constant(0.0));
-    // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
-    let (Regressors { lines, stride: line_stride }, stride) = (now.regressors, stride as u32 as usize);
-    let (line_stride, taps) = (line_stride as u32 as usize, taps as u32 as usize);
-    for (k, &bits) in activity.sampled.iter().enumerate() {
-        if bits != 0 {
-            let (at, from) = (k as u32 as usize * stride, k as u32 as usize * line_stride);
-            let (regressor, first) = (&lines[from..from + taps], one.mask(Bits::MAX));
-            let sample = Sample {
-                node: k,
-                regressor,
-                desired: desired[k],
-                error: errors[k],
-                weight: one,
-                first,
-                direction: regressor,
-            };
-            let mut node = memory.node(k, now.time);
-            apply(rule, &mut node, &sample, &mut estimates[at..at + taps], (bits, live), [saved, saved_state]);
-            spent += (node.spent + costs[k]).only(bits);
-        }
-    }
-    spent
-}
-
-/// Lists the gain of each sampled node, for a rule that only steps. Returns what they cost.
-#[inline(always)]
-fn gains_on_own<A: Adapt, L: Pack>(
-    rule: &A,
-    memory: &mut Memory<L>,
-    (now, activity, costs): (&Instant<L>, &Activity<L>, &[f64]),
-    gains: &mut Gains<L>,
-    saved_state: &mut [L],
-) -> L {
-    let (nodes, live) = (activity.sampled.len(), activity.live);
-    let (sampled, errors, costs) = (&activity.sampled[..], &activity.errors[..nodes], &costs[..nodes]);
-    let (desired, one, mut spent) = (&now.desired[..nodes], memory.zero.constant(1.0), memory.zero.constant(0.0));
-    let (Regressors { lines, stride }, taps, time) = (now.regressors, now.taps as u32 as usize, now.time);
-    let (listed, gains) = gains.list(sampled);
-    for (&k, slot) in listed.iter().zip(gains) {
-        let (k, from) = (k as usize, k as usize * (stride as u32 as usize));
-        let (regressor, first, direction) = (&lines[from..from + taps], one.mask(Bits::MAX), &[one]);
-        let sample =
-            Sample { node: k, regressor, desired: desired[k], error: errors[k], weight: one, first, direction };
-        let (mut node, mut gain) = (memory.node(k, time), [one.constant(-0.0)]);
-        apply(rule, &mut node, &sample, &mut gain, (sampled[k], live), [&mut [one], saved_state]);
-        (*slot, spent) = (gain[0], spent + (node.spent + costs[k]).only(sampled[k]));
-    }
-    spent
 }
 
 impl<A: Adapt, L: Pack> AdaptStage<L> for Adapting<A, L> {
