@@ -6,10 +6,7 @@ use fearless_simd::Simd;
 
 use crate::Distribution;
 use crate::real::{Real, inverse_factorials, polynomial, polynomials};
-use crate::simd::Lanes;
-
-/// The pairs that Box and Muller's method works on at once. It divides the pairs of a draw.
-const IN_STEP: usize = 4;
+use crate::simd::{Lanes, Pack};
 
 impl Distribution {
     /// Whether a pair of uniform numbers gives only one value, which [`shape`] leaves in the first place.
@@ -21,7 +18,8 @@ impl Distribution {
 #[inline(always)]
 pub(crate) fn shape<S: Simd>(distribution: Distribution, pairs: &mut [[Lanes<S>; 2]]) {
     match distribution {
-        Distribution::Gaussian => box_muller(pairs),
+        Distribution::Gaussian if const { Lanes::<S>::TILE >= 16 } => box_muller::<S, 4>(pairs),
+        Distribution::Gaussian => box_muller::<S, 1>(pairs),
         Distribution::Uniform => {
             for value in pairs.as_flattened_mut() {
                 *value = (*value - 0.5) * 12.0_f64.sqrt();
@@ -70,9 +68,9 @@ fn cosine<R: Real>(angle: R) -> R {
 }
 
 /// Turns pairs of uniform numbers into pairs of standard normal ones. The series are cut near 10⁻¹¹, below the spacing
-/// of the uniforms.
+/// of the uniforms. Pairs `IN_STEP`, of which there must be a whole number, keep a CPU with many registers busy.
 #[inline(always)]
-fn box_muller<S: Simd>(pairs: &mut [[Lanes<S>; 2]]) {
+fn box_muller<S: Simd, const IN_STEP: usize>(pairs: &mut [[Lanes<S>; 2]]) {
     let pairs = pairs.as_chunks_mut::<IN_STEP>().0;
     for pairs in pairs.iter_mut() {
         let logarithms = Lanes::ln_of_each::<7, IN_STEP>(pairs.map(|[uniform, _]| uniform));

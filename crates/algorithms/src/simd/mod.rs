@@ -87,7 +87,7 @@ pub(crate) trait Pack: Real {
     const TILE: usize = match LANES / <<Self::Simd as Simd>::f64s as SimdBase<Self::Simd>>::LEN {
         1 => 20,
         2 => 6,
-        _ => 4,
+        _ => 3,
     };
 
     fn simd(self) -> Self::Simd;
@@ -173,7 +173,7 @@ macro_rules! in_tiles {
     };
     ($pack:ty, $taps:expr, $at_once:expr, [$($size:literal)*], |$start:ident, $vectors:ident| $work:expr) => {
         let (mut $start, length) = (0, $taps.next_multiple_of(<$pack>::SPAN));
-        $(if const { $size * $at_once <= <$pack>::TILE } {
+        $(if const { $size == 1 || $size * $at_once <= <$pack>::TILE } {
             const $vectors: usize = $size;
             while $start + $size * <$pack>::SPAN <= length {
                 $work;

@@ -1,6 +1,6 @@
 //! Each node's input on a line that fills backwards, so that every regressor is a window on it, newest value first.
 
-use crate::simd::{Pack, in_tiles};
+use crate::simd::{Lanes, Pack, in_tiles};
 use crate::stages::context::Regressors;
 
 #[derive(Clone)]
@@ -57,18 +57,32 @@ impl<L: Pack> Lines<L> {
 pub(super) fn convolve<L: Pack>(system: &[L], line: &[L], count: usize, out: &mut [L]) {
     in_tiles!(L, count, [8 4 2 1], |start, VECTORS| {
         let mut sums = [system[0].constant(0.0).spread(); VECTORS];
-        // Taps that are a whole vector apart meet the same vectors of the line, one place on.
-        for first in 0..L::SPAN.min(system.len()) {
-            let (line, mut tap) = (&line[start + first..], first);
-            let mut window = L::load_tile::<VECTORS>(line);
-            for next in line[VECTORS * L::SPAN..].chunks_exact(L::SPAN).take((system.len() - first).div_ceil(L::SPAN)) {
+        if L::SPAN == 1 {
+            for (tap, values) in system.iter().zip(line[start..].windows(VECTORS)) {
                 for j in 0..VECTORS {
-                    sums[j] += system[tap].spread() * window[j];
-                    window[j] = if j + 1 < VECTORS { window[j + 1] } else { L::load(next) };
+                    sums[j] += tap.spread() * L::load(&values[j..]);
                 }
-                tap += L::SPAN;
             }
+        } else {
+            add_in_strides(system, &line[start..], &mut sums);
         }
         L::store_tile(sums, &mut out[start..]);
     });
+}
+
+/// The same for a run alone, whose loads straddle cache lines and so are slow. Taps that are a whole vector apart meet the
+/// same vectors of the line, one place on, so each is loaded once.
+#[inline(always)]
+fn add_in_strides<L: Pack, const VECTORS: usize>(system: &[L], line: &[L], sums: &mut [Lanes<L::Simd>; VECTORS]) {
+    for first in 0..L::SPAN.min(system.len()) {
+        let (line, mut tap) = (&line[first..], first);
+        let mut window = L::load_tile::<VECTORS>(line);
+        for next in line[VECTORS * L::SPAN..].chunks_exact(L::SPAN).take((system.len() - first).div_ceil(L::SPAN)) {
+            for j in 0..VECTORS {
+                sums[j] += system[tap].spread() * window[j];
+                window[j] = if j + 1 < VECTORS { window[j + 1] } else { L::load(next) };
+            }
+            tap += L::SPAN;
+        }
+    }
 }

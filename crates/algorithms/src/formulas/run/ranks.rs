@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{mask64x8, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::frame::View;
 use crate::Real;
@@ -63,21 +63,23 @@ fn middle<L: Pack, const N: usize>(
         #[inline(always)]
         || {
             let (own, rows) = (dropped.map(|_| x.taps(first - 1, out.len())), rows::<L, N>(x, first, out.len()));
-            let (mut is_up, mut present) = ([zero.spread().eq(0.0); N], zero.spread());
-            for place in 0..N {
-                let up = zero.constant(1.0).only(exchange.is_up(first + place)).spread();
-                (is_up[place], present) = (up.gt(0.0), present + up);
+            let (mut blanks, mut present) = ([zero.spread(); N], zero.constant(N as f64).spread());
+            let can_fail = exchange.links.can_fail();
+            for place in 0..if can_fail { N } else { 0 } {
+                let is_down = !exchange.is_up(first + place);
+                blanks[place] = zero.constant(f64::NAN).only(is_down).spread();
+                present -= zero.constant(1.0).only(is_down).spread();
             }
             // Only the middle one or two ranks are further than this from both ends.
             let dropped = if let Some(dropped) = dropped { dropped.spread() } else { present * 0.5 - 0.25 };
-            let (mut is_kept, mut count) = (is_up, present.constant(own.is_some().into()));
+            let (mut is_kept, mut count) = ([present.eq(present); N], present.constant(own.is_some().into()));
             for place in 0..N {
                 is_kept[place] = dropped.lt((present - place as f64).min((place + 1) as f64));
                 count = Lanes::select(is_kept[place], count + 1.0, count);
             }
             let count = Lanes::select(dropped.eq(dropped), count, dropped);
             for start in (0..out.len()).step_by(L::SPAN) {
-                let sorted = sorted(&rows, start, Some(&is_up));
+                let sorted = sorted(&rows, start, can_fail.then_some(&blanks));
                 let mut sum = if let Some(own) = own { L::load(&own[start..]) } else { zero.spread() };
                 for place in 0..N {
                     sum = Lanes::select(is_kept[place], sum + sorted[place], sum);
@@ -131,19 +133,19 @@ fn rows<L: Pack, const N: usize>(x: View<'_, L>, first: usize, length: usize) ->
     rows
 }
 
-/// One vector of each row, by Batcher's odd-even merge sort for up to 16. NaN becomes ∞, and so does a row that is not
-/// up. Processors differ in which of two zeros comes first, so add 0 to what is made of these.
+/// One vector of each row, by Batcher's odd-even merge sort for up to 16. NaN becomes ∞, and so does a row whose
+/// blank is NaN and not 0. Processors differ in which of two zeros comes first, so add 0 to what is made of these.
 #[inline(always)]
 fn sorted<L: Pack, const N: usize>(
     rows: &[&[L]; N],
     start: usize,
-    is_up: Option<&[mask64x8<L::Simd>; N]>,
+    blanks: Option<&[Lanes<L::Simd>; N]>,
 ) -> [Lanes<L::Simd>; N] {
     let mut values = [L::load(&rows[0][start..]); N];
     for place in 0..N {
         let value = L::load(&rows[place][start..]);
-        let has_rank = if let Some(is_up) = is_up { value.eq(value) & is_up[place] } else { value.eq(value) };
-        values[place] = Lanes::select(has_rank, value, f64::INFINITY);
+        let value = if let Some(blanks) = blanks { value + blanks[place] } else { value };
+        values[place] = Lanes::select(value.eq(value), value, f64::INFINITY);
     }
     macro_rules! passes {
         ($($size:literal: $($step:literal)+),+) => { $($(pass::<_, N, $size, $step>(&mut values);)+)+ };
