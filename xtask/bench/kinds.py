@@ -74,15 +74,15 @@ def prepare(kind: str, request: Request, network: Network, errors: Floats) -> tu
 
 def in_loops(request: Request, kind: str) -> Outcome:
     algorithm, deviation, system = request["algorithm"], np.sqrt(request["noise_variance"]), np.array(request["system"])
-    links, parameters, table = metropolis(len(deviation), request["edges"]), (1.0, 1.0), np.zeros((1, 1))
+    links, parameters, table = metropolis(len(deviation), request["edges"]), loops.Parameters(), np.zeros((1, 1))
     match kind:
         case "rls":
-            parameters = algorithm["adapt"]["rls"]["forgetting"], algorithm["adapt"]["rls"]["delta"]
+            parameters = loops.Parameters(**algorithm["adapt"]["rls"])
         case "adaptive":
-            parameters = algorithm["combine"]["adaptive"]["nu"], 1.0
+            parameters = loops.Parameters(**algorithm["combine"]["adaptive"])
         case "quantize":
             highest = 2.0 ** (algorithm["send"]["quantize"]["depth"] - 1) - 1
-            parameters = highest, highest / algorithm["send"]["quantize"]["range"]
+            parameters = loops.Parameters(highest=highest, scale=highest / algorithm["send"]["quantize"]["range"])
         case "dense":
             table = as_matrix(*links)
         case "recording":
@@ -92,7 +92,7 @@ def in_loops(request: Request, kind: str) -> Outcome:
 
     def curve(run: int, iterations: int = request["iterations"]) -> Floats:
         rng = np.random.Generator(np.random.SFC64(run))
-        return run_one(rng, *links, deviation, system, step_size, *parameters, table, iterations)
+        return run_one(rng, *links, deviation, system, step_size, parameters, table, iterations)
 
     curve(0, iterations=1)
     return timed(curve, request["runs"], request["threads"])

@@ -5,6 +5,7 @@ Nodes hold their error w° - w, or -w for a recording. The recursions are those 
 
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -15,9 +16,19 @@ KINDS += ["dense", "one_mean", "recording"]
 PLAIN, RLS, SHARE, ADAPTIVE, CTA, QUANTIZE, MEDIAN, EXACT, ROUND_ROBIN, DENSE, ONE_MEAN, RECORDING = range(len(KINDS))
 
 
+class Parameters(NamedTuple):
+    """Those of RLS, of adaptive weights and of `quantize`."""
+
+    forgetting: float = 1.0
+    delta: float = 1.0
+    nu: float = 1.0
+    highest: float = 1.0
+    scale: float = 1.0
+
+
 @cache
 def tuned(taps: int, kind: int) -> Callable[..., Floats]:
-    """`first` and `second` are the kind's parameters. `table` is its weight matrix, or its input beside its desired."""
+    """`table` is the weight matrix of a dense graph, or a recording's input beside its desired values."""
 
     def run(
         rng: np.random.Generator,
@@ -27,8 +38,7 @@ def tuned(taps: int, kind: int) -> Callable[..., Floats]:
         deviation: Floats,
         system: Floats,
         mu: float,
-        first: float,
-        second: float,
+        own: Parameters,
         table: Floats,
         iterations: int,
     ) -> Floats:
@@ -38,10 +48,11 @@ def tuned(taps: int, kind: int) -> Callable[..., Floats]:
             error[:] = system
             line[:, :taps] = rng.standard_normal((nodes, taps))
             line[:, taps:] = line[:, :taps]
-        kept, noise, gain, distance = error.copy(), np.zeros(nodes), np.zeros(taps), np.zeros(len(weight))
+        previous, noise, gain, distance = error.copy(), np.zeros(nodes), np.zeros(taps), np.zeros(len(weight))
         inverse, ranked = np.zeros((nodes if kind == RLS else 0, taps, taps)), np.zeros((nodes, taps))
+        message, columns = np.zeros((nodes, taps)), np.zeros((taps, nodes))
         for j in range(taps):
-            inverse[:, j, j] = 1 / second
+            inverse[:, j, j] = 1 / own.delta
         for n in range(iterations):
             # An unsigned index spares the check for a negative one.
             head, total = np.uint64(taps - 1 - n % taps), 0.0
@@ -75,7 +86,7 @@ def tuned(taps: int, kind: int) -> Callable[..., Floats]:
                 for j in range(taps):
                     e += line[k, head + np.uint64(j)] * error[k, j]
                 if kind == RLS:
-                    spread = first
+                    spread = own.forgetting
                     for i in range(taps):
                         product = 0.0
                         for j in range(taps):
@@ -83,14 +94,14 @@ def tuned(taps: int, kind: int) -> Callable[..., Floats]:
                         gain[i] = product
                         spread += product * line[k, head + np.uint64(i)]
                     # P must stay symmetric to the last bit, so c g gᵀ / λ is taken as one vector times itself.
-                    root = np.sqrt(1 / (spread * first))
+                    root = np.sqrt(1 / (spread * own.forgetting))
                     for j in range(taps):
                         error[k, j] -= e / spread * gain[j]
                         gain[j] *= root
                     for i in range(taps):
-                        own = gain[i]
+                        factor = gain[i]
                         for j in range(taps):
-                            inverse[k, i, j] = inverse[k, i, j] / first - own * gain[j]
+                            inverse[k, i, j] = inverse[k, i, j] / own.forgetting - factor * gain[j]
                 elif kind == SHARE:
                     for j in range(taps):
                         gain[j] = weight[start[k]] * e * line[k, head + np.uint64(j)]
@@ -107,15 +118,15 @@ def tuned(taps: int, kind: int) -> Callable[..., Floats]:
                 elif kind == EXACT:
                     for j in range(taps):
                         psi = error[k, j] - mu * e * line[k, head + np.uint64(j)]
-                        error[k, j], kept[k, j] = psi + error[k, j] - kept[k, j], psi
+                        error[k, j], previous[k, j] = psi + error[k, j] - previous[k, j], psi
                 else:
                     for j in range(taps):
                         if kind == ADAPTIVE:
-                            kept[k, j] = error[k, j]
+                            previous[k, j] = error[k, j]
                         error[k, j] -= mu * e * line[k, head + np.uint64(j)]
                         if kind == QUANTIZE:
-                            level = min(first, max(-first, np.rint(second * (system[j] - error[k, j]))))
-                            kept[k, j] = system[j] - level / second
+                            level = min(own.highest, max(-own.highest, np.rint(own.scale * (system[j] - error[k, j]))))
+                            message[k, j] = system[j] - level / own.scale
                         elif kind == CTA:
                             total += error[k, j] * error[k, j]
 
@@ -123,17 +134,21 @@ def tuned(taps: int, kind: int) -> Callable[..., Floats]:
             if kind == DENSE:
                 for k in range(nodes):
                     for j in range(taps):
-                        ranked.reshape(taps, nodes)[j, k] = error[k, j]
-            heard = kept if kind == QUANTIZE else error
-            for k in range(nodes):
-                if kind == DENSE:
-                    columns = ranked.reshape(taps, nodes)
+                        columns[j, k] = error[k, j]
+                # Four nodes at a time share each load, which is faster than BLAS on so thin a matrix.
+                for k in range(0, nodes, 4):
+                    rows = table[k : k + 4]
                     for j in range(taps):
-                        product = 0.0
+                        a = b = c = d = 0.0
                         for i in range(nodes):
-                            product += table[k, i] * columns[j, i]
-                        local[k, j] = product
-                elif kind == MEDIAN:
+                            a += rows[0, i] * columns[j, i]
+                            b += rows[1, i] * columns[j, i]
+                            c += rows[2, i] * columns[j, i]
+                            d += rows[3, i] * columns[j, i]
+                        local[k, j], local[k + 1, j], local[k + 2, j], local[k + 3, j] = a, b, c, d
+            heard = message if kind == QUANTIZE else error
+            for k in range(nodes):
+                if kind == MEDIAN:
                     count = np.int64(start[k + 1] - start[k])
                     for place in range(count):
                         member = source[start[k] + place]
@@ -154,15 +169,15 @@ def tuned(taps: int, kind: int) -> Callable[..., Floats]:
                     for q in range(start[k], start[k + 1]):
                         member, gap = source[q], 0.0
                         for j in range(taps):
-                            gap += (error[member, j] - kept[k, j]) * (error[member, j] - kept[k, j])
-                        distance[q] = (1 - first) * distance[q] + first * gap
+                            gap += (error[member, j] - previous[k, j]) * (error[member, j] - previous[k, j])
+                        distance[q] = (1 - own.nu) * distance[q] + own.nu * gap
                         c = 1 / distance[q]
                         scores += c
                         for j in range(taps):
                             local[k, j] += c * error[member, j]
                     for j in range(taps):
                         local[k, j] /= scores
-                else:
+                elif kind != DENSE:
                     c = weight[start[k]]
                     for j in range(taps):
                         local[k, j] = c * error[k, j]

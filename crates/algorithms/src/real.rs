@@ -128,13 +128,14 @@ pub fn dot<R: Real>(a: &[R], b: &[R]) -> R {
     R::dot(a, b)
 }
 
-/// Σ `coefficients[i]` xⁱ. Horner's rule runs on the even and the odd terms apart, which halves the wait for it.
+/// Σ `coefficients[i]` xⁱ.
 #[inline(always)]
 pub(crate) fn polynomial<R: Real, const N: usize>(x: R, coefficients: &[f64; N]) -> R {
     polynomials([x], coefficients)[0]
 }
 
-/// The same at several x in step, so that the CPU has other work while each waits.
+/// That sum at several x in step, so that the CPU has other work while each waits. Horner's rule runs on the even and the
+/// odd terms apart, which halves the wait.
 #[inline(always)]
 pub(crate) fn polynomials<R: Real, const N: usize, const K: usize>(x: [R; K], coefficients: &[f64; N]) -> [R; K] {
     let mut sums = [x; 2];
@@ -151,7 +152,7 @@ pub(crate) fn polynomials<R: Real, const N: usize, const K: usize>(x: [R; K], co
     even
 }
 
-/// The same sum by Estrin's scheme, for at most 16 coefficients: pairs of terms, then pairs of those, and so on. It takes
+/// The sum at one x by Estrin's scheme, for at most 16 coefficients: pairs of terms, then pairs of those, and so on. It takes
 /// a few more products, and a third of the wait.
 #[inline(always)]
 pub(crate) fn polynomial_in_pairs<R: Real, const N: usize>(x: R, coefficients: &[f64; N]) -> R {

@@ -4,6 +4,12 @@ use std::ops::{Index, IndexMut};
 
 use crate::simd::Pack;
 
+/// The same index or stride, known to fit in 32 bits. A product of two such needs no check for overflow.
+#[inline(always)]
+pub(crate) fn narrow(value: usize) -> usize {
+    value as u32 as usize
+}
+
 /// Each row starts on a cache line, and is padded with zeros to whole vectors.
 #[derive(Clone)]
 pub(crate) struct Rows<L> {

@@ -35,8 +35,9 @@ pub trait Adapt: Rule {
     /// state. The engine then gives that to the runs in which a node is not sampled, which is quicker than undoing a step.
     const IGNORES_BLANKS: bool = false;
 
-    /// Whether the rule does nothing with the estimate but [`Sample::step`]. The engine then takes only the gain, and
-    /// moves the estimate itself, which is much quicker with `share:`.
+    /// Whether the rule does nothing with the estimate but [`Sample::step`], and steps nothing else. The engine then hands it
+    /// one number in place of the M taps, takes the gain from that, and moves the estimate itself. That is much quicker
+    /// with `share:`.
     const ONLY_STEPS: bool = false;
 
     /// Turns the estimate w into ψ. Mark it `#[inline(always)]`, or it is compiled without the CPU's wide registers.

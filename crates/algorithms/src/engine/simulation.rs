@@ -57,7 +57,6 @@ impl Simulation {
         let overflows_cache = taps >= 32 && nodes * taps >= 20_000;
         // Measured: a run alone costs about 40 + M at each node, and a batch of eight about 8 (6 + M).
         let leaves_lanes_idle = self.runs < LANES && self.runs * (40 + taps) < LANES * (6 + taps);
-
         if overflows_cache || leaves_lanes_idle { 1 } else { LANES }
     }
 

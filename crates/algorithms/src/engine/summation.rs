@@ -7,6 +7,7 @@ use super::tally::Tally;
 /// That holds two tallies however many runs there are. A batch or a block can be computed anywhere, and added to the
 /// same bits.
 pub struct Summation {
+    batches: usize,
     block: usize,
     /// The batch that comes next.
     next: usize,
@@ -18,7 +19,7 @@ pub struct Summation {
 impl Summation {
     /// For a simulation of so many `batches`, starting at the batch `first`.
     pub fn new(batches: usize, first: usize) -> Self {
-        Self { block: batches.isqrt().max(1), next: first, closed: None, open: None }
+        Self { batches, block: batches.isqrt().max(1), next: first, closed: None, open: None }
     }
 
     /// The batches in a block.
@@ -26,8 +27,11 @@ impl Summation {
         self.block
     }
 
-    /// Adds the tally of the next so many `batches`, which are one batch, one block or all.
+    /// Adds the tally of the next so many `batches`, which must be one batch, one block or all. The last block counts
+    /// as a whole one.
     pub fn add(&mut self, tally: Tally, batches: usize) {
+        let is_block = self.open.is_none() && batches == self.block;
+        assert!(batches == 1 || is_block || (self.next == 0 && batches == self.batches), "it would change the order");
         self.open = merged(self.open.take(), Some(tally));
         self.next += batches;
         if self.next.is_multiple_of(self.block) {

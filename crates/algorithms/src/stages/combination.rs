@@ -7,7 +7,7 @@
 use super::buffers::{InnerProducts, Vectors};
 use super::context::Regressors;
 use super::links::Walk;
-use crate::rows::Rows;
+use crate::rows::{Rows, narrow};
 use crate::simd::{Lanes, Pack, in_tiles};
 use crate::{Operand, Real};
 
@@ -20,7 +20,7 @@ pub(super) struct Combination<'a, L: Pack> {
     pub own: &'a Rows<L>,
     pub sent: &'a Rows<L>,
     pub combined: &'a mut Vectors<L>,
-    /// What the products are taken with. Without one, its product is left as nonsense.
+    /// What the products are taken with. Without one, its product means nothing.
     pub system: Option<&'a [L]>,
     pub regressors: Option<Regressors<'a, L>>,
 }
@@ -81,17 +81,15 @@ impl<'a, L: Pack> Combination<'a, L> {
         self.zero.vectorize(
             #[inline(always)]
             || {
-                // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow. Slices of one length
-                // share a check and a register.
-                let (length, stride, zero) =
-                    (VECTORS * L::SPAN, self.own.stride as u32 as usize, self.zero.constant(0.0));
+                // Slices of one length share a check and a register.
+                let (length, stride, zero) = (VECTORS * L::SPAN, narrow(self.own.stride), self.zero.constant(0.0));
                 let (own, Vectors { rows, products }) = (&self.own.all()[start..], &mut *self.combined);
                 let (combined, products) = (&mut rows.all_mut()[start..][..own.len()], &mut products[..]);
                 let (sent, entries) = (&self.sent.all()[start..], &entries.all()[start..]);
                 let (members, weights) = (self.members, &weights[..self.members.len()]);
                 let system = L::load_tile::<VECTORS>(self.system.map_or(own, |system| &system[start..]));
                 let (lines, line_stride) = match self.regressors {
-                    Some(Regressors { lines, stride }) => (&lines[start..], stride as u32 as usize),
+                    Some(Regressors { lines, stride }) => (&lines[start..], narrow(stride)),
                     None => (own, 0),
                 };
                 for &[k, first, end] in self.tour {

@@ -2,6 +2,7 @@
 
 use super::pipeline::{Needs, Timing};
 use crate::InstructionSet;
+use crate::rows::narrow;
 use crate::simd::{Bits, Lanes, Pack};
 
 /// Which batch is being run.
@@ -74,13 +75,12 @@ impl<L: Pack> Regressors<'_, L> {
     /// Some vectors of a node's regressor, from the tap `start` on.
     #[inline(always)]
     pub fn tile<const VECTORS: usize>(&self, node: u32, start: usize) -> [Lanes<L::Simd>; VECTORS] {
-        // Knowing that all three fit in 32 bits, the compiler drops its checks for overflow.
-        let at = node as usize * (self.stride as u32 as usize) + start as u32 as usize;
+        let at = node as usize * narrow(self.stride) + narrow(start);
         L::load_tile(&self.lines[at..at + VECTORS * L::SPAN])
     }
 }
 
-/// What the inner products of a buffer are taken with. One that nothing needs is left as it is.
+/// What the inner products of a buffer are taken with. One that nothing needs means nothing afterwards.
 #[derive(Clone, Copy)]
 pub(crate) struct Against<'a, L> {
     pub systems: Option<Systems<'a, L>>,

@@ -14,7 +14,7 @@ use super::pipeline::Pipeline;
 use super::presence::Presence;
 use crate::Operand;
 use crate::random::Draws;
-use crate::rows::Rows;
+use crate::rows::{Rows, narrow};
 use crate::simd::{Bits, Pack, keep_only};
 use crate::strategy::Buffer;
 
@@ -371,8 +371,7 @@ impl<'a, L: Pack> Exchange<'a, L> {
         (width, count): (usize, usize),
         heard: &mut [L],
     ) {
-        // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
-        let (members, width, zero) = (&self.links.members[..], width as u32 as usize, self.zero.constant(0.0));
+        let (members, width, zero) = (&self.links.members[..], narrow(width), self.zero.constant(0.0));
         for &[k, first, end] in &self.links.tour {
             let (slots, mut sums) = (first as usize..end as usize, [zero; MAX_SHARED]);
             for (&member, weight) in members[slots.clone()].iter().zip(&weights[slots]) {

@@ -125,3 +125,25 @@ pub(super) fn dense_product<L: Pack>(zero: L, matrix: &[[f64; AT_ONCE]], rows: &
         },
     );
 }
+
+#[cfg(test)]
+mod tests {
+    use difflab_topology::{Graph, Network, Weights, generate};
+
+    use super::*;
+    use crate::stream;
+
+    fn mixing(network: Network, weights: fn(&Graph) -> Weights) -> Mixing {
+        Mixing::of(&Links::new(&network.graph, Some(&weights(&network.graph)), None, true))
+    }
+
+    /// The tests against the scalar transcription rely on these choices.
+    #[test]
+    fn each_kind_of_graph_takes_its_shortcut() {
+        let dense = generate::erdos_renyi(50, 0.5, &mut stream(1, "network", 0)).unwrap();
+        assert!(matches!(mixing(dense, Weights::metropolis), Mixing::Dense(_)));
+        assert!(matches!(mixing(generate::complete(9).unwrap(), Weights::metropolis), Mixing::CommonSum { .. }));
+        assert!(matches!(mixing(generate::ring(9).unwrap(), Weights::none), Mixing::SomeLinks { .. }));
+        assert!(matches!(mixing(generate::ring(9).unwrap(), Weights::metropolis), Mixing::EveryLink));
+    }
+}

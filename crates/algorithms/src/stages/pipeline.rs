@@ -130,7 +130,7 @@ impl Pipeline {
 
     /// Whether a buffer needs memory.
     pub fn uses(&self, buffer: Buffer) -> bool {
-        self.first_use(&self.stages, buffer).is_some()
+        buffer == W || self.first_use(&self.stages, buffer).is_some()
     }
 
     /// The buffers that nodes send to their neighbours.

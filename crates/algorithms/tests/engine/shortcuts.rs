@@ -26,7 +26,11 @@ fn complete_and_dense_graphs_equal_the_scalar_transcription() {
             json!({"adapt": lms, "link_failure": 0.2}),
             json!({"adapt": lms, "combine": "none", "share": "uniform"}),
         ];
-        assert_right(&Bench::new(network, taps, [0.001, 0.01]), &all);
+        let mut bench = Bench::new(network, taps, [0.001, 0.01]);
+        assert_right(&bench, &all);
+        bench.signals.clusters = (0..bench.signals.nodes()).map(|node| node % 2).collect();
+        bench.signals.system = Some((0..2 * taps).map(|tap| 1.0 / (1 + tap) as f64).collect());
+        assert_right(&bench, &all[..3]);
     }
 }
 
@@ -49,4 +53,13 @@ fn the_mean_logarithm_of_the_level_is_that_of_the_curve() {
     let tally = Bench::irregular(4).run(&[json!({"adapt": {"lms": {"mu": 0.05}}})], 1, 3000).algorithms.remove(0);
     let expected = tally.curve.iter().map(|sums| libm::log(sums.nmsd.sum)).sum::<f64>() / 3000.0;
     assert!((tally.log_level.sum - expected).abs() < 1e-12, "{} against {expected}", tally.log_level.sum);
+}
+
+#[test]
+fn a_strategy_that_never_moves_w_keeps_the_first_deviation() {
+    let rules = json!({"still": {"state": {"p": "zeros(M)"}, "strategy": "p = combine(adapt(p)); w = w"}});
+    let parts = [json!({"adapt": {"lms": {"mu": 0.05}}, "strategy": "still"})];
+    let tally = Bench::irregular(3).with_rules(&rules).run(&parts, 8, 20).algorithms.remove(0);
+    assert_eq!(tally.curve.len(), 20);
+    assert!(tally.curve.iter().all(|sums| (sums.nmsd.sum / 8.0 - 1.0).abs() < 1e-12));
 }

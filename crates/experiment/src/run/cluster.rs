@@ -9,7 +9,7 @@ use difflab_formula::Rule;
 use difflab_results::Tables;
 
 use super::evaluation::Evaluation;
-use super::executor::{Execution, Task};
+use super::executor::{Execution, LONGEST_TASK, Task};
 use super::{BUILD, Cache};
 use crate::job::Job;
 use crate::plan::Plan;
@@ -17,7 +17,7 @@ use crate::tune::Tuning;
 use crate::{Error, Results, Study};
 
 /// The work of a task, in the unit of [`Study::work`]: from about a tenth of a second to about ten seconds.
-const TASK_WORK: Range<u64> = 300_000_000..30_000_000_000;
+const TASK_WORK: Range<u64> = 300_000_000..LONGEST_TASK;
 /// Within that, a study is cut into about this many tasks.
 const TASKS: u64 = 128;
 

@@ -15,6 +15,9 @@ use difflab_results::measure::Measured;
 use crate::Error;
 use crate::job::{Job, Proceed, Unconfirmed};
 
+/// About ten seconds, in the unit of [`Job::work`].
+pub const LONGEST_TASK: u64 = 30_000_000_000;
+
 /// The places of some of a job's algorithms, and of some of its models.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Wanted {
@@ -113,9 +116,7 @@ impl Execution {
         let batches = simulation.map_or(0, |simulation| simulation.batches());
         let per_batch = job.batch_work() * (job.plan.iterations * wanted.algorithms.len()).max(1) as u64;
         let summation = Summation::new(batches, 0);
-        // A task may be somewhat too large, since the next size down is much smaller.
-        let fits = |&size: &usize| size as u64 / 4 <= task_work / per_batch;
-        let chunk = [batches.max(1), summation.block()].into_iter().find(fits).unwrap_or(1);
+        let chunk = batches_in_a_task([batches, summation.block()], per_batch, task_work);
         let work = wanted
             .models
             .iter()
@@ -156,5 +157,30 @@ impl Execution {
             measured: self.wanted.algorithms.iter().zip(tallies).map(measure).collect(),
             predicted: self.predictions,
         }
+    }
+}
+
+/// All batches, if they fit in a task. Otherwise a block or one batch, whichever misses `task_work` by the smaller factor.
+fn batches_in_a_task([all, block]: [usize; 2], per_batch: u64, task_work: u64) -> usize {
+    let work = |size: usize| per_batch.saturating_mul(size as u64);
+    let is_block_nearer = work(block) as f64 / task_work as f64 <= task_work as f64 / work(1) as f64;
+    if work(all) <= task_work {
+        all.max(1)
+    } else if is_block_nearer && work(block) <= LONGEST_TASK {
+        block
+    } else {
+        1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_task_is_all_batches_a_block_or_one_long_batch() {
+        let size = |per_batch, task_work| batches_in_a_task([100, 10], per_batch, task_work);
+        assert_eq!([1, 2, 25, 40, 5000].map(|per_batch| size(per_batch, 100)), [100, 10, 10, 1, 1]);
+        assert_eq!([LONGEST_TASK, u64::MAX].map(|task_work| size(LONGEST_TASK / 5, task_work)), [1, 100]);
     }
 }

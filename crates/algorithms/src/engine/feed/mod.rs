@@ -32,7 +32,7 @@ pub(super) struct Feed<'a, L> {
     truth: Truth<'a, L>,
     desired: Vec<L>,
     noise: Vec<L>,
-    /// Empty if all samples are.
+    /// For each instant and node. It is empty if no sample is missing.
     usable: Vec<bool>,
     ordinary: Scaled<L>,
     impulses: Scaled<L>,
@@ -60,7 +60,6 @@ impl<'a, L: Pack> Feed<'a, L> {
         let fitting = BLOCK_BYTES / size_of::<L>() / (nodes * (hop + 2) + 2 * walking * taps);
         // The delay lines of a large network are beyond any cache, and are fetched less often if a block is not too short.
         let least = if hop == 1 && walking == 0 { (1 + taps / 16).clamp(4, 8) } else { 1 };
-
         let capacity = fitting.clamp(least, MOST_INSTANTS).min(simulation.iterations);
 
         let noise = signals.generated().map(|generated| &generated.noise);

@@ -1,6 +1,6 @@
 //! The steps w += g u of the sampled nodes, once a rule has given their gains.
 
-use crate::rows::Rows;
+use crate::rows::{Rows, narrow};
 use crate::simd::{Bits, Pack, in_tiles};
 use crate::stages::context::Regressors;
 
@@ -33,8 +33,7 @@ impl<L: Pack> Gains<L> {
 
     #[inline(never)]
     pub fn step(&self, regressors: Regressors<L>, estimates: &mut Rows<L>) {
-        // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
-        let [stride, line_stride] = [estimates.stride, regressors.stride].map(|stride| stride as u32 as usize);
+        let [stride, line_stride] = [estimates.stride, regressors.stride].map(narrow);
         let (taps, rows) = (estimates.taps, estimates.all_mut());
         let (nodes, gains) = (&self.nodes[..self.count], &self.gains[..self.count]);
         self.gains[0].vectorize(

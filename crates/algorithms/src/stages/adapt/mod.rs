@@ -1,9 +1,9 @@
 //! The error, eq. (4), and an adapt rule's update, eq. (3a), at all nodes.
 
 mod gains;
+mod link_gains;
 mod own;
 mod shared;
-mod sharing;
 
 use std::{any::Any, sync::Arc};
 
@@ -18,7 +18,7 @@ use crate::rule::cost;
 use crate::simd::{Bits, Pack, keep_only, with_pack};
 use crate::{Adapt, Node, NodeValues, Sample, dot};
 use gains::Gains;
-use sharing::Sharing;
+use link_gains::LinkGains;
 
 /// Eq. (4), at every node, sampled or not: e = d − uᵀx, from the inner products of x.
 #[inline(always)]
@@ -103,7 +103,7 @@ struct Adapting<A, L: Pack> {
     scratch: [Vec<L>; 2],
     states: [Vec<L>; 2],
     gains: Gains<L>,
-    sharing: Sharing<L>,
+    link_gains: LinkGains<L>,
 }
 
 impl<A: Adapt, L: Pack> Adapting<A, L> {
@@ -112,7 +112,7 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
         let memory = Memory::new(zero, &*rule, "adapt", context);
         let costs = (0..context.nodes).map(|k| context.taps as f64 + cost(&*rule, links.combined_count(k)));
         let [scratch, states] = [context.taps, memory.width].map(|count| [(); 2].map(|()| vec![memory.zero; count]));
-        let (costs, sharing) = (costs.collect(), Sharing::new(zero, links));
+        let (costs, link_gains) = (costs.collect(), LinkGains::new(zero, links));
         Box::new(Self {
             costs,
             rule,
@@ -121,7 +121,7 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
             scratch,
             states,
             gains: Gains::new(zero, context.nodes),
-            sharing,
+            link_gains,
         })
     }
 

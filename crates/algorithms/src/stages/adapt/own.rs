@@ -2,7 +2,7 @@
 
 use super::gains::Gains;
 use super::{Adapting, apply};
-use crate::rows::Rows;
+use crate::rows::{Rows, narrow};
 use crate::simd::{Bits, Pack};
 use crate::stages::buffers::Activity;
 use crate::stages::context::{Instant, Regressors};
@@ -40,12 +40,11 @@ fn each_on_its_own<A: Adapt, L: Pack>(
     let (nodes, taps, live) = (activity.sampled.len(), now.taps, activity.live);
     let (errors, desired, costs) = (&activity.errors[..nodes], &now.desired[..nodes], &costs[..nodes]);
     let (one, mut spent) = (memory.zero.constant(1.0), memory.zero.constant(0.0));
-    // Knowing that both factors fit in 32 bits, the compiler drops its checks for overflow.
-    let (Regressors { lines, stride: line_stride }, stride) = (now.regressors, stride as u32 as usize);
-    let (line_stride, taps) = (line_stride as u32 as usize, taps as u32 as usize);
+    let (Regressors { lines, stride: line_stride }, stride) = (now.regressors, narrow(stride));
+    let (line_stride, taps) = (narrow(line_stride), narrow(taps));
     for (k, &bits) in activity.sampled.iter().enumerate() {
         if bits != 0 {
-            let (at, from) = (k as u32 as usize * stride, k as u32 as usize * line_stride);
+            let (at, from) = (narrow(k) * stride, narrow(k) * line_stride);
             let (regressor, first) = (&lines[from..from + taps], one.mask(Bits::MAX));
             let sample = Sample {
                 node: k,
@@ -76,10 +75,10 @@ fn gains_on_own<A: Adapt, L: Pack>(
     let (nodes, live) = (activity.sampled.len(), activity.live);
     let (sampled, errors, costs) = (&activity.sampled[..], &activity.errors[..nodes], &costs[..nodes]);
     let (desired, one, mut spent) = (&now.desired[..nodes], memory.zero.constant(1.0), memory.zero.constant(0.0));
-    let (Regressors { lines, stride }, taps, time) = (now.regressors, now.taps as u32 as usize, now.time);
+    let (Regressors { lines, stride }, taps, time) = (now.regressors, narrow(now.taps), now.time);
     let (listed, gains) = gains.list(sampled);
     for (&k, slot) in listed.iter().zip(gains) {
-        let (k, from) = (k as usize, k as usize * (stride as u32 as usize));
+        let (k, from) = (k as usize, k as usize * narrow(stride));
         let (regressor, first, direction) = (&lines[from..from + taps], one.mask(Bits::MAX), &[one]);
         let sample =
             Sample { node: k, regressor, desired: desired[k], error: errors[k], weight: one, first, direction };

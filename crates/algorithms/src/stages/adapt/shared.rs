@@ -24,18 +24,18 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
         let takes_gains = A::ONLY_STEPS && !A::SEQUENTIAL;
         exchange.send_samples(activity);
         if !A::SEQUENTIAL {
-            self.sharing.take_responses(links, &activity.sampled, now.regressors, estimates);
+            self.link_gains.take_responses(links, &activity.sampled, now.regressors, estimates);
         }
         for k in 0..activity.sampled.len() {
             let (estimate, mut used) = (&mut estimates[k], 0);
             for SharedSample { slot, member, weight, usable: bits } in exchange.shared_samples(k, &activity.sampled) {
                 if bits == 0 {
-                    self.sharing.gains[slot] = zero;
+                    self.link_gains.gains[slot] = zero;
                     continue;
                 }
                 let response = match A::SEQUENTIAL {
                     true => dot(now.regressor(member), estimate),
-                    false => L::collect(self.sharing.responses[slot]),
+                    false => L::collect(self.link_gains.responses[slot]),
                 };
                 let error = now.desired[member] - response;
                 let sample = Sample { weight, first: zero.mask(!used), ..sample_of(now, member, error) };
@@ -49,7 +49,7 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
                 } else if takes_gains {
                     let mut gain = [zero.constant(0.0)];
                     spent += self.apply(place, &Sample { direction: &one, ..sample }, &mut gain, (bits, live));
-                    self.sharing.gains[slot] = gain[0] * weight;
+                    self.link_gains.gains[slot] = gain[0] * weight;
                 } else {
                     trial.copy_from_slice(estimate);
                     spent += self.apply(place, &sample, &mut trial, (bits, live));
@@ -69,7 +69,7 @@ impl<A: Adapt, L: Pack> Adapting<A, L> {
             }
         }
         if takes_gains {
-            self.sharing.step(links, &activity.sampled, now.regressors, estimates);
+            self.link_gains.step(links, &activity.sampled, now.regressors, estimates);
         }
         activity.multiplications += spent;
         self.scratch = [trial, change];

@@ -7,7 +7,7 @@ use crate::stages::context::Regressors;
 use crate::stages::links::Links;
 
 /// Numbers in the slots. Those of a member that is not sampled mean nothing.
-pub(super) struct Sharing<L: Pack> {
+pub(super) struct LinkGains<L: Pack> {
     zero: L,
     /// u_iᵀw_k, still to be collected from its lanes.
     pub responses: Vec<Lanes<L::Simd>>,
@@ -15,7 +15,7 @@ pub(super) struct Sharing<L: Pack> {
     pub gains: Vec<L>,
 }
 
-impl<L: Pack> Sharing<L> {
+impl<L: Pack> LinkGains<L> {
     pub fn new(zero: L, links: &Links) -> Self {
         Self { zero, responses: vec![zero.spread(); links.share.len()], gains: vec![zero; links.share.len()] }
     }
