@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -74,7 +75,7 @@ def run_and_save(file: Path, out: Path) -> None:
 def measure(binary: str, folder: Path, settings: Settings) -> str:
     file, out = folder / "experiment.yaml", folder / "result"
     file.write_text(json.dumps(settings))
-    command = partial(subprocess.run, [binary, "run", file, "--out", out], check=True, stdout=subprocess.DEVNULL)
+    command = partial(subprocess.run, [binary, "run", file, "--out", out], check=True, capture_output=True)
     times = [(seconds(command), seconds(partial(run_and_save, file, out))) for _ in range(REPEATS)]
     native, python = (min(side) for side in zip(*times, strict=True))
     megabytes = sum(written.stat().st_size for written in out.iterdir()) / 1e6
@@ -83,6 +84,7 @@ def measure(binary: str, folder: Path, settings: Settings) -> str:
 
 def main() -> None:
     binary, *wanted = sys.argv[1:]
+    warnings.simplefilter("ignore", UserWarning)
     print("\nThe command's seconds, Python's time over that, and the MB written: on a small input, then a large one.\n")
     print("| Feature | Small | Python | MB | Large | Python | MB |\n|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
